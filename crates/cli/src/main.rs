@@ -1,0 +1,3 @@
+//! The `amdgcn` program.
+
+fn main() {}

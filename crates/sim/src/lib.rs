@@ -1,0 +1,1 @@
+//! Runs programs without a GPU: IR in the interpreter, machine code in the emulator.

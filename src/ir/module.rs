@@ -1,0 +1,181 @@
+//! A module owns every value, block and list in it, so that clearing it keeps all its memory.
+
+use super::{Aggregate, Block, BlockData, Edges, Function, FunctionId, Inst, Layout, Op, Operands, Type, Value};
+use crate::{Error, Result};
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId, "global");
+
+/// Decides the ABI and the object format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Triple {
+    /// `amdgcn--`, which radeonsi uses: the scratch descriptor comes by relocation.
+    #[default]
+    Bare,
+    /// `amdgcn-mesa-mesa3d`, which RADV uses: s[0:1] leads to the scratch descriptor.
+    Mesa3d,
+    /// `amdgcn-amd-amdhsa`.
+    Hsa,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub name: String,
+    pub ty: Type,
+    pub space: u16,
+    pub align_log2: u8,
+    pub is_constant: bool,
+    /// Absent for an external variable.
+    pub initializer: Option<Value>,
+    pub origin: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InlineAsm {
+    pub text: String,
+    pub constraints: String,
+    pub side_effects: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub triple: Triple,
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    pub values: PrimaryMap<Value, Inst>,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub asms: Vec<InlineAsm>,
+    pub byte_strings: Vec<Vec<u8>>,
+    /// `!range`: from the first bound up to the second, which is left out.
+    pub ranges: FxHashMap<Value, (u64, u64)>,
+    pub(super) operands: Vec<Value>,
+    pub(super) edges: Vec<(Block, Value)>,
+    aggregates: Vec<AggregateData>,
+    aggregate_types: FxHashMap<Aggregate, Type>,
+}
+
+#[derive(Clone, Debug)]
+struct AggregateData {
+    aggregate: Aggregate,
+    layout: Layout,
+    field_offsets: Vec<u32>,
+}
+
+impl std::ops::Index<Value> for Module {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.values[value]
+    }
+}
+
+impl Module {
+    pub fn clear(&mut self) {
+        self.triple = Triple::default();
+        self.functions.clear();
+        self.globals.clear();
+        self.values.clear();
+        self.blocks.clear();
+        self.asms.clear();
+        self.byte_strings.clear();
+        self.ranges.clear();
+        self.operands.clear();
+        self.edges.clear();
+        self.aggregates.clear();
+        self.aggregate_types.clear();
+    }
+
+    pub fn operands(&self, list: Operands) -> &[Value] {
+        &self.operands[list.start as usize..][..list.len as usize]
+    }
+
+    pub fn edges(&self, list: Edges) -> &[(Block, Value)] {
+        &self.edges[list.start as usize..][..list.len as usize]
+    }
+
+    pub fn instructions(&self, block: Block) -> impl Iterator<Item = Value> {
+        std::iter::successors(self.blocks[block].first.expand(), |&value| self[value].next.expand())
+    }
+
+    /// One for each edge, so a block may come twice.
+    pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        let (direct, cases) = match self.blocks[block].last.map(|last| self[last].op) {
+            Some(Op::Jump(target)) => ([Some(target), None], &[][..]),
+            Some(Op::Branch(_, yes, no)) => ([Some(yes), Some(no)], &[][..]),
+            Some(Op::Switch(edges)) => ([None, None], self.edges(edges)),
+            _ => ([None, None], &[][..]),
+        };
+        direct.into_iter().flatten().chain(cases.iter().map(|&(target, _)| target))
+    }
+
+    /// The bits of a scalar constant of up to 64 bits.
+    pub fn constant_bits(&self, value: Value) -> Option<u64> {
+        match self[value].op {
+            Op::Bits(low, high) => Some(u64::from(low) | u64::from(high) << 32),
+            Op::Zero => Some(0),
+            _ => None,
+        }
+    }
+
+    pub fn aggregate_type(&mut self, aggregate: Aggregate) -> Result<Type> {
+        if let Some(&known) = self.aggregate_types.get(&aggregate) {
+            return Ok(known);
+        }
+        let index = u16::try_from(self.aggregates.len())
+            .map_err(|_| Error::limit("a module may have at most 65,536 struct and array types"))?;
+        let (layout, field_offsets) =
+            self.lay_out(&aggregate).ok_or_else(|| Error::limit("a type must be smaller than 4 GiB"))?;
+        self.aggregate_types.insert(aggregate.clone(), Type::aggregate(index));
+        self.aggregates.push(AggregateData { aggregate, layout, field_offsets });
+        Ok(Type::aggregate(index))
+    }
+
+    fn lay_out(&self, aggregate: &Aggregate) -> Option<(Layout, Vec<u32>)> {
+        match aggregate {
+            Aggregate::Array { element, length } => {
+                let element = self.layout(*element);
+                Some((Layout { size: element.size.checked_mul(*length)?, ..element }, Vec::new()))
+            }
+            Aggregate::Struct { fields, packed } => {
+                let (mut size, mut align, mut offsets) = (0u32, 1, Vec::with_capacity(fields.len()));
+                for field in fields.iter().map(|&field| self.layout(field)) {
+                    let field_align = if *packed { 1 } else { field.align };
+                    let offset = size.checked_next_multiple_of(field_align)?;
+                    offsets.push(offset);
+                    (size, align) = (offset.checked_add(field.size)?, align.max(field_align));
+                }
+                Some((Layout { size: size.checked_next_multiple_of(align)?, align }, offsets))
+            }
+        }
+    }
+
+    pub fn aggregate(&self, ty: Type) -> Option<&Aggregate> {
+        ty.aggregate_index().map(|index| &self.aggregates[index].aggregate)
+    }
+
+    /// The type and the byte offset of a struct's field or an array's element.
+    pub fn member(&self, ty: Type, index: u32) -> Option<(Type, u32)> {
+        let data = &self.aggregates[ty.aggregate_index()?];
+        match &data.aggregate {
+            Aggregate::Array { element, length } => {
+                (index < *length).then(|| (*element, index * self.layout(*element).size))
+            }
+            Aggregate::Struct { fields, .. } => {
+                fields.get(index as usize).map(|&field| (field, data.field_offsets[index as usize]))
+            }
+        }
+    }
+
+    pub fn layout(&self, ty: Type) -> Layout {
+        if let Some(index) = ty.aggregate_index() {
+            return self.aggregates[index].layout;
+        }
+        let bytes = ty.bits().div_ceil(8);
+        let natural = bytes.next_power_of_two();
+        let align = if ty.is_vector() || ty.address_space().is_some() { natural } else { natural.min(8) };
+        Layout { size: bytes.next_multiple_of(align), align }
+    }
+}

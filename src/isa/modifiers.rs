@@ -1,0 +1,106 @@
+//! The fields of an instruction other than its operands, packed the same way on every chip.
+
+/// A named range of bits in [`Modifiers`]. Fields of different formats overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    shift: u8,
+    bits: u8,
+}
+
+const fn field(shift: u8, bits: u8) -> Field {
+    Field { shift, bits }
+}
+
+impl Field {
+    // Vector ALU. NEG, ABS, SEXT and the op_sel fields have a bit for each source.
+    /// `neg_lo` in packed math.
+    pub const NEG: Self = field(0, 3);
+    /// `neg_hi` in packed math.
+    pub const ABS: Self = field(3, 3);
+    pub const CLAMP: Self = field(6, 1);
+    pub const OMOD: Self = field(7, 2);
+    /// Bit 3 is the destination's.
+    pub const OP_SEL: Self = field(9, 4);
+    pub const OP_SEL_HI: Self = field(13, 3);
+
+    pub const SRC0_SEL: Self = field(16, 3);
+    pub const SRC1_SEL: Self = field(19, 3);
+    pub const DST_SEL: Self = field(22, 3);
+    pub const DST_UNUSED: Self = field(25, 2);
+    pub const SEXT: Self = field(27, 2);
+
+    pub const DPP_CTRL: Self = field(16, 9);
+    pub const ROW_MASK: Self = field(25, 4);
+    pub const BANK_MASK: Self = field(29, 4);
+    pub const BOUND_CTRL: Self = field(33, 1);
+    pub const DPP8_LANES: Self = field(16, 24);
+    pub const FETCH_INACTIVE: Self = field(40, 1);
+
+    // Interpolation.
+    pub const ATTRIBUTE: Self = field(16, 6);
+    pub const CHANNEL: Self = field(22, 2);
+    pub const HIGH: Self = field(24, 1);
+    /// What `v_interp_mov_f32` reads: P10, P20 or P0.
+    pub const PARAMETER: Self = field(25, 2);
+
+    // Memory.
+    pub const GLC: Self = field(0, 1);
+    pub const SLC: Self = field(1, 1);
+    pub const DLC: Self = field(2, 1);
+    pub const TFE: Self = field(3, 1);
+    pub const LDS: Self = field(4, 1);
+    pub const GDS: Self = field(5, 1);
+    pub const OFFEN: Self = field(6, 1);
+    pub const IDXEN: Self = field(7, 1);
+    pub const ADDR64: Self = field(8, 1);
+    /// The unified format, or `dfmt | nfmt << 4` on chips without one.
+    pub const FORMAT: Self = field(9, 7);
+
+    pub const DMASK: Self = field(16, 4);
+    pub const DIM: Self = field(20, 3);
+    pub const UNORM: Self = field(23, 1);
+    pub const DA: Self = field(24, 1);
+    pub const R128: Self = field(25, 1);
+    pub const A16: Self = field(26, 1);
+    pub const D16: Self = field(27, 1);
+    pub const LWE: Self = field(28, 1);
+    /// How many of [`Inst::nsa`](super::Inst::nsa) are in use.
+    pub const NSA: Self = field(29, 4);
+
+    // Exports. With COMPRESSED the two registers are `src[0]` and `src[1]`.
+    pub const TARGET: Self = field(0, 6);
+    pub const ENABLE: Self = field(6, 4);
+    pub const DONE: Self = field(10, 1);
+    pub const COMPRESSED: Self = field(11, 1);
+    pub const VALID_MASK: Self = field(12, 1);
+
+    const fn mask(self) -> u64 {
+        ((1 << self.bits) - 1) << self.shift
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Modifiers(u64);
+
+impl Modifiers {
+    pub const NONE: Self = Self(0);
+
+    pub const fn get(self, field: Field) -> u32 {
+        ((self.0 & field.mask()) >> field.shift) as u32
+    }
+
+    pub const fn has(self, field: Field) -> bool {
+        self.0 & field.mask() != 0
+    }
+
+    #[must_use]
+    pub const fn with(self, field: Field, value: u32) -> Self {
+        debug_assert!((value as u64) >> field.bits == 0);
+        Self(self.0 & !field.mask() | (value as u64) << field.shift)
+    }
+
+    #[must_use]
+    pub const fn with_flag(self, field: Field, on: bool) -> Self {
+        self.with(field, on as u32)
+    }
+}

@@ -1,0 +1,11 @@
+//! A compiler back end for AMD GPUs.
+
+mod compile;
+mod error;
+pub mod ir;
+pub mod isa;
+pub mod object;
+pub mod target;
+
+pub use compile::{Compiler, Options, Stress};
+pub use error::{Error, ErrorKind, Result};

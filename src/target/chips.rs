@@ -1,0 +1,171 @@
+//! The table of chips. A generation inherits from the one before it.
+
+use super::{Chip, Features as F, Generation, Hazards as H, Latency, Limits};
+
+macro_rules! set {
+    ($kind:ident: $($name:ident)*) => { $kind::empty()$(.union($kind::$name))* };
+}
+
+const GFX6: Chip = Chip {
+    name: "",
+    aliases: &[],
+    elf_machine: 0,
+    generation: Generation::Gfx6,
+    features: set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS LDS_LIMIT_IN_M0),
+    hazards: set!(H: WAIT_STATES VCCZ SOFFSET_CLAMP).union(GFX6_ONLY),
+    limits: Limits {
+        sgprs: 104,
+        sgpr_file: Some((512, 8)),
+        vgpr_file: (256, 4),
+        waves: 10,
+        lds: 32 << 10,
+        lds_unit: 256,
+        constant_bus: 1,
+        scalar_offset: 255 * 4,
+        buffer_offset: 4095,
+        global_offsets: (0, 4095),
+        nsa_addresses: 0,
+        clause: 0,
+        vm_count: 15,
+        lgkm_count: 15,
+        export_count: 7,
+        store_count: 0,
+        latency: Latency {
+            scalar: 1,
+            vector: 1,
+            transcendental: 4,
+            double: 8,
+            scalar_memory: 10,
+            lds: 10,
+            vector_memory: 80,
+        },
+    },
+};
+
+const GFX6_ONLY: H =
+    set!(H: SCALAR_LOAD_OPERAND INTERP_READLANE STORE_HOLDS_DATA NEGATIVE_LDS_BASE DOUBLE_HELPERS SUBDWORD_STORE);
+
+const GFX7: Chip = Chip {
+    generation: Generation::Gfx7,
+    features: GFX6.features.union(set!(F: FLAT SCALAR_OFFSET_LITERAL UNALIGNED_BUFFERS)),
+    hazards: GFX6.hazards.difference(GFX6_ONLY),
+    limits: Limits { lds: 64 << 10, lds_unit: 512, global_offsets: (0, 0), ..GFX6.limits },
+    ..GFX6
+};
+
+const GFX8: Chip = Chip {
+    generation: Generation::Gfx8,
+    features: GFX7
+        .features
+        .difference(set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS SCALAR_OFFSET_LITERAL))
+        .union(set!(F: INV_2PI ALU16 DPP DPP_BROADCASTS SDWA SCALAR_GLC D16 INTEGER_CLAMP)),
+    hazards: H::WAIT_STATES,
+    limits: Limits { sgprs: 102, sgpr_file: Some((800, 16)), scalar_offset: (1 << 20) - 1, ..GFX7.limits },
+    ..GFX7
+};
+
+const GFX9: Chip = Chip {
+    generation: Generation::Gfx9,
+    features: GFX8.features.difference(F::LDS_LIMIT_IN_M0).union(set!(
+        F: PACKED_MATH SDWA_SCALAR GLOBAL SCALAR_OFFSET_BOTH A16 D16_PACKED FAST_FMA32 TRIG_FULL_RANGE MIN_MAX_FLUSH
+        MERGED_SHADERS
+    )),
+    hazards: set!(H: WAIT_STATES M0_INTERP D16_REGISTER_COUNT),
+    limits: Limits { global_offsets: (-4096, 4095), vm_count: 63, ..GFX8.limits },
+    ..GFX8
+};
+
+const GFX10: Chip = Chip {
+    generation: Generation::Gfx10,
+    features: GFX9.features.difference(F::DPP_BROADCASTS).union(set!(
+        F: WAVE32 VOP3_LITERAL DLC WGP UNIFIED_FORMAT IMAGE_DIM G16 OPTIONAL_PS_EXPORT CMPX_EXEC_ONLY CODE_END_PADDING
+        FMA_MIX FMAC32
+    )),
+    hazards: set!(H: FLAT_OFFSET FLOAT_ATOMIC_DENORM_MODE WAVE64_HALVES).union(GFX10_1_ONLY),
+    limits: Limits {
+        sgprs: 106,
+        sgpr_file: None,
+        vgpr_file: (512, 4),
+        waves: 20,
+        constant_bus: 2,
+        global_offsets: (-2048, 2047),
+        nsa_addresses: 5,
+        clause: 63,
+        lgkm_count: 63,
+        store_count: 63,
+        latency: Latency {
+            scalar: 2,
+            vector: 5,
+            transcendental: 10,
+            double: 22,
+            scalar_memory: 20,
+            lds: 20,
+            vector_memory: 320,
+        },
+        ..GFX9.limits
+    },
+    ..GFX9
+};
+
+const GFX10_1_ONLY: H = set!(
+    H: VMEM_TO_SCALAR_WRITE SMEM_TO_VECTOR_WRITE CMPX_PERMLANE CMPX_EXEC_WAR LDS_BRANCH_VMEM BRANCH_OFFSET_3F NSA
+    LDS_MISALIGNED
+);
+
+const GFX10_3: Chip = Chip {
+    generation: Generation::Gfx10_3,
+    features: GFX10.features.union(set!(F: DOT_PRODUCTS RAY_TRACING)),
+    hazards: GFX10.hazards.difference(GFX10_1_ONLY),
+    limits: Limits { vgpr_file: (512, 8), waves: 16, nsa_addresses: 13, ..GFX10.limits },
+    ..GFX10
+};
+
+impl Chip {
+    const fn called(self, name: &'static str, elf_machine: u8, aliases: &'static [&'static str]) -> Chip {
+        Chip { name, aliases, elf_machine, ..self }
+    }
+
+    const fn with(self, features: F) -> Chip {
+        Chip { features: self.features.union(features), ..self }
+    }
+
+    const fn but(self, hazards: H) -> Chip {
+        Chip { hazards: self.hazards.union(hazards), ..self }
+    }
+}
+
+pub static CHIPS: &[Chip] = &[
+    GFX6.called("gfx600", 0x20, &["tahiti"]).with(F::FAST_FMA32),
+    GFX6.called("gfx601", 0x21, &["pitcairn", "verde"]),
+    GFX6.called("gfx602", 0x3a, &["hainan", "oland"]),
+    GFX7.called("gfx700", 0x22, &["kaveri"]),
+    GFX7.called("gfx701", 0x23, &["hawaii"]).with(F::FAST_FMA32),
+    GFX7.called("gfx702", 0x24, &[]).with(F::FAST_FMA32).but(H::LDS_16_BANKS),
+    GFX7.called("gfx703", 0x25, &["kabini", "mullins"]).but(H::LDS_16_BANKS),
+    GFX7.called("gfx704", 0x26, &["bonaire"]),
+    GFX7.called("gfx705", 0x3b, &[]).but(H::LDS_16_BANKS),
+    GFX8.called("gfx801", 0x28, &["carrizo"]).with(set!(F: FAST_FMA32 XNACK)),
+    GFX8.called("gfx802", 0x29, &["iceland", "tonga"]).but(H::SGPR_INIT),
+    GFX8.called("gfx803", 0x2a, &["fiji", "polaris10", "polaris11", "polaris12", "vegam"]),
+    GFX8.called("gfx805", 0x3c, &["tongapro"]).but(H::SGPR_INIT),
+    GFX8.called("gfx810", 0x2b, &["stoney"])
+        .with(set!(F: XNACK D16_PACKED))
+        .but(set!(H: LDS_16_BANKS D16_REGISTER_COUNT)),
+    GFX9.called("gfx900", 0x2c, &["vega10"]).with(F::MAD_MIX),
+    GFX9.called("gfx902", 0x2d, &["raven"]).with(set!(F: MAD_MIX XNACK)),
+    GFX9.called("gfx904", 0x2e, &["vega12"]).with(F::FMA_MIX),
+    GFX9.called("gfx906", 0x2f, &["vega20"]).with(set!(F: FMA_MIX DOT_PRODUCTS FMAC32)),
+    GFX9.called("gfx909", 0x31, &["raven2"]).with(set!(F: MAD_MIX XNACK)),
+    GFX9.called("gfx90c", 0x32, &["renoir"]).with(set!(F: MAD_MIX XNACK)),
+    GFX10.called("gfx1010", 0x33, &["navi10"]),
+    GFX10.called("gfx1011", 0x34, &["navi12"]).with(F::DOT_PRODUCTS),
+    GFX10.called("gfx1012", 0x35, &["navi14"]).with(F::DOT_PRODUCTS),
+    GFX10.called("gfx1013", 0x42, &[]).with(F::RAY_TRACING),
+    GFX10_3.called("gfx1030", 0x36, &["navi21"]),
+    GFX10_3.called("gfx1031", 0x37, &["navi22"]),
+    GFX10_3.called("gfx1032", 0x38, &["navi23"]),
+    GFX10_3.called("gfx1033", 0x39, &["vangogh"]),
+    GFX10_3.called("gfx1034", 0x3e, &["navi24"]),
+    GFX10_3.called("gfx1035", 0x3d, &["rembrandt"]),
+    GFX10_3.called("gfx1036", 0x45, &["raphael_mendocino"]),
+];

@@ -1,0 +1,121 @@
+//! What a chip can do, and what goes wrong on it. Whether it has an opcode is in the instruction tables.
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Features: u64 {
+        const WAVE32 = 1 << 0;
+        /// A VOP3 instruction may carry a literal.
+        const VOP3_LITERAL = 1 << 1;
+        /// 1/(2π) is an inline constant.
+        const INV_2PI = 1 << 2;
+        const ALU16 = 1 << 3;
+        const PACKED_MATH = 1 << 4;
+        const DPP = 1 << 5;
+        /// DPP has row broadcasts and whole-wave shifts.
+        const DPP_BROADCASTS = 1 << 6;
+        const SDWA = 1 << 7;
+        /// SDWA takes SGPRs and inline constants, and its compares write any SGPR.
+        const SDWA_SCALAR = 1 << 8;
+        /// Buffer instructions take a 64-bit address.
+        const ADDR64 = 1 << 9;
+        const FLAT = 1 << 10;
+        const GLOBAL = 1 << 11;
+        /// Scalar load offsets count dwords.
+        const SCALAR_OFFSET_IN_DWORDS = 1 << 12;
+        /// A scalar load may take its offset from a literal.
+        const SCALAR_OFFSET_LITERAL = 1 << 13;
+        /// A scalar load may add both an SGPR and an immediate.
+        const SCALAR_OFFSET_BOTH = 1 << 14;
+        /// A scalar load can bypass its cache.
+        const SCALAR_GLC = 1 << 15;
+        /// There is a second-level vector cache, with the DLC bit.
+        const DLC = 1 << 16;
+        /// A workgroup may span two compute units, each with a cache of its own.
+        const WGP = 1 << 17;
+        /// LDS addresses are clamped against M0.
+        const LDS_LIMIT_IN_M0 = 1 << 18;
+        /// Multi-dword buffer and global accesses need no alignment.
+        const UNALIGNED_BUFFERS = 1 << 19;
+        /// Typed buffers have one format field, not a data and a number format.
+        const UNIFIED_FORMAT = 1 << 20;
+        /// Image instructions name their dimension.
+        const IMAGE_DIM = 1 << 21;
+        const A16 = 1 << 22;
+        const G16 = 1 << 23;
+        const D16 = 1 << 24;
+        /// Two 16-bit channels share a register.
+        const D16_PACKED = 1 << 25;
+        /// f32 fused multiply-add runs at full rate.
+        const FAST_FMA32 = 1 << 26;
+        /// Sine and cosine reduce their own argument.
+        const TRIG_FULL_RANGE = 1 << 27;
+        /// min and max obey the denormal mode.
+        const MIN_MAX_FLUSH = 1 << 28;
+        /// LS runs merged with HS, and ES with GS; their first eight SGPRs are the system's.
+        const MERGED_SHADERS = 1 << 29;
+        /// A pixel shader that cannot discard may end without an export.
+        const OPTIONAL_PS_EXPORT = 1 << 30;
+        /// Memory instructions may be replayed after a page fault.
+        const XNACK = 1 << 31;
+        /// `v_cmpx` writes EXEC and no SGPR.
+        const CMPX_EXEC_ONLY = 1 << 32;
+        /// Integer adds saturate under the clamp bit.
+        const INTEGER_CLAMP = 1 << 33;
+        /// The instruction fetch runs ahead, so loadable code ends in `s_code_end` padding.
+        const CODE_END_PADDING = 1 << 34;
+        const FMA_MIX = 1 << 35;
+        const MAD_MIX = 1 << 36;
+        const DOT_PRODUCTS = 1 << 37;
+        const RAY_TRACING = 1 << 38;
+        /// `v_fmac_f32` and `v_xnor_b32`.
+        const FMAC32 = 1 << 39;
+    }
+}
+
+bitflags::bitflags! {
+    /// Orders of instructions that need padding, and other errata.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Hazards: u64 {
+        /// The pipeline has no interlocks for VALU results in SGPRs, wide stores, DPP, M0 or hardware registers.
+        const WAIT_STATES = 1 << 0;
+        /// A scalar load reads an SGPR fresh from the VALU, or a descriptor fresh from the SALU.
+        const SCALAR_LOAD_OPERAND = 1 << 1;
+        /// A lane is read from a fresh interpolation result.
+        const INTERP_READLANE = 1 << 2;
+        /// Interpolation and relative moves read M0 fresh from the SALU.
+        const M0_INTERP = 1 << 3;
+        /// A pending scalar load corrupts VCCZ.
+        const VCCZ = 1 << 4;
+        /// A store holds its data registers under the export counter.
+        const STORE_HOLDS_DATA = 1 << 5;
+        /// Bounds checks go wrong with an SGPR offset.
+        const SOFFSET_CLAMP = 1 << 6;
+        /// An LDS base that is negative cannot take an immediate offset.
+        const NEGATIVE_LDS_BASE = 1 << 7;
+        /// `v_fract_f64` is inexact, and the flag of `v_div_scale` is unusable.
+        const DOUBLE_HELPERS = 1 << 8;
+        /// Stores below a dword need GLC.
+        const SUBDWORD_STORE = 1 << 9;
+        /// The result of `v_interp_p1_f32` must not overlap its source.
+        const LDS_16_BANKS = 1 << 10;
+        /// Only one SGPR allocation size works.
+        const SGPR_INIT = 1 << 11;
+        /// D16 image stores and gathers count registers as if unpacked.
+        const D16_REGISTER_COUNT = 1 << 12;
+        const VMEM_TO_SCALAR_WRITE = 1 << 13;
+        const SMEM_TO_VECTOR_WRITE = 1 << 14;
+        const CMPX_PERMLANE = 1 << 15;
+        const CMPX_EXEC_WAR = 1 << 16;
+        const LDS_BRANCH_VMEM = 1 << 17;
+        const BRANCH_OFFSET_3F = 1 << 18;
+        /// NSA instructions go wrong before a buffer access, after `v_writelane` and in a clause.
+        const NSA = 1 << 19;
+        /// Generic FLAT ignores its immediate offset.
+        const FLAT_OFFSET = 1 << 20;
+        /// Multi-dword LDS accesses must be naturally aligned.
+        const LDS_MISALIGNED = 1 << 21;
+        const FLOAT_ATOMIC_DENORM_MODE = 1 << 22;
+        /// In wave64, a VALU instruction must not write a mask over an SGPR that it reads.
+        const WAVE64_HALVES = 1 << 23;
+    }
+}
