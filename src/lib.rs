@@ -1,5 +1,6 @@
 //! A compiler back end for AMD GPUs.
 
+pub mod cfg;
 mod compile;
 mod error;
 pub mod ir;
