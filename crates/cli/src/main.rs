@@ -1,3 +1,39 @@
-//! The `amdgcn` program.
+//! The `amdgcn` program. Each subcommand is a module with an `Args` and a `run`.
 
-fn main() {}
+// `println!` panics on a closed pipe; `writeln!` returns the error.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+mod input;
+mod options;
+mod output;
+mod report;
+mod targets;
+
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+/// What a subcommand returns. An `Err` is shown to the user; `Ok(FAILURE)` says that the causes were shown already.
+type Outcome = anyhow::Result<ExitCode>;
+
+/// Compiles, assembles, runs and checks code for AMD GPUs.
+#[derive(Parser)]
+#[command(name = "amdgcn", version, after_help = "Exit status: 0 for success, 1 for a failure, 2 for wrong usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Targets(targets::Args),
+}
+
+fn run() -> Outcome {
+    match Cli::try_parse_from(options::arguments())?.command {
+        Command::Targets(args) => targets::run(&args),
+    }
+}
+
+fn main() -> ExitCode {
+    report::catch_bugs(run).unwrap_or_else(|error| report::failure(&error))
+}
