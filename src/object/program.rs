@@ -1,5 +1,6 @@
 //! A compiled module, before it takes the form of any file.
 
+use super::Kernel;
 use crate::ir::{Convention, FloatMode, Triple};
 use crate::target::{Chip, WaveSize};
 
@@ -13,10 +14,50 @@ pub struct Program {
     /// Read-only data, which a loader places after the code.
     pub constants: Vec<u8>,
     pub constants_align: u32,
+    pub data: Data,
     pub symbols: Vec<Symbol>,
     pub relocations: Vec<Relocation>,
     /// Assembly text, if it was asked for.
     pub listing: Option<String>,
+}
+
+impl Program {
+    /// A program with nothing in it yet.
+    pub fn new(chip: &'static Chip, triple: Triple) -> Self {
+        Self {
+            chip,
+            triple,
+            code: Vec::new(),
+            entries: Vec::new(),
+            constants: Vec::new(),
+            constants_align: 1,
+            data: Data::default(),
+            symbols: Vec::new(),
+            relocations: Vec::new(),
+            listing: None,
+        }
+    }
+}
+
+/// Variables, and constants that hold addresses, since the loader must write to those.
+#[derive(Clone, Debug, Default)]
+pub struct Data {
+    pub bytes: Vec<u8>,
+    pub pointers: Vec<Pointer>,
+    /// The size of the variables that start as zero, which take no room in an object file.
+    pub zeros: u32,
+    /// Of both the bytes and the zeros.
+    pub align: u32,
+}
+
+/// A 64-bit address in an initialiser.
+#[derive(Clone, Copy, Debug)]
+pub struct Pointer {
+    /// Where it lies in [`Data::bytes`].
+    pub offset: u32,
+    /// An index into [`Program::symbols`].
+    pub symbol: u32,
+    pub addend: i64,
 }
 
 /// One shader or kernel.
@@ -28,6 +69,8 @@ pub struct Entry {
     pub offset: u32,
     pub size: u32,
     pub usage: Usage,
+    /// Present for [`Convention::Kernel`].
+    pub kernel: Option<Kernel>,
 }
 
 /// What an entry point needs of the hardware. The register words are made from this.
@@ -35,10 +78,13 @@ pub struct Entry {
 pub struct Usage {
     pub wave: WaveSize,
     pub float_mode: FloatMode,
+    /// A workgroup stays on one compute unit.
+    pub cu_mode: bool,
     pub instructions: u32,
     /// Registers used, with the inputs that the hardware loads. `sgprs` counts VCC and its like where the chip wants that.
     pub vgprs: u32,
     pub sgprs: u32,
+    /// A shader's; a kernel's follow from [`Kernel::inputs`].
     pub user_sgprs: u32,
     pub spilled_vgprs: u32,
     pub spilled_sgprs: u32,
@@ -58,19 +104,25 @@ pub struct Usage {
 pub struct Symbol {
     pub name: String,
     pub place: Place,
+    /// Other objects and the host cannot name it.
+    pub local: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     /// In [`Program::constants`].
     Constants { offset: u32, size: u32 },
+    /// In [`Data::bytes`].
+    Data { offset: u32, size: u32 },
+    /// In [`Data::zeros`].
+    Zeros { offset: u32, size: u32 },
     /// In LDS, at an address that the loader chooses.
     Lds { size: u32, align: u32 },
     /// The loader supplies the value, as radeonsi does for `SCRATCH_RSRC_DWORD0`.
     External,
 }
 
-/// A word of code that the loader completes. The word holds the addend.
+/// A word of code that the loader completes. The word holds the addend, which is signed.
 #[derive(Clone, Copy, Debug)]
 pub struct Relocation {
     /// In bytes from the start of the code.

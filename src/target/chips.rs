@@ -68,7 +68,7 @@ const GFX9: Chip = Chip {
     generation: Generation::Gfx9,
     features: GFX8.features.difference(F::LDS_LIMIT_IN_M0).union(set!(
         F: PACKED_MATH SDWA_SCALAR GLOBAL SCALAR_OFFSET_BOTH A16 D16_PACKED FAST_FMA32 TRIG_FULL_RANGE MIN_MAX_FLUSH
-        MERGED_SHADERS
+        MERGED_SHADERS XNACK_SETTING
     )),
     hazards: set!(H: WAIT_STATES M0_INTERP D16_REGISTER_COUNT),
     limits: Limits { global_offsets: (-4096, 4095), vm_count: 63, ..GFX8.limits },
@@ -114,7 +114,7 @@ const GFX10_1_ONLY: H = set!(
 
 const GFX10_3: Chip = Chip {
     generation: Generation::Gfx10_3,
-    features: GFX10.features.union(set!(F: DOT_PRODUCTS RAY_TRACING)),
+    features: GFX10.features.difference(F::XNACK_SETTING).union(set!(F: DOT_PRODUCTS RAY_TRACING)),
     hazards: GFX10.hazards.difference(GFX10_1_ONLY),
     limits: Limits { vgpr_file: (512, 8), waves: 16, nsa_addresses: 13, ..GFX10.limits },
     ..GFX10
@@ -144,17 +144,17 @@ pub static CHIPS: &[Chip] = &[
     GFX7.called("gfx703", 0x25, &["kabini", "mullins"]).but(H::LDS_16_BANKS),
     GFX7.called("gfx704", 0x26, &["bonaire"]),
     GFX7.called("gfx705", 0x3b, &[]).but(H::LDS_16_BANKS),
-    GFX8.called("gfx801", 0x28, &["carrizo"]).with(set!(F: FAST_FMA32 XNACK)),
+    GFX8.called("gfx801", 0x28, &["carrizo"]).with(set!(F: FAST_FMA32 XNACK XNACK_SETTING)),
     GFX8.called("gfx802", 0x29, &["iceland", "tonga"]).but(H::SGPR_INIT),
     GFX8.called("gfx803", 0x2a, &["fiji", "polaris10", "polaris11", "polaris12", "vegam"]),
     GFX8.called("gfx805", 0x3c, &["tongapro"]).but(H::SGPR_INIT),
     GFX8.called("gfx810", 0x2b, &["stoney"])
-        .with(set!(F: XNACK D16_PACKED))
+        .with(set!(F: XNACK XNACK_SETTING D16_PACKED))
         .but(set!(H: LDS_16_BANKS D16_REGISTER_COUNT)),
     GFX9.called("gfx900", 0x2c, &["vega10"]).with(F::MAD_MIX),
     GFX9.called("gfx902", 0x2d, &["raven"]).with(set!(F: MAD_MIX XNACK)),
     GFX9.called("gfx904", 0x2e, &["vega12"]).with(F::FMA_MIX),
-    GFX9.called("gfx906", 0x2f, &["vega20"]).with(set!(F: FMA_MIX DOT_PRODUCTS FMAC32)),
+    GFX9.called("gfx906", 0x2f, &["vega20"]).with(set!(F: FMA_MIX DOT_PRODUCTS FMAC32 SRAM_ECC_SETTING)),
     GFX9.called("gfx909", 0x31, &["raven2"]).with(set!(F: MAD_MIX XNACK)),
     GFX9.called("gfx90c", 0x32, &["renoir"]).with(set!(F: MAD_MIX XNACK)),
     GFX10.called("gfx1010", 0x33, &["navi10"]),
