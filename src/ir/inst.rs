@@ -1,5 +1,6 @@
 //! Instructions and constants. Each is a [`Value`].
 
+use super::spelling::spelled;
 use super::{Block, FunctionId, GlobalId, Intrinsic, Type};
 use cranelift_entity::{entity_impl, packed_option::PackedOption};
 
@@ -97,123 +98,58 @@ pub enum Op {
     Unreachable,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    Add,
-    Sub,
-    Mul,
-    UDiv,
-    SDiv,
-    URem,
-    SRem,
-    Shl,
-    LShr,
-    AShr,
-    And,
-    Or,
-    Xor,
-    FAdd,
-    FSub,
-    FMul,
-    FDiv,
-    FRem,
+spelled! {
+    pub enum BinaryOp {
+        Add "add", Sub "sub", Mul "mul", UDiv "udiv", SDiv "sdiv", URem "urem", SRem "srem", Shl "shl", LShr "lshr",
+        AShr "ashr", And "and", Or "or", Xor "xor", FAdd "fadd", FSub "fsub", FMul "fmul", FDiv "fdiv", FRem "frem",
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CastOp {
-    Trunc,
-    ZExt,
-    SExt,
-    FpTrunc,
-    FpExt,
-    FpToUi,
-    FpToSi,
-    UiToFp,
-    SiToFp,
-    PtrToInt,
-    IntToPtr,
-    Bitcast,
-    AddrSpaceCast,
+spelled! {
+    pub enum CastOp {
+        Trunc "trunc", ZExt "zext", SExt "sext", FpTrunc "fptrunc", FpExt "fpext", FpToUi "fptoui", FpToSi "fptosi",
+        UiToFp "uitofp", SiToFp "sitofp", PtrToInt "ptrtoint", IntToPtr "inttoptr", Bitcast "bitcast",
+        AddrSpaceCast "addrspacecast",
+    }
 }
 
-/// In LLVM's order: its number for a predicate is 32 more.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum IntPredicate {
-    Eq,
-    Ne,
-    Ugt,
-    Uge,
-    Ult,
-    Ule,
-    Sgt,
-    Sge,
-    Slt,
-    Sle,
+spelled! {
+    /// In LLVM's order: its number for a predicate is 32 more.
+    pub enum IntPredicate {
+        Eq "eq", Ne "ne", Ugt "ugt", Uge "uge", Ult "ult", Ule "ule", Sgt "sgt", Sge "sge", Slt "slt", Sle "sle",
+    }
 }
 
-/// With LLVM's numbers: a bit each for equal, greater, less and unordered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FloatPredicate {
-    False,
-    Oeq,
-    Ogt,
-    Oge,
-    Olt,
-    Ole,
-    One,
-    Ord,
-    Uno,
-    Ueq,
-    Ugt,
-    Uge,
-    Ult,
-    Ule,
-    Une,
-    True,
+spelled! {
+    /// With LLVM's numbers: a bit each for equal, greater, less and unordered.
+    pub enum FloatPredicate {
+        False "false", Oeq "oeq", Ogt "ogt", Oge "oge", Olt "olt", Ole "ole", One "one", Ord "ord", Uno "uno",
+        Ueq "ueq", Ugt "ugt", Uge "uge", Ult "ult", Ule "ule", Une "une", True "true",
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum RmwOp {
-    Xchg,
-    Add,
-    Sub,
-    And,
-    Nand,
-    Or,
-    Xor,
-    Max,
-    Min,
-    UMax,
-    UMin,
-    FAdd,
-    FSub,
-    FMax,
-    FMin,
-    UIncWrap,
-    UDecWrap,
+spelled! {
+    pub enum RmwOp {
+        Xchg "xchg", Add "add", Sub "sub", And "and", Nand "nand", Or "or", Xor "xor", Max "max", Min "min",
+        UMax "umax", UMin "umin", FAdd "fadd", FSub "fsub", FMax "fmax", FMin "fmin", UIncWrap "uinc_wrap",
+        UDecWrap "udec_wrap",
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Ordering {
-    #[default]
-    NotAtomic,
-    Unordered,
-    Monotonic,
-    Acquire,
-    Release,
-    AcqRel,
-    SeqCst,
+spelled! {
+    #[derive(Default)]
+    pub enum Ordering {
+        #[default] NotAtomic "", Unordered "unordered", Monotonic "monotonic", Acquire "acquire", Release "release",
+        AcqRel "acq_rel", SeqCst "seq_cst",
+    }
 }
 
-/// Who must see an atomic operation. LLVM's `-one-as` is [`Flags::ONE_ADDRESS_SPACE`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scope {
-    SingleThread,
-    Wavefront,
-    Workgroup,
-    Agent,
-    #[default]
-    System,
+spelled! {
+    /// Who must see an atomic operation. LLVM's `-one-as` is [`Flags::ONE_ADDRESS_SPACE`].
+    #[derive(Default, PartialOrd, Ord)]
+    pub enum Scope {
+        SingleThread "singlethread", Wavefront "wavefront", Workgroup "workgroup", Agent "agent", #[default] System "",
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

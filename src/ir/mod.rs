@@ -7,6 +7,8 @@ mod function;
 mod inst;
 mod intrinsic;
 mod module;
+mod operands;
+mod spelling;
 mod types;
 
 pub use function::*;
