@@ -1,0 +1,4 @@
+//! Gathers the C entry points of `amdgcn`. It is a crate of its own because Cargo skips link-time optimisation
+//! for a static library that is a Rust library too.
+
+use amdgcn as _;

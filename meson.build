@@ -1,0 +1,77 @@
+project('amdgcn', 'c',
+  version: '0.1.0',
+  license: 'MIT OR Apache-2.0',
+  meson_version: '>= 0.61',
+  default_options: ['warning_level=2', 'c_std=c99', 'default_library=both'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+pkgconfig = import('pkgconfig')
+python = find_program('python3')
+
+soversion = '0'
+libraries = {
+  'amdgcn': 'A compiler back end for AMD GPUs',
+  'amdgcn-sim': 'An emulator for AMD GPUs',
+}
+
+# One Cargo run makes the program, and an object for each library in which only its C ABI is global.
+cargo_target_dir = get_option('cargo_target_dir')
+rust = custom_target('rust',
+  output: ['amdgcn', 'amdgcn.o', 'amdgcn-sim.o'],
+  depfile: 'rust.d',
+  command: [
+    python, files('tools/meson/cargo_build.py'),
+    '--cargo', find_program('cargo'),
+    '--objcopy', find_program('objcopy'),
+    '--profile', get_option('cargo_profile'),
+    '--rust-target=' + get_option('cargo_target'),
+    '--target-dir', cargo_target_dir == '' ? meson.current_build_dir() / 'cargo' : meson.current_source_dir() / cargo_target_dir,
+    '--depfile', '@DEPFILE@',
+    '--outputs', '@OUTPUT@',
+    '--cc', ' '.join(cc.cmd_array() + get_option('c_link_args')),
+  ],
+  console: true,
+  install: true,
+  install_dir: [get_option('bindir'), false, false],
+)
+amdgcn_program = rust[0]
+objects = {'amdgcn': rust[1], 'amdgcn-sim': rust[2]}
+
+# What Rust's standard library needs of the system.
+system = [dependency('threads'), cc.find_library('m', required: false), cc.find_library('dl', required: false)]
+
+dependencies = {}
+foreach name, description : libraries
+  version_script = configure_file(
+    input: 'tools/meson/symbols.map.in',
+    output: name + '.map',
+    configuration: {'VERSION': name.underscorify().to_upper() + '_' + soversion},
+  )
+  lib = library(name, objects[name],
+    version: meson.project_version(),
+    soversion: soversion,
+    dependencies: system,
+    link_args: ['-Wl,--version-script=' + meson.current_build_dir() / name + '.map', '-Wl,--gc-sections'],
+    link_depends: version_script,
+    install: true,
+  )
+  header = 'include' / name + '.h'
+  if fs.exists(header)
+    install_headers(header)
+  endif
+  pkgconfig.generate(lib, description: description)
+  dependencies += {name: declare_dependency(link_with: lib, include_directories: fs.exists('include') ? 'include' : '.')}
+  meson.override_dependency(name, dependencies[name])
+
+  if get_option('tests') and not meson.is_subproject() and fs.exists(header)
+    test(name + ' exports', python, args: [files('tools/meson/check_library.py', header), lib])
+  endif
+endforeach
+amdgcn_dep = dependencies['amdgcn']
+amdgcn_sim_dep = dependencies['amdgcn-sim']
+
+if get_option('tests') and not meson.is_subproject() and fs.exists('c-tests/meson.build')
+  subdir('c-tests')
+endif

@@ -1,0 +1,84 @@
+"""Builds the Rust code for Meson: the program, and one relocatable object for each C library.
+
+Only the functions of a library's header stay global in its object. So the static libraries can share a program with
+each other, and with other Rust code, whose standard library would clash with ours.
+"""
+
+import argparse
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+import header
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def command_line() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option in "--cargo", "--objcopy", "--profile", "--rust-target":
+        parser.add_argument(option, required=True)
+    parser.add_argument("--cc", type=shlex.split, required=True)
+    parser.add_argument("--target-dir", type=Path, required=True)
+    parser.add_argument("--depfile", type=Path, required=True)
+    parser.add_argument("--outputs", type=Path, nargs="+", required=True, help="the program, then LIBRARY.o for each")
+    return parser.parse_args()
+
+
+def build(options: argparse.Namespace, packages: list[str]) -> Path:
+    """Returns the folder of Cargo's results."""
+    command = [options.cargo, "build", "--locked", f"--manifest-path={ROOT / 'Cargo.toml'}"]
+    command += [f"--profile={options.profile}", f"--target-dir={options.target_dir}"]
+    command += [f"--package={package}" for package in packages]
+    if options.rust_target:
+        command.append(f"--target={options.rust_target}")
+    subprocess.run(command, check=True)
+    return Path(options.target_dir, options.rust_target, "debug" if options.profile == "dev" else options.profile)
+
+
+def isolate(options: argparse.Namespace, archive: Path, exports: list[str], output: Path) -> None:
+    """Links what the exports need of the archive into one object, and makes all its other symbols local."""
+    roots = [f"-Wl,--undefined={name}" for name in exports]
+    # A section group would be merged with its namesake in other Rust code, from under our local symbols.
+    partial_link = ["-r", "-nostdlib", "-Wl,--gc-sections,--force-group-allocation"]
+    subprocess.run([*options.cc, *partial_link, *roots, archive, "-o", output], check=True)
+    keep = [f"--keep-global-symbol={name}" for name in exports]
+    bitcode = ["--remove-section=.llvmbc", "--remove-section=.llvmcmd"]
+    subprocess.run([options.objcopy, *keep, *bitcode, output], check=True)
+
+
+def sources(artefact: Path) -> list[str]:
+    """From the depfile that Cargo leaves beside an artefact, with its spaces still escaped."""
+    _, names = artefact.with_suffix(".d").read_text(encoding="utf-8").split(": ", 1)
+    return re.split(r"(?<!\\)\s+", names.strip())
+
+
+def main() -> None:
+    options = command_line()
+    program, *objects = options.outputs
+    results = build(options, ["amdgcn-cli", *(f"lib{output.stem}" for output in objects)])
+
+    program.unlink(missing_ok=True)
+    shutil.copy(results / program.name, program)
+    inputs = sources(results / program.name)
+    others = [ROOT / "Cargo.toml", ROOT / "Cargo.lock", *ROOT.glob("crates/*/Cargo.toml")]
+    for output in objects:
+        archive = results / f"lib{output.stem.replace('-', '_')}_c.a"
+        declarations = ROOT / "include" / f"{output.stem}.h"
+        exports = sorted(header.functions(declarations)) if declarations.exists() else ["rust_eh_personality"]
+        isolate(options, archive, exports, output)
+        inputs += sources(archive)
+        others += [declarations] * declarations.exists()
+    inputs += [str(path).replace(" ", "\\ ") for path in others]
+    options.depfile.write_text(f"{program}: {' '.join(sorted(set(inputs)))}\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except subprocess.CalledProcessError as error:
+        sys.exit(error.returncode)
