@@ -22,7 +22,7 @@ rust = custom_target('rust',
   output: ['amdgcn', 'amdgcn.o', 'amdgcn-sim.o'],
   depfile: 'rust.d',
   command: [
-    python, files('tools/meson/cargo_build.py'),
+    python, '-B', files('tools/meson/cargo_build.py'),
     '--cargo', find_program('cargo'),
     '--objcopy', find_program('objcopy'),
     '--profile', get_option('cargo_profile'),
@@ -66,7 +66,7 @@ foreach name, description : libraries
   meson.override_dependency(name, dependencies[name])
 
   if get_option('tests') and not meson.is_subproject() and fs.exists(header)
-    test(name + ' exports', python, args: [files('tools/meson/check_library.py', header), lib])
+    test(name + ' exports', python, args: ['-B', files('tools/meson/check_library.py', header), lib])
   endif
 endforeach
 amdgcn_dep = dependencies['amdgcn']

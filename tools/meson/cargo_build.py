@@ -12,7 +12,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-sys.dont_write_bytecode = True
 import header
 
 ROOT = Path(__file__).resolve().parents[2]

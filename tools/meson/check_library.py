@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-sys.dont_write_bytecode = True
 import header
 
 C_RUNTIME = re.compile(r"(libc|libm|libdl|libpthread|libgcc_s|libc\.musl-\w+|ld-[\w-]+)\.so(\.\d+)?")
@@ -28,7 +27,9 @@ def differences(wanted: set[str], found: set[str]) -> Iterator[str]:
 
 def shared_faults(name: str, functions: set[str], library: Path) -> Iterator[str]:
     version = name.upper().replace("-", "_") + "_0"
-    yield from differences({f"{function}@@{version}" for function in functions}, defined(readelf("--dyn-syms", library)))
+    yield from differences(
+        {f"{function}@@{version}" for function in functions}, defined(readelf("--dyn-syms", library))
+    )
     dynamic = readelf("--dynamic", library)
     yield from differences({f"lib{name}.so.0"}, set(re.findall(r"\(SONAME\).*\[(.*)\]", dynamic)))
     needed = re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)
