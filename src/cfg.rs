@@ -93,6 +93,11 @@ impl Graph {
         self.nodes[node as usize].rank
     }
 
+    /// How many nodes a reachable node dominates, itself included. Their ranks follow its own.
+    pub fn dominated(&self, node: u32) -> u32 {
+        self.nodes[node as usize].subtree
+    }
+
     /// A node dominates itself. False if either is unreachable.
     pub fn dominates(&self, a: u32, b: u32) -> bool {
         let (a, b) = (&self.nodes[a as usize], &self.nodes[b as usize]);

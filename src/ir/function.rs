@@ -17,6 +17,8 @@ entity_impl!(Block, "block");
 pub struct BlockData {
     pub first: PackedOption<Value>,
     pub last: PackedOption<Value>,
+    /// The function that the Builder has put it in.
+    pub function: PackedOption<FunctionId>,
 }
 
 #[derive(Clone, Debug)]

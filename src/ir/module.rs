@@ -1,6 +1,8 @@
 //! A module owns every value, block and list in it, so that clearing it keeps all its memory.
 
-use super::{Aggregate, Block, BlockData, Edges, Function, FunctionId, Inst, Layout, Op, Operands, Type, Value};
+use super::{
+    Aggregate, Block, BlockData, Edges, Function, FunctionId, Inst, Layout, Op, Operands, Type, Value, limits,
+};
 use crate::{Error, Result};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -62,6 +64,8 @@ struct AggregateData {
     aggregate: Aggregate,
     layout: Layout,
     field_offsets: Vec<u32>,
+    depth: u32,
+    scalars: u32,
 }
 
 impl std::ops::Index<Value> for Module {
@@ -126,11 +130,45 @@ impl Module {
         }
         let index = u16::try_from(self.aggregates.len())
             .map_err(|_| Error::limit("a module may have at most 65,536 struct and array types"))?;
+        let (depth, scalars) = self.measure(&aggregate)?;
         let (layout, field_offsets) =
             self.lay_out(&aggregate).ok_or_else(|| Error::limit("a type must be smaller than 4 GiB"))?;
         self.aggregate_types.insert(aggregate.clone(), Type::aggregate(index));
-        self.aggregates.push(AggregateData { aggregate, layout, field_offsets });
+        self.aggregates.push(AggregateData { aggregate, layout, field_offsets, depth, scalars });
         Ok(Type::aggregate(index))
+    }
+
+    pub fn struct_type(&mut self, fields: &[Type]) -> Result<Type> {
+        self.aggregate_type(Aggregate::Struct { fields: fields.to_vec(), packed: false })
+    }
+
+    /// How deep an aggregate nests, and its scalars. An empty member counts as one, since walking it takes time too.
+    fn measure(&self, aggregate: &Aggregate) -> Result<(u32, u32)> {
+        let (members, copies) = match aggregate {
+            Aggregate::Array { element, length } => (std::slice::from_ref(element), *length),
+            Aggregate::Struct { fields, .. } => (fields.as_slice(), 1),
+        };
+        let (mut depth, mut scalars) = (0, 0u32);
+        for &member in members {
+            if !member.is_sized() {
+                return Err(Error::invalid(format!("a struct or an array cannot hold {}", self.type_name(member))));
+            }
+            depth = depth.max(member.aggregate_index().map_or(0, |index| self.aggregates[index].depth));
+            scalars = scalars.saturating_add(self.scalar_count(member).max(1));
+        }
+        if depth >= limits::NESTING {
+            return Err(Error::limit(format!("types may nest at most {} deep", limits::NESTING)));
+        }
+        Ok((depth + 1, scalars.saturating_mul(copies)))
+    }
+
+    pub(super) fn scalar_count(&self, ty: Type) -> u32 {
+        ty.aggregate_index().map_or(ty.element_count() as u32, |index| self.aggregates[index].scalars)
+    }
+
+    /// Every struct and array type, each after its members.
+    pub fn aggregate_types(&self) -> impl Iterator<Item = Type> {
+        (0..self.aggregates.len()).map(|index| Type::aggregate(index as u16))
     }
 
     fn lay_out(&self, aggregate: &Aggregate) -> Option<(Layout, Vec<u32>)> {

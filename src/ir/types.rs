@@ -35,6 +35,10 @@ pub mod space {
     pub const CONSTANT_32BIT: u16 = 6;
     pub const BUFFER_RESOURCE: u16 = 8;
 
+    pub const fn is_supported(space: u16) -> bool {
+        matches!(space, GENERIC..=CONSTANT_32BIT | BUFFER_RESOURCE)
+    }
+
     pub const fn pointer_bits(space: u16) -> u32 {
         match space {
             GDS | LDS | PRIVATE | CONSTANT_32BIT => 32,
@@ -81,6 +85,12 @@ impl Type {
         self.with_lanes(0)
     }
 
+    /// A number that no other type of the module has.
+    #[inline(always)]
+    pub(super) const fn to_bits(self) -> u32 {
+        self.kind as u32 | (self.lanes as u32) << 8 | (self.detail as u32) << 16
+    }
+
     /// The kind of the type, or of a vector's elements.
     pub const fn kind(self) -> TypeKind {
         self.kind
@@ -98,6 +108,18 @@ impl Type {
     /// 1 for a scalar.
     pub const fn element_count(self) -> usize {
         if self.lanes == 0 { 1 } else { self.lanes as usize }
+    }
+
+    /// Whether memory can hold it: not void, and within what is supported.
+    #[inline(always)]
+    pub(super) const fn is_sized(self) -> bool {
+        match self.kind {
+            TypeKind::Void => false,
+            TypeKind::Int => self.detail != 0 && self.detail as u32 <= super::limits::INT_BITS,
+            TypeKind::Pointer => space::is_supported(self.detail),
+            TypeKind::Aggregate => !self.is_vector(),
+            _ => true,
+        }
     }
 
     pub const fn is_float(self) -> bool {
