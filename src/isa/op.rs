@@ -1,0 +1,291 @@
+//! Look-ups in the table of operations. Each is an array that is filled at compile time and holds no pointer.
+
+use std::fmt;
+
+use super::row::{GONE, Row};
+use super::table::{NAMES, ROWS};
+use super::{Flags, Form, Op, Signature};
+use crate::target::{Chip, Generation};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    Sop1,
+    Sop2,
+    Sopk,
+    Sopc,
+    Sopp,
+    Smem,
+    Vop1,
+    Vop2,
+    Vopc,
+    Vop3,
+    Vop3p,
+    Vintrp,
+    Ds,
+    Mubuf,
+    Mtbuf,
+    Mimg,
+    Flat,
+    Global,
+    Scratch,
+    Exp,
+}
+
+impl Format {
+    pub const fn is_scalar_alu(self) -> bool {
+        matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopk | Self::Sopc | Self::Sopp)
+    }
+
+    /// Interpolation counts too.
+    pub const fn is_vector_alu(self) -> bool {
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p | Self::Vintrp)
+    }
+
+    pub const fn is_vector_memory(self) -> bool {
+        matches!(self, Self::Mubuf | Self::Mtbuf | Self::Mimg) || self.is_flat()
+    }
+
+    /// FLAT, in any of its segments.
+    pub const fn is_flat(self) -> bool {
+        matches!(self, Self::Flat | Self::Global | Self::Scratch)
+    }
+}
+
+const COUNT: usize = Op::ALL.len();
+pub(super) const GENERATIONS: usize = Generation::Gfx10_3 as usize + 1;
+
+/// How one generation encodes an operation.
+#[derive(Clone, Copy)]
+struct Opcode {
+    number: u16,
+    format: Format,
+    /// A bit for each [`Form`]; none if the generation lacks the operation.
+    forms: u8,
+    /// The position of the feature bit that a chip needs, or [`NO_FEATURE`].
+    feature: u8,
+}
+
+const NO_FEATURE: u8 = 64;
+
+impl Opcode {
+    const ABSENT: Self = Self { number: GONE, format: Format::Sopp, forms: 0, feature: NO_FEATURE };
+
+    const fn of_row(row: &Row, signature: &Signature, generation: usize) -> Self {
+        let number = row.number(generation);
+        if number == GONE {
+            return Self::ABSENT;
+        }
+        let format = if matches!(row.format, Format::Vop2) && number > 255 { Format::Vop3 } else { row.format };
+        let feature = row.feature.bits().trailing_zeros() as u8;
+        Self { number, format, forms: forms(format, signature, generation), feature }
+    }
+}
+
+const fn forms(format: Format, signature: &Signature, generation: usize) -> u8 {
+    let (gfx8, gfx10) = (Generation::Gfx8 as usize, Generation::Gfx10 as usize);
+    let short = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+    let long = short && !signature.has(Flags::NO_LONG) || matches!(format, Format::Vintrp) && generation >= gfx8;
+    let wide = signature.dst[0].is_64_bit() || signature.src[0].is_64_bit();
+    let extensible = short && !wide && generation >= if signature.has(Flags::READS_M0) { gfx10 } else { gfx8 };
+    let sdwa =
+        extensible && !signature.has(Flags::NO_SDWA) && (!signature.has(Flags::ACCUMULATES) || generation == gfx8);
+    let dpp = extensible && !signature.has(Flags::NO_DPP) && !matches!(format, Format::Vopc);
+    1 << Form::Native as u8
+        | (long as u8) << Form::Long as u8
+        | (sdwa as u8) << Form::Sdwa as u8
+        | (dpp as u8) << Form::Dpp16 as u8
+        | ((dpp && generation >= gfx10) as u8) << Form::Dpp8 as u8
+}
+
+/// A hash table of operations, with linear probing. The caller tells the keys apart.
+#[derive(Clone, Copy)]
+struct Index([u16; Self::SIZE]);
+
+impl Index {
+    const SIZE: usize = 2048;
+    const EMPTY: Self = Self([u16::MAX; Self::SIZE]);
+
+    const fn home(key: u32) -> usize {
+        (key.wrapping_mul(0x9e37_79b1) >> (32 - Self::SIZE.ilog2())) as usize
+    }
+
+    const fn insert(&mut self, key: u32, op: usize) {
+        let mut at = Self::home(key);
+        while self.0[at] != u16::MAX {
+            at = (at + 1) % Self::SIZE;
+        }
+        self.0[at] = op as u16;
+    }
+
+    fn candidates(&self, key: u32) -> impl Iterator<Item = Op> {
+        (Self::home(key)..).map_while(|at| Op::ALL.get(usize::from(self.0[at % Self::SIZE])).copied())
+    }
+}
+
+const _: () = assert!(COUNT * 4 < Index::SIZE * 3);
+
+const fn name_key(mut name: &[u8]) -> u32 {
+    let mut key = 0u32;
+    while let [first, rest @ ..] = name {
+        (key, name) = (key.wrapping_mul(33) ^ *first as u32, rest);
+    }
+    key
+}
+
+const fn number_key(format: Format, number: u16) -> u32 {
+    (format as u32) << 10 | number as u32
+}
+
+struct Tables {
+    name_starts: [u16; COUNT + 1],
+    signatures: [Signature; COUNT],
+    opcodes: [[Opcode; COUNT]; GENERATIONS],
+    by_name: Index,
+    by_number: [Index; GENERATIONS],
+}
+
+static TABLES: Tables = {
+    let mut tables = Tables {
+        name_starts: [0; COUNT + 1],
+        signatures: [Signature::EMPTY; COUNT],
+        opcodes: [[Opcode::ABSENT; COUNT]; GENERATIONS],
+        by_name: Index::EMPTY,
+        by_number: [Index::EMPTY; GENERATIONS],
+    };
+    let (mut rows, mut first) = (ROWS, 0);
+    while let [row, rest @ ..] = rows {
+        let signature = Signature::of_row(row);
+        tables.add_names(row, signature, first);
+        let mut generation = 0;
+        while generation < GENERATIONS {
+            tables.add_opcodes(row, Opcode::of_row(row, &signature, generation), generation, first);
+            generation += 1;
+        }
+        (rows, first) = (rest, first + row.count);
+    }
+    tables
+};
+
+impl Tables {
+    const fn add_names(&mut self, row: &Row, signature: Signature, first: usize) {
+        let mut op = first;
+        while op < first + row.count {
+            let rest = NAMES.as_bytes().split_at(self.name_starts[op] as usize).1;
+            let mut length = 0;
+            while rest[length] != b' ' {
+                length += 1;
+            }
+            let name = rest.split_at(length).0;
+            self.name_starts[op + 1] = self.name_starts[op] + length as u16 + 1;
+            self.by_name.insert(name_key(name), op);
+            self.signatures[op] =
+                if matches!(row.format, Format::Mimg) { signature.with_image_suffixes(name) } else { signature };
+            op += 1;
+        }
+    }
+
+    const fn add_opcodes(&mut self, row: &Row, mut opcode: Opcode, generation: usize, first: usize) {
+        let mut op = first;
+        while op < first + row.count && opcode.forms != 0 {
+            self.opcodes[generation][op] = opcode;
+            self.by_number[generation].insert(number_key(opcode.format, opcode.number), op);
+            opcode.number += row.step;
+            op += 1;
+        }
+    }
+}
+
+impl Op {
+    /// The name of the variant. [`Op::mnemonic`] is what a given chip calls it.
+    pub fn name(self) -> &'static str {
+        let start = |index: usize| usize::from(TABLES.name_starts[index]);
+        &NAMES[start(self as usize)..start(self as usize + 1) - 1]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        TABLES.by_name.candidates(name_key(name.as_bytes())).find(|op| op.name() == name)
+    }
+
+    #[inline]
+    pub const fn signature(self) -> &'static Signature {
+        &TABLES.signatures[self as usize]
+    }
+
+    /// Whether it has any of `flags`.
+    #[inline]
+    pub const fn has(self, flags: Flags) -> bool {
+        self.signature().has(flags)
+    }
+
+    /// The format of its native form, or `None` if the chip lacks it.
+    #[inline]
+    pub fn format(self, chip: &Chip) -> Option<Format> {
+        Some(self.opcode(chip, Form::Native)?.0)
+    }
+
+    #[inline]
+    pub fn exists_on(self, chip: &Chip) -> bool {
+        self.has_form(chip, Form::Native)
+    }
+
+    #[inline]
+    pub fn has_form(self, chip: &Chip, form: Form) -> bool {
+        self.opcode(chip, form).is_some()
+    }
+
+    /// The native format and the number in it, if the chip has the operation in `form`.
+    #[inline]
+    pub(super) fn opcode(self, chip: &Chip, form: Form) -> Option<(Format, u16)> {
+        let opcode = &TABLES.opcodes[chip.generation as usize][self as usize];
+        let equipped = opcode.feature == NO_FEATURE || chip.features.bits() >> opcode.feature & 1 != 0;
+        (equipped && opcode.forms >> form as u8 & 1 != 0).then_some((opcode.format, opcode.number))
+    }
+
+    pub(super) fn numbered(chip: &Chip, format: Format, number: u16) -> Option<Self> {
+        let mut candidates = TABLES.by_number[chip.generation as usize].candidates(number_key(format, number));
+        candidates.find(|op| op.opcode(chip, Form::Native) == Some((format, number)))
+    }
+
+    /// What LLVM calls it on this chip.
+    pub fn mnemonic(self, chip: &Chip) -> &'static str {
+        earlier_names(chip).find(|(op, _)| *op == self).map_or_else(|| self.name(), |(_, name)| name)
+    }
+
+    /// The inverse of [`Op::mnemonic`]. It also takes the name of the variant.
+    pub fn from_mnemonic(chip: &Chip, mnemonic: &str) -> Option<Self> {
+        earlier_names(chip).find(|(_, name)| *name == mnemonic).map(|(op, _)| op).or_else(|| Self::named(mnemonic))
+    }
+}
+
+/// The operations that go by another name on this chip.
+fn earlier_names(chip: &Chip) -> impl Iterator<Item = (Op, &'static str)> {
+    const CARRY_OUT: [Op; 3] = [Op::v_add_co_u32, Op::v_sub_co_u32, Op::v_subrev_co_u32];
+    const CARRY_IN: [Op; 3] = [Op::v_add_co_ci_u32, Op::v_sub_co_ci_u32, Op::v_subrev_co_ci_u32];
+    const NO_CARRY: [Op; 3] = [Op::v_add_nc_u32, Op::v_sub_nc_u32, Op::v_subrev_nc_u32];
+    const SIGNED: [Op; 4] = [Op::v_add_nc_i32, Op::v_sub_nc_i32, Op::v_add_nc_i16, Op::v_sub_nc_i16];
+    const SHORT: [Op; 2] = [Op::v_add_nc_u16, Op::v_sub_nc_u16];
+    use Generation::{Gfx6, Gfx7, Gfx8, Gfx9};
+    const RENAMED: [(Generation, Generation, &[Op], &str); 7] = [
+        (Gfx6, Gfx7, &CARRY_OUT, "v_add_i32 v_sub_i32 v_subrev_i32"),
+        (Gfx8, Gfx8, &CARRY_OUT, "v_add_u32 v_sub_u32 v_subrev_u32"),
+        (Gfx6, Gfx8, &CARRY_IN, "v_addc_u32 v_subb_u32 v_subbrev_u32"),
+        (Gfx9, Gfx9, &CARRY_IN, "v_addc_co_u32 v_subb_co_u32 v_subbrev_co_u32"),
+        (Gfx9, Gfx9, &NO_CARRY, "v_add_u32 v_sub_u32 v_subrev_u32"),
+        (Gfx9, Gfx9, &SIGNED, "v_add_i32 v_sub_i32 v_add_i16 v_sub_i16"),
+        (Gfx8, Gfx9, &SHORT, "v_add_u16 v_sub_u16"),
+    ];
+    let current = RENAMED.iter().filter(|(first, last, ..)| (*first..=*last).contains(&chip.generation));
+    current.flat_map(|(_, _, ops, names)| ops.iter().copied().zip(names.split(' ')))
+}
+
+impl fmt::Debug for Op {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl fmt::Display for Op {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
