@@ -1,6 +1,6 @@
 //! A machine instruction with its registers assigned.
 
-use super::{Modifiers, Op, Operand};
+use super::{Format, Modifiers, Op, Operand, OperandType};
 
 /// Which of an operation's encodings is used. Only vector ALU and interpolation operations have a choice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,6 +18,7 @@ pub enum Form {
 /// Vector ALU and scalar ALU operands stand in the order of the assembly syntax, and what the short forms imply is
 /// spelled out: a compare's VCC is `dst[0]`, a carry out is `dst[1]`, a carry in or a select mask is `src[2]`, the
 /// accumulator of `v_mac` and its like is `src[2]`, and the constant of `v_madmk` is a literal in `src[1]`.
+/// Interpolation has its coordinate in `src[0]` and its addend in `src[2]`.
 /// Memory instructions use the positions in [`slot`]. SCC, M0 and EXEC stay implicit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inst {
@@ -49,7 +50,67 @@ pub mod slot {
     pub const DATA2: usize = 1;
 }
 
+/// An operand of an [`Inst`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    Dst(usize),
+    Src(usize),
+}
+
+impl Place {
+    pub const ALL: [Self; 6] = [Self::Dst(0), Self::Dst(1), Self::Src(0), Self::Src(1), Self::Src(2), Self::Src(3)];
+
+    /// The operand in the one field that a buffer, image or scalar memory instruction has for its data.
+    #[inline]
+    pub fn data(op: Op) -> Self {
+        if op.signature().src[slot::DATA].is_none() { Self::Dst(0) } else { Self::Src(slot::DATA) }
+    }
+
+    #[inline]
+    pub fn pick<T: Copy>(self, dst: [T; 2], src: [T; 4]) -> T {
+        match self {
+            Self::Dst(index) => dst[index],
+            Self::Src(index) => src[index],
+        }
+    }
+
+    #[inline]
+    pub fn type_in(self, op: Op) -> OperandType {
+        self.pick(op.signature().dst, op.signature().src)
+    }
+
+    /// What a message calls it.
+    pub fn role(self, format: Format) -> &'static str {
+        let sources = match format {
+            Format::Ds => ["base", "second data operand", "address", "data"],
+            Format::Mimg => ["descriptor", "sampler", "address", "data"],
+            Format::Mubuf | Format::Mtbuf => ["descriptor", "scalar offset", "address", "data"],
+            _ if format == Format::Smem || format.is_flat() => ["base", "scalar offset", "address", "data"],
+            _ => ["first source", "second source", "third source", "fourth source"],
+        };
+        self.pick(["destination", "carry out"], sources)
+    }
+}
+
 impl Inst {
+    #[inline]
+    pub(super) fn operand(&self, place: Place) -> Operand {
+        place.pick(self.dst, self.src)
+    }
+
+    #[inline]
+    pub(super) fn operand_mut(&mut self, place: Place) -> &mut Operand {
+        match place {
+            Place::Dst(index) => &mut self.dst[index],
+            Place::Src(index) => &mut self.src[index],
+        }
+    }
+
+    #[inline]
+    pub fn has_literal(&self) -> bool {
+        self.src[..3].iter().any(|source| source.code == Operand::LITERAL)
+    }
+
     pub const fn new(op: Op) -> Self {
         Self {
             op,

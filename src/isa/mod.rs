@@ -2,21 +2,33 @@
 
 mod buffer_format;
 mod constant;
+mod decode;
+mod encode;
+mod header;
 mod inst;
+mod layout;
 mod modifiers;
 mod op;
 mod operand;
+mod registers;
 mod row;
+mod shape;
 mod signature;
 mod table;
+mod validate;
+mod vocabulary;
 mod waitcnt;
 
 pub use buffer_format::{buffer_format, split_buffer_format};
 pub use constant::{inline_constant, inline_value};
+pub use decode::decode;
+pub use encode::encode;
 pub use inst::{Form, Inst, slot};
 pub use modifiers::{Field, Modifiers};
 pub use op::Format;
 pub use operand::Operand;
+pub use shape::{image_address_words, operand_words};
 pub use signature::{Flags, OperandType, Signature};
 pub use table::Op;
+pub use validate::validate;
 pub use waitcnt::Waitcnt;

@@ -56,6 +56,9 @@ impl Field {
     /// The unified format, or `dfmt | nfmt << 4` on chips without one.
     pub const FORMAT: Self = field(9, 7);
 
+    /// What `s_atc_probe` asks about.
+    pub const PROBE: Self = field(9, 7);
+
     pub const DMASK: Self = field(16, 4);
     pub const DIM: Self = field(20, 3);
     pub const UNORM: Self = field(23, 1);
@@ -73,6 +76,20 @@ impl Field {
     pub const DONE: Self = field(10, 1);
     pub const COMPRESSED: Self = field(11, 1);
     pub const VALID_MASK: Self = field(12, 1);
+
+    pub const fn bits(self) -> u32 {
+        self.bits as u32
+    }
+
+    /// `bits` of its bits, from bit `first` on.
+    pub const fn part(self, first: usize, bits: u8) -> Self {
+        field(self.shift + first as u8, bits)
+    }
+
+    /// One source's bit, in a field that has one for each.
+    pub const fn bit(self, index: usize) -> Self {
+        self.part(index, 1)
+    }
 
     const fn mask(self) -> u64 {
         ((1 << self.bits) - 1) << self.shift
@@ -97,6 +114,10 @@ impl Modifiers {
     pub const fn with(self, field: Field, value: u32) -> Self {
         debug_assert!((value as u64) >> field.bits == 0);
         Self(self.0 & !field.mask() | (value as u64) << field.shift)
+    }
+
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
     }
 
     #[must_use]

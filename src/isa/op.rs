@@ -32,6 +32,15 @@ pub enum Format {
 }
 
 impl Format {
+    /// In the order of their discriminants.
+    pub const ALL: [Self; 20] = {
+        use Format::*;
+        [
+            Sop1, Sop2, Sopk, Sopc, Sopp, Smem, Vop1, Vop2, Vopc, Vop3, Vop3p, Vintrp, Ds, Mubuf, Mtbuf, Mimg, Flat,
+            Global, Scratch, Exp,
+        ]
+    };
+
     pub const fn is_scalar_alu(self) -> bool {
         matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopk | Self::Sopc | Self::Sopp)
     }

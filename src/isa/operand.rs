@@ -1,7 +1,7 @@
 //! Registers and constants, as instructions name them.
 
-/// A range of registers or a constant. `code` is the 9-bit source field of gfx10; the encoder translates it where
-/// a chip differs.
+/// A range of registers or a constant. `code` is the 9-bit source field of gfx10; registers that gfx10
+/// lacks, and the trap registers, have the chip's own code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Operand {
     pub code: u16,
@@ -18,7 +18,10 @@ impl Operand {
     pub const EXEC: u16 = 126;
     /// The inline constant 0; 1 to 64 and then -1 to -16 follow.
     pub const ZERO: u16 = 128;
+    pub const VCCZ: u16 = 251;
+    pub const EXECZ: u16 = 252;
     pub const SCC: u16 = 253;
+    pub const LDS_DIRECT: u16 = 254;
     /// Stands for [`Inst::literal`](super::Inst::literal).
     pub const LITERAL: u16 = 255;
     pub const FIRST_VGPR: u16 = 256;

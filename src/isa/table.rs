@@ -75,7 +75,7 @@ operations! {
     }
     Sopk {
         [Gfx6 0] (B32 =): s_movk_i32;
-        [Gfx10 1] (=): s_version;
+        [Gfx10 1] (=) UNSIGNED_IMMEDIATE: s_version;
         [Gfx6 2, Gfx8 1, Gfx10 2] (B32 =) READS_SCC ACCUMULATES: s_cmovk_i32;
         [Gfx6 3, Gfx8 2, Gfx10 3] (= B32) WRITES_SCC:
             s_cmpk_eq_i32 s_cmpk_lg_i32 s_cmpk_gt_i32 s_cmpk_ge_i32 s_cmpk_lt_i32 s_cmpk_le_i32;
@@ -88,7 +88,7 @@ operations! {
         [Gfx6 19, Gfx8 18, Gfx10 19] (= B32) UNSIGNED_IMMEDIATE: s_setreg_b32;
         [Gfx6 21, Gfx8 20, Gfx10 21] (= B32) UNSIGNED_IMMEDIATE LITERAL_0: s_setreg_imm32_b32;
         [Gfx9 21, Gfx10 22] (B64 =) BRANCH: s_call_b64;
-        [Gfx10 23] (= B32): s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt;
+        [Gfx10 23] (= B32) UNSIGNED_IMMEDIATE: s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt;
         [Gfx10 27] (B32 =) BRANCH WRITES_EXEC ACCUMULATES: s_subvector_loop_begin s_subvector_loop_end;
     }
     Sopc {
@@ -277,7 +277,7 @@ operations! {
         [Gfx10 45] (F32 = F32 F32 F32) LITERAL_2 NATIVE_ONLY: v_fmaak_f32;
         [Gfx6 44, Gfx8 496, Gfx10 GONE] (B32 = F32 B32 B32) ACCUMULATES: v_cvt_pkaccum_u8_f32;
         [Gfx6 45, Gfx8 660, Gfx10 872] (PackedB16 = F32 F32): v_cvt_pknorm_i16_f32 v_cvt_pknorm_u16_f32;
-        [Gfx6 47, Gfx8 662, Gfx10 47] (PackedF16 = F32 F32) NO_SDWA NO_DPP: v_cvt_pkrtz_f16_f32;
+        [Gfx6 47, Gfx8 662, Gfx10 47] (PackedF16 = F32 F32) NO_SDWA: v_cvt_pkrtz_f16_f32;
         [Gfx6 48, Gfx8 663, Gfx10 874] (PackedB16 = B32 B32): v_cvt_pk_u16_u32 v_cvt_pk_i16_i32;
         [Gfx8 31, Gfx10 50] (F16 = F16 F16): v_add_f16 v_sub_f16 v_subrev_f16 v_mul_f16;
         [Gfx8 35, Gfx10 GONE] (F16 = F16 F16 F16) ACCUMULATES: v_mac_f16;
@@ -294,7 +294,7 @@ operations! {
         [Gfx8 45, Gfx10 57] (F16 = F16 F16): v_max_f16 v_min_f16;
         [Gfx8 47, Gfx10 777] (B16 = B16 B16) OP_SEL: v_max_u16 v_max_i16 v_min_u16 v_min_i16;
         [Gfx8 51, Gfx10 59] (F16 = F16 B16): v_ldexp_f16;
-        [Gfx10 60] (PackedF16 = PackedF16 PackedF16 PackedF16) ACCUMULATES NATIVE_ONLY: v_pk_fmac_f16;
+        [Gfx10 60] (PackedF16 = PackedF16 PackedF16 PackedF16) ACCUMULATES NO_LONG: v_pk_fmac_f16;
     }
     Vopc {
         [Gfx6 0, Gfx8 64, Gfx10 0] (Mask = F32 F32):
@@ -698,7 +698,7 @@ operations! {
         [Gfx6 0] (B32 =) LOAD:
             image_load image_load_mip image_load_pck image_load_pck_sgn image_load_mip_pck image_load_mip_pck_sgn;
         [Gfx6 8] (= B32) STORE: image_store image_store_mip image_store_pck image_store_mip_pck;
-        [Gfx6 14] (B32 =): image_get_resinfo;
+        [Gfx6 14] (B32 =) LOD: image_get_resinfo;
         [Gfx6 15, Gfx8 16, Gfx10 15] (B32 = B32) ATOMIC:
             image_atomic_swap image_atomic_cmpswap image_atomic_add image_atomic_sub;
         [Gfx6 20] (B32 = B32) ATOMIC:
