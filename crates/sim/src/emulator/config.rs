@@ -1,0 +1,89 @@
+//! What a launch says about its waves.
+
+use amdgcn::target::Generation;
+
+use super::Code;
+use crate::bits;
+use crate::math::Mode;
+
+/// How a wave must end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stage {
+    /// With `s_endpgm`. If it exports a position at all, one such export is marked done. This serves compute, LS,
+    /// HS, ES, GS and NGG.
+    #[default]
+    General,
+    /// A legacy vertex shader: every wave exports a position that is marked done.
+    Vertex,
+    /// Its last export is marked done, and one has the valid mask. From gfx10 on, a shader that never discards may
+    /// have no export.
+    Pixel { discards: bool },
+    /// A prolog or a main part: it may also run into [`Config::end`].
+    Part,
+}
+
+/// What becomes of the rules on which LLVM and ACO disagree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strictness {
+    /// They are errors.
+    #[default]
+    Own,
+    /// The code is another compiler's, so they are warnings.
+    Foreign,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Config {
+    /// The address of the first instruction.
+    pub entry: u64,
+    /// The address past the last one; by default the end of the code.
+    pub end: Option<u64>,
+    /// The SGPRs declared, with VCC and its like. From gfx10 on every wave has them all.
+    pub sgprs: u32,
+    pub vgprs: u32,
+    pub mode: Mode,
+    /// Bytes.
+    pub lds: u32,
+    /// The group may span the two compute units of a workgroup processor.
+    pub wgp: bool,
+    pub stage: Stage,
+    pub strictness: Strictness,
+    /// The most instructions that all waves together may run.
+    pub step_limit: u64,
+}
+
+impl Config {
+    /// The upper halves of the flat addresses that lead to LDS and to scratch.
+    pub const SHARED_APERTURE: u32 = 0x1000_0000;
+    pub const PRIVATE_APERTURE: u32 = 0x2000_0000;
+    pub const DEFAULT_STEP_LIMIT: u64 = 100_000_000;
+
+    /// Starts at the code's first word, with all registers, no LDS, and floats that round to nearest and keep denormals.
+    pub fn new(code: &Code) -> Self {
+        Self {
+            entry: code.address(),
+            end: None,
+            sgprs: 128,
+            vgprs: 256,
+            mode: Mode::EXACT,
+            lds: 0,
+            wgp: false,
+            stage: Stage::General,
+            strictness: Strictness::Own,
+            step_limit: Self::DEFAULT_STEP_LIMIT,
+        }
+    }
+
+    /// Takes the register counts and the modes from an RSRC1 word.
+    pub fn from_rsrc1(code: &Code, rsrc1: u32) -> Self {
+        let generation = code.chip().generation;
+        let sgpr_step = if generation >= Generation::Gfx8 { 16 } else { 8 };
+        Self {
+            sgprs: (8 * (bits(rsrc1, 6, 4) + 1)).next_multiple_of(sgpr_step),
+            vgprs: ((bits(rsrc1, 0, 6) + 1) * 256 / code.wave().lanes()).min(256),
+            mode: Mode::from_rsrc1(rsrc1),
+            wgp: generation >= Generation::Gfx10 && bits(rsrc1, 29, 1) != 0,
+            ..Self::new(code)
+        }
+    }
+}

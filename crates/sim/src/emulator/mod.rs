@@ -1,0 +1,15 @@
+//! A strict emulator for gfx6 to gfx10.3. It is written from the manuals, and keeps its own rules for waits and
+//! hazards, so that it shares no mistake with the compiler.
+//!
+//! Make a [`Code`], a [`Config`] and from them a [`Group`]; add its waves and set their registers; run it on some
+//! [`Devices`]; read the exports, the messages and the registers.
+
+mod code;
+mod config;
+mod group;
+mod wave;
+
+pub use code::Code;
+pub use config::{Config, Stage, Strictness};
+pub use group::{Devices, Export, Group, Message};
+pub use wave::{LANES, Status, Wave};

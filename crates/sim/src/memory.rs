@@ -1,0 +1,128 @@
+//! The GPU's address space.
+
+use std::collections::BTreeMap;
+
+use crate::{Fault, Result, Rule, Word};
+
+/// Who makes an access.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// The instruction, in bytes from the start of the code. The interpreter has numbers of its own.
+    pub instruction: u64,
+    pub wave: u32,
+    pub lane: u32,
+}
+
+/// Every global, buffer, scratch and scalar access comes through here, in pieces of 1, 2 or 4 bytes that need not
+/// be aligned. Words are little-endian; the bits past `size` are zero in a load and ignored in a store.
+pub trait Memory {
+    fn load(&mut self, address: u64, size: u32, origin: Origin) -> Result<Word>;
+
+    fn store(&mut self, address: u64, size: u32, value: Word, origin: Origin) -> Result<()>;
+}
+
+/// The fault for an access that no memory answers.
+pub fn stray(address: u64, size: u32) -> Fault {
+    Fault::new(Rule::StrayAddress, format!("no memory holds the {size} bytes at {address:#x}"))
+}
+
+/// Bytes, with the bits of each that were never written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bytes {
+    data: Vec<u8>,
+    undefined: Vec<u8>,
+}
+
+impl Bytes {
+    pub fn undefined(size: usize) -> Self {
+        Self { data: vec![0; size], undefined: vec![u8::MAX; size] }
+    }
+
+    pub fn data(&self) -> &[u8] {
+        &self.data
+    }
+
+    /// For each byte, a one in each bit that was never written.
+    pub fn undefined_bits(&self) -> &[u8] {
+        &self.undefined
+    }
+
+    /// Adds `size` undefined bytes at the end.
+    pub fn grow(&mut self, size: usize) {
+        self.data.resize(self.data.len() + size, 0);
+        self.undefined.resize(self.data.len(), u8::MAX);
+    }
+
+    /// `None` past the end.
+    pub fn load(&self, offset: u64, size: u32) -> Option<Word> {
+        let range = span(offset, size)?;
+        Some(Word {
+            bits: little_endian(self.data.get(range.clone())?),
+            undefined: little_endian(&self.undefined[range]),
+        })
+    }
+
+    /// `None` past the end.
+    pub fn store(&mut self, offset: u64, size: u32, value: Word) -> Option<()> {
+        let range = span(offset, size)?;
+        self.data.get_mut(range.clone())?.copy_from_slice(&value.bits.to_le_bytes()[..range.len()]);
+        self.undefined[range.clone()].copy_from_slice(&value.undefined.to_le_bytes()[..range.len()]);
+        Some(())
+    }
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(data: Vec<u8>) -> Self {
+        Self { undefined: vec![0; data.len()], data }
+    }
+}
+
+fn span(offset: u64, size: u32) -> Option<std::ops::Range<usize>> {
+    let start = usize::try_from(offset).ok()?;
+    Some(start..start.checked_add(size as usize)?)
+}
+
+pub(crate) fn little_endian(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+}
+
+/// Memory made of separate regions. An access that leaves its region is stray.
+#[derive(Clone, Debug, Default)]
+pub struct Regions(BTreeMap<u64, Bytes>);
+
+impl Regions {
+    /// Fails if the region overlaps another.
+    pub fn map(&mut self, address: u64, bytes: impl Into<Bytes>) -> Result<()> {
+        let bytes = bytes.into();
+        let last = address.checked_add(bytes.data.len().max(1) as u64 - 1);
+        let below = |last| self.0.range(..=last).next_back();
+        let is_free = |(&start, other): (&u64, &Bytes)| start < address && start + other.data.len() as u64 <= address;
+        if last.is_none_or(|last| !below(last).is_none_or(is_free)) {
+            return Err(Fault::invalid(format!("the region at {address:#x} overlaps another, or the end of memory")));
+        }
+        self.0.insert(address, bytes);
+        Ok(())
+    }
+
+    /// Takes away the region that starts at `address`.
+    pub fn unmap(&mut self, address: u64) -> Option<Bytes> {
+        self.0.remove(&address)
+    }
+
+    /// The region that starts at `address`.
+    pub fn region(&self, address: u64) -> Option<&Bytes> {
+        self.0.get(&address)
+    }
+}
+
+impl Memory for Regions {
+    fn load(&mut self, address: u64, size: u32, _: Origin) -> Result<Word> {
+        let region = self.0.range(..=address).next_back();
+        region.and_then(|(start, bytes)| bytes.load(address - start, size)).ok_or_else(|| stray(address, size))
+    }
+
+    fn store(&mut self, address: u64, size: u32, value: Word, _: Origin) -> Result<()> {
+        let region = self.0.range_mut(..=address).next_back();
+        region.and_then(|(start, bytes)| bytes.store(address - start, size, value)).ok_or_else(|| stray(address, size))
+    }
+}
