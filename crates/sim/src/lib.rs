@@ -1,6 +1,7 @@
 //! Runs programs without a GPU: IR in the interpreter, machine code in the emulator.
 
 pub mod buffer;
+mod capi;
 pub mod emulator;
 mod fault;
 pub mod format;

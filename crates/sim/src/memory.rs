@@ -26,6 +26,36 @@ pub fn stray(address: u64, size: u32) -> Fault {
     Fault::new(Rule::StrayAddress, format!("no memory holds the {size} bytes at {address:#x}"))
 }
 
+/// An atomic operation on one or two dwords, as many as each operand has. Returns the old value. The new one is
+/// undefined if an operand is, or if the old one is and `uses_old` is set.
+pub fn read_modify_write(
+    memory: &mut dyn Memory,
+    address: u64,
+    operands: [&[Word]; 2],
+    uses_old: bool,
+    origin: Origin,
+    update: impl FnOnce(u64, [u64; 2]) -> u64,
+) -> Result<[Word; 2]> {
+    let words = operands[0].len();
+    if !address.is_multiple_of(4 * words as u64) {
+        return Err(Fault::new(
+            Rule::StrayAddress,
+            format!("an atomic's address {address:#x} is not aligned to its size"),
+        ));
+    }
+    let mut old = [Word::ZERO; 2];
+    for (word, at) in old[..words].iter_mut().zip([0, 4]) {
+        *word = memory.load(address + at, 4, origin)?;
+    }
+    let number = |words: &[Word]| words.iter().rev().fold(0, |number, word| number << 32 | u64::from(word.bits));
+    let spoiled = operands.into_iter().flatten().chain(old.iter().filter(|_| uses_old)).any(|word| !word.is_defined());
+    let new = update(number(&old), operands.map(number));
+    for at in (0..4 * words as u64).step_by(4) {
+        memory.store(address + at, 4, Word::new((new >> (8 * at)) as u32).spoiled_if(spoiled), origin)?;
+    }
+    Ok(old)
+}
+
 /// Bytes, with the bits of each that were never written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bytes {

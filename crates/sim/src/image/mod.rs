@@ -1,6 +1,13 @@
 //! The texture unit and the interpolator, as a shader sees them.
 
+mod descriptor;
+mod sampling;
+mod unit;
+
 use amdgcn::ir::{Dim, ImageKind};
+
+pub use descriptor::{Image, Position};
+pub use unit::TextureUnit;
 
 use crate::memory::{Memory, Origin};
 use crate::{Fault, Result, Word, bits};
@@ -26,7 +33,7 @@ pub struct Request {
     pub compare: Option<Word>,
     /// The least level, from `_cl`.
     pub clamp: Option<Word>,
-    /// For a gather, the channel that it gathers.
+    /// The one channel that a gather or an MSAA load reads.
     pub channel: u32,
     pub texel: Texel,
     /// Results and stored channels are 16 bits, each in the low half of a word of its own.
@@ -79,6 +86,17 @@ impl Request {
             data: [Word::ZERO; 4],
             atomic_words: 0,
         }
+    }
+
+    /// Everything from registers that bears on which texels are read, and how they are weighed.
+    pub fn address_operands(&self) -> impl Iterator<Item = Word> {
+        let level = match &self.level {
+            Level::Explicit(level) => std::slice::from_ref(level),
+            Level::Derivatives(slopes) => slopes.as_flattened(),
+            Level::Implicit(quad) => quad.as_flattened(),
+        };
+        let optional = self.compare.into_iter().chain(self.clamp);
+        self.coordinates.iter().chain(level).copied().chain([self.offsets, self.bias]).chain(optional)
     }
 }
 

@@ -72,9 +72,7 @@ impl Object {
     ) -> Result<Self> {
         let file = Elf::parse(bytes)?;
         check_machine(&file, chip)?;
-        if !address.is_multiple_of(256) || address >> 48 != 0 {
-            return Err(Fault::invalid(format!("code needs a 48-bit address aligned to 256 bytes, not {address:#x}")));
-        }
+        Code::check_address(address)?;
         let mut layout = link::Layout::new(&file, address, external)?;
         let symbols = |kind| {
             let defined =

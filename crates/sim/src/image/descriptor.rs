@@ -1,0 +1,144 @@
+//! Image descriptors, and where texels lie in memory.
+
+use amdgcn::ir::Dim;
+use amdgcn::target::{Chip, Generation};
+
+use super::{DIMS, gradient_count};
+use crate::format::{Format, Swizzle};
+use crate::{Fault, Result, bits};
+
+/// The alignment of a row whose pitch the descriptor does not give.
+const ROW_ALIGNMENT: u64 = 256;
+
+/// An image in the emulator's linear layout, whatever tiling its descriptor names.
+#[derive(Clone, Copy, Debug)]
+pub struct Image {
+    address: u64,
+    pub format: Format,
+    pub swizzle: Swizzle,
+    pub dim: Dim,
+    /// The width, height and depth of level 0.
+    size: [u32; 3],
+    /// The texels from one row of level 0 to the next.
+    pitch: Option<u32>,
+    pub base_level: u32,
+    pub last_level: u32,
+    pub least_level: f32,
+    pub base_layer: u32,
+    pub last_layer: u32,
+    samples: u32,
+    order: Order,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Order {
+    /// Each level holds all layers, as before gfx9.
+    LevelsOutside { layers: u32 },
+    /// Each layer holds all levels.
+    LayersOutside { levels: u32 },
+}
+
+/// A texel's place in an image. Levels and layers count from the resource's first, not from the view's.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Position {
+    pub xyz: [u32; 3],
+    pub layer: u32,
+    pub level: u32,
+    pub sample: u32,
+}
+
+impl Image {
+    /// `None` for an unbound image, which reads as zeros and ignores writes.
+    pub fn decode(chip: &Chip, words: &[u32; 8]) -> Result<Option<Self>> {
+        let field = |word: usize, first, width| bits(words[word], first, width);
+        let (format, width) = if chip.generation >= Generation::Gfx10 {
+            (Format::unified(field(1, 20, 9))?, field(1, 30, 2) | field(2, 0, 12) << 2)
+        } else {
+            (Format::split(field(1, 20, 6), field(1, 26, 4))?, field(2, 0, 14))
+        };
+        let Some(format) = format else { return Ok(None) };
+        if field(3, 31, 1) == 0 {
+            return Err(Fault::invalid(format!("an image descriptor has the type {}", field(3, 28, 4))));
+        }
+        let dim = DIMS[field(3, 28, 3) as usize];
+        let is_layered = matches!(dim, Dim::Cube | Dim::D1Array | Dim::D2Array | Dim::D2ArrayMsaa);
+        let (base_level, last_level, samples) = match dim {
+            Dim::D2Msaa | Dim::D2ArrayMsaa => (0, 0, 1 << field(3, 16, 4)),
+            _ => (field(3, 12, 4), field(3, 16, 4).max(field(3, 12, 4)), 1),
+        };
+        let depth = field(4, 0, 13);
+        let by_layer =
+            |last: u32| Order::LayersOutside { levels: if samples > 1 { 1 } else { last.max(last_level) + 1 } };
+        let (pitch, layers, order) = match chip.generation {
+            Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx8 => {
+                let layers = ((depth + 1) * if dim == Dim::Cube { 6 } else { 1 }).max(field(5, 13, 13) + 1);
+                (field(4, 13, 14), (field(5, 0, 13), field(5, 13, 13)), Order::LevelsOutside { layers })
+            }
+            Generation::Gfx9 => (field(4, 13, 16), (field(5, 0, 13), depth), by_layer(field(5, 28, 4))),
+            generation => {
+                let has_pitch = generation == Generation::Gfx10_3 && !is_layered && dim != Dim::D3;
+                (if has_pitch { field(4, 0, 14) } else { 0 }, (field(4, 16, 13), depth), by_layer(field(5, 4, 4)))
+            }
+        };
+        let (base_layer, last_layer) = if is_layered { (layers.0, layers.1.max(layers.0)) } else { (0, 0) };
+        let mut size = [width + 1, field(2, 14, 14) + 1, depth + 1];
+        size[gradient_count(dim)..].fill(1);
+        Ok(Some(Self {
+            address: (u64::from(words[0]) | u64::from(field(1, 0, 8)) << 32) << 8,
+            format,
+            swizzle: Swizzle::decode(words[3]),
+            dim,
+            size,
+            pitch: (pitch >= width && pitch != 0).then_some(pitch + 1),
+            base_level,
+            last_level,
+            least_level: field(1, 8, 12) as f32 / 256.0,
+            base_layer,
+            last_layer,
+            samples,
+            order: if is_layered { order } else { Order::LevelsOutside { layers: 1 } },
+        }))
+    }
+
+    pub fn size(&self, level: u32) -> [u32; 3] {
+        self.size.map(|extent| (extent >> level).max(1))
+    }
+
+    fn texel_bytes(&self) -> u64 {
+        u64::from(self.format.size() * self.samples)
+    }
+
+    fn row_bytes(&self, level: u32) -> u64 {
+        match self.pitch {
+            Some(pitch) if level == 0 => u64::from(pitch) * self.texel_bytes(),
+            _ => (u64::from(self.size(level)[0]) * self.texel_bytes()).next_multiple_of(ROW_ALIGNMENT),
+        }
+    }
+
+    /// The bytes of one layer of a level.
+    fn level_bytes(&self, level: u32) -> u64 {
+        let [_, height, depth] = self.size(level).map(u64::from);
+        self.row_bytes(level) * height * depth
+    }
+
+    /// `None` outside the view.
+    pub fn locate(&self, at: Position) -> Option<u64> {
+        let in_view = (self.base_level..=self.last_level).contains(&at.level)
+            && (self.base_layer..=self.last_layer).contains(&at.layer)
+            && at.sample < self.samples
+            && at.xyz.iter().zip(self.size(at.level)).all(|(&coordinate, extent)| coordinate < extent);
+        let before = |levels: u32| (0..levels).map(|level| self.level_bytes(level)).sum::<u64>();
+        in_view.then(|| {
+            let start = match self.order {
+                Order::LevelsOutside { layers } => {
+                    before(at.level) * u64::from(layers) + self.level_bytes(at.level) * u64::from(at.layer)
+                }
+                Order::LayersOutside { levels } => before(levels) * u64::from(at.layer) + before(at.level),
+            };
+            let [x, y, z] = at.xyz.map(u64::from);
+            let row = z * u64::from(self.size(at.level)[1]) + y;
+            let sample = u64::from(at.sample * self.format.size());
+            self.address + start + row * self.row_bytes(at.level) + x * self.texel_bytes() + sample
+        })
+    }
+}
