@@ -7,6 +7,7 @@ pub mod ir;
 pub mod isa;
 pub mod object;
 pub mod target;
+pub mod text;
 
 pub use compile::{Compiler, Options, Stress};
 pub use error::{Error, ErrorKind, Result};

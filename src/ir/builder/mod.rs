@@ -65,6 +65,11 @@ impl Builder {
     }
 
     #[inline]
+    pub fn origin(&self) -> u32 {
+        self.origin
+    }
+
+    #[inline]
     pub fn type_of(&self, value: Value) -> Type {
         self.module[value].ty
     }
@@ -223,7 +228,7 @@ impl Builder {
 
     /// Checks a type that memory can hold.
     #[inline]
-    fn check_sized(&self, ty: Type) -> Result<()> {
+    pub fn check_sized(&self, ty: Type) -> Result<()> {
         if ty.is_sized() { Ok(()) } else { Err(self.unsound_type(ty)) }
     }
 
