@@ -7,7 +7,7 @@ const MINUS_ONE: u16 = Operand::ZERO + 65;
 pub(super) const FIRST_FLOAT: u16 = 240;
 
 /// ±0.5, ±1, ±2, ±4 and 1/(2π), as f16, f32 and f64.
-const HALVES: [u64; 9] = [0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118];
+pub(super) const HALVES: [u64; 9] = [0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118];
 const SINGLES: [u64; 9] = [
     0x3f00_0000,
     0xbf00_0000,

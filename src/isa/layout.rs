@@ -123,10 +123,15 @@ fn scalar_alu(codec: &mut impl Codec, format: Format) {
     }
 }
 
+#[inline]
+pub fn has_signed_immediate(op: Op, format: Format) -> bool {
+    op.has(Flags::BRANCH) || format == Format::Sopk && !op.has(Flags::UNSIGNED_IMMEDIATE)
+}
+
 #[inline(always)]
 fn scalar_immediate(codec: &mut impl Codec, format: Format) {
     let signature = codec.inst().op.signature();
-    let is_signed = signature.has(Flags::BRANCH) || format == Format::Sopk && !signature.has(Flags::UNSIGNED_IMMEDIATE);
+    let is_signed = has_signed_immediate(codec.inst().op, format);
     codec.immediate(Number { signed: is_signed, ..unsigned(16) }, 0);
     if signature.has(Flags::LITERAL_0) {
         codec.implied(Src(0), Operand::LITERAL);

@@ -1,5 +1,6 @@
 //! The instruction set: one form of a machine instruction, and the tables that encode, decode, print and parse it.
 
+mod assembly;
 mod buffer_format;
 mod constant;
 mod decode;
@@ -19,6 +20,7 @@ mod validate;
 mod vocabulary;
 mod waitcnt;
 
+pub use assembly::{assemble, disassemble, disassemble_with_symbols, parse, print};
 pub use buffer_format::{buffer_format, split_buffer_format};
 pub use constant::{inline_constant, inline_value};
 pub use decode::decode;

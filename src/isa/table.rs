@@ -184,7 +184,7 @@ operations! {
             s_atomic_and_x2 s_atomic_or_x2 s_atomic_xor_x2 s_atomic_inc_x2 s_atomic_dec_x2;
     }
     Vop1 {
-        [Gfx6 0] (=) NO_SDWA NO_DPP: v_nop;
+        [Gfx6 0] (=) NO_SDWA: v_nop;
         [Gfx6 1] (B32 = B32): v_mov_b32;
         [Gfx6 2] (B32 = B32) SCALAR_RESULT REGISTER_SOURCE NATIVE_ONLY: v_readfirstlane_b32;
         [Gfx6 3] (B32 = F64) OMOD: v_cvt_i32_f64;
@@ -701,6 +701,7 @@ operations! {
         [Gfx6 14] (B32 =) LOD: image_get_resinfo;
         [Gfx6 15, Gfx8 16, Gfx10 15] (B32 = B32) ATOMIC:
             image_atomic_swap image_atomic_cmpswap image_atomic_add image_atomic_sub;
+        [Gfx6 19, Gfx8 GONE] (B32 = B32) ATOMIC: image_atomic_rsub;
         [Gfx6 20] (B32 = B32) ATOMIC:
             image_atomic_smin image_atomic_umin image_atomic_smax image_atomic_umax image_atomic_and image_atomic_or
             image_atomic_xor image_atomic_inc image_atomic_dec;

@@ -1,0 +1,14 @@
+//! Assembly text in LLVM's syntax. [`syntax`] says what a line consists of, for the printer and the parser alike.
+
+mod assemble;
+mod bind;
+mod disassemble;
+mod number;
+mod print;
+mod read;
+mod symbolic;
+mod syntax;
+
+pub use assemble::{assemble, parse};
+pub use disassemble::{disassemble, disassemble_with_symbols};
+pub use print::print;

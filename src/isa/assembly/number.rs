@@ -1,0 +1,88 @@
+//! Numbers as operands: which become inline constants, and which literals.
+
+use std::fmt::{self, Write};
+
+use half::f16;
+
+use super::read::{Term, Value, Wrappers};
+use crate::Result;
+use crate::isa::constant::{FIRST_FLOAT, HALVES, inline_integer};
+use crate::isa::vocabulary::FLOAT_CONSTANTS;
+use crate::isa::{Operand, OperandType, inline_constant, inline_value};
+use crate::target::Chip;
+
+pub enum Constant {
+    Inline(u16),
+    Literal(u32),
+}
+
+pub fn width(ty: OperandType) -> u32 {
+    match ty {
+        OperandType::B16 | OperandType::F16 => 16,
+        OperandType::B64 | OperandType::F64 => 64,
+        _ => 32,
+    }
+}
+
+/// The value that a literal stands for: in an f64 it is the high half.
+fn widen(literal: u32, ty: OperandType) -> u64 {
+    u64::from(literal) << if ty == OperandType::F64 { 32 } else { 0 }
+}
+
+/// The constant that `term` is at type `ty`. Those of its wrappers that are in `folded` change its value.
+pub fn constant(chip: &Chip, term: &Term, ty: OperandType, folded: Wrappers) -> Result<Constant> {
+    let bare = Term { at: term.at, value: term.value.clone(), wrappers: Wrappers::empty() };
+    let may_inline = !folded.contains(Wrappers::LIT);
+    let mut bits = match bare.value {
+        Value::Float(value) => {
+            let as_single = inline_constant(chip, u64::from((value as f32).to_bits()), OperandType::B32);
+            // These types have no use for the float constants, but text can still name them.
+            if let Some(code @ FIRST_FLOAT..) = as_single.filter(|_| width(ty) == 16 && folded.is_empty()) {
+                return Ok(Constant::Inline(code));
+            }
+            float_bits(value, ty).ok_or_else(|| term.error("this number is out of the operand's range"))?
+        }
+        Value::Integer(value) if width(ty) == 64 && may_inline && inline_constant(chip, value as u64, ty).is_some() => {
+            value as u64
+        }
+        Value::Integer(_) => widen(bare.pattern(width(ty).min(32))?, ty),
+        _ => return Err(term.error("expected a register or a number")),
+    };
+    let sign = 1 << (width(ty) - 1);
+    bits &= if folded.contains(Wrappers::ABS) { !sign } else { !0 };
+    bits ^= if folded.contains(Wrappers::NEG) { sign } else { 0 };
+    if let Some(code) = inline_constant(chip, bits, ty).filter(|_| may_inline) {
+        return Ok(Constant::Inline(code));
+    }
+    let literal = [bits as u32, (bits >> 32) as u32].into_iter().find(|literal| widen(*literal, ty) == bits);
+    literal.map(Constant::Literal).ok_or_else(|| term.error("this number does not fit a 32-bit literal"))
+}
+
+/// `None` if the value overflows, or is rounded to a denormal or to zero.
+fn float_bits(value: f64, ty: OperandType) -> Option<u64> {
+    let (bits, rounded, is_normal) = match ty {
+        OperandType::B64 | OperandType::F64 => (value.to_bits(), value, value.is_normal()),
+        OperandType::B16 | OperandType::F16 | OperandType::PackedF16 => {
+            let half = f16::from_f64(value);
+            (half.to_bits().into(), half.into(), half.is_normal())
+        }
+        _ => ((value as f32).to_bits().into(), f64::from(value as f32), (value as f32).is_normal()),
+    };
+    (is_normal || rounded == value && value.is_finite()).then_some(bits)
+}
+
+/// Writes an inline constant, or the literal. Says whether `code` was one.
+pub fn write(out: &mut String, chip: &Chip, code: u16, literal: u32, ty: OperandType) -> Option<fmt::Result> {
+    Some(if let Some(integer) = inline_integer(code) {
+        write!(out, "{integer}")
+    } else if code == Operand::LITERAL {
+        let looks_inline = [u64::from(literal), widen(literal, ty)].iter().any(|bits| {
+            inline_constant(chip, *bits, ty).is_some() || ty == OperandType::F16 && HALVES[..8].contains(bits)
+        });
+        if looks_inline { write!(out, "lit({literal:#x})") } else { write!(out, "{literal:#x}") }
+    } else if width(ty) == 64 {
+        write!(out, "{:?}", f64::from_bits(inline_value(chip, code, ty)?))
+    } else {
+        out.write_str(FLOAT_CONSTANTS.get(usize::from(code.checked_sub(FIRST_FLOAT)?))?)
+    })
+}
