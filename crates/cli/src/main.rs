@@ -3,6 +3,7 @@
 // `println!` panics on a closed pipe; `writeln!` returns the error.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod compile;
 mod input;
 mod options;
 mod output;
@@ -25,11 +26,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Compile(compile::Args),
     Targets(targets::Args),
 }
 
 fn run() -> Outcome {
     match Cli::try_parse_from(options::arguments())?.command {
+        Command::Compile(args) => compile::run(&args),
         Command::Targets(args) => targets::run(&args),
     }
 }

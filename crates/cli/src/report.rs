@@ -75,6 +75,10 @@ pub fn failure(error: &anyhow::Error) -> ExitCode {
     ExitCode::FAILURE
 }
 
+pub fn warning(message: &str) {
+    show(Group::with_title(Level::WARNING.primary_title(message)));
+}
+
 fn show(group: Group) {
     // There is nowhere to report that standard error is closed.
     let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));

@@ -1,0 +1,126 @@
+//! `amdgcn compile` as a user meets it: files, messages and exit statuses.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+use tempfile::TempDir;
+
+const GOOD: &str = "define amdgpu_vs float @main(float %x) {\n  %y = fadd float %x, 1.0\n  ret float %y\n}\n";
+const BAD: &str = "define amdgpu_vs float @main(float %x) {\n  %y = frob float %x, 1.0\n  ret float %y\n}\n";
+
+/// A folder in which the program runs.
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        Self(folder)
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_amdgcn"));
+        command.current_dir(&self.0).args(line.split(' ')).env("NO_COLOR", "1");
+        command
+    }
+
+    /// Runs a command line that must end with `status`, and gives its messages.
+    #[track_caller]
+    fn expect(&self, status: i32, line: &str) -> String {
+        let Output { status: found, stderr, .. } = self.command(line).output().unwrap();
+        let messages = String::from_utf8(stderr).unwrap();
+        assert_eq!(found.code(), Some(status), "{line}: {messages}");
+        messages
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn list(&self, name: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path().join(name)).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
+
+#[test]
+fn an_error_shows_its_place_however_the_file_was_saved() {
+    for text in [BAD.to_owned(), format!("\u{feff}{}", BAD.replace('\n', "\r\n"))] {
+        let messages = Folder::with(&[("bad.ll", &text)]).expect(1, "compile bad.ll --mcpu gfx1030");
+        assert!(messages.starts_with("error: ") && messages.lines().next().unwrap().contains("frob"), "{messages}");
+        assert!(messages.contains("bad.ll:2:8\n") && messages.contains("%y = frob float %x, 1.0\n"), "{messages}");
+    }
+}
+
+#[test]
+fn a_bad_file_stops_no_other_and_spoils_no_output() {
+    let folder =
+        Folder::with(&[("a.ll", BAD), ("b.ll", BAD), ("c.frag.ll", GOOD), ("d.txt", GOOD), ("out/a.ll", "old")]);
+    let messages =
+        folder.expect(1, "compile a.ll b.ll missing.ll c.frag.ll d.txt -mcpu=NAVI21 --emit llvm --out-dir out");
+    assert_eq!(messages.matches("error: ").count(), 3, "{messages}");
+    assert!(messages.contains("cannot read missing.ll"), "{messages}");
+    assert_eq!(folder.list("out"), ["a.ll", "c.frag.ll", "d.txt.ll"]);
+    assert_eq!(folder.read("out/a.ll"), b"old");
+
+    folder.expect(0, "compile d.txt --mcpu gfx600 --emit llvm -o out/a.ll");
+    assert_eq!(folder.list("out").len(), 3);
+    assert_eq!(folder.read("out/a.ll"), folder.read("out/d.txt.ll"));
+}
+
+#[test]
+fn wrong_usage_is_refused_before_anything_is_written() {
+    let folder = Folder::with(&[("a.ll", GOOD), ("other/a.ll", GOOD)]);
+    for (arguments, cause) in [
+        ("a.ll other/a.ll --mcpu gfx600 --out-dir out", "a.ll and other/a.ll would both write out/a.o"),
+        ("a.ll --mcpu gfx600 --stats other/../a.o", "a.ll and --stats would both write"),
+        ("./a.ll --mcpu gfx600 --emit llvm", "would overwrite an input"),
+        ("a.ll other/a.ll --mcpu gfx600 -o a.o", "--out-dir"),
+        ("- - --mcpu gfx600", "would both write"),
+        ("a.ll --mcpu gfx42", "gfx1030"),
+        ("a.ll --mcpu gfx600 --jobs 0", "--jobs"),
+        ("a.ll", "--mcpu"),
+    ] {
+        let messages = folder.expect(2, &format!("compile {arguments}"));
+        assert!(messages.contains(cause), "{arguments}: {messages}");
+    }
+    assert_eq!(folder.list("."), ["a.ll", "other"]);
+    assert_eq!(folder.read("a.ll"), GOOD.as_bytes());
+}
+
+#[test]
+fn standard_input_goes_to_standard_output() {
+    let folder = Folder::with(&[("a.ll", GOOD)]);
+    folder.expect(0, "compile a.ll --mcpu gfx600 --emit llvm -o b.ll");
+    let mut command = folder.command("compile - --mcpu gfx600 --emit llvm");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(GOOD.as_bytes()).unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, folder.read("b.ll"));
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_failure() {
+    let folder = Folder::with(&[("a.ll", GOOD)]);
+    for line in ["compile a.ll --mcpu gfx600 --emit llvm -o -", "targets", "--help"] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let done = folder.command(line).stdout(closed).output().unwrap();
+        assert_eq!((done.status.code(), done.stderr), (Some(1), Vec::new()), "{line}");
+    }
+}
+
+#[test]
+fn names_stay_names_in_the_statistics() {
+    let folder = Folder::with(&[("=1+1.ll", GOOD), ("tab\t\"é\".ll", GOOD)]);
+    folder
+        .expect(0, "compile =1+1.ll tab\t\"é\".ll --mcpu gfx600 --emit llvm --out-dir out --stats stats.tsv --jobs 2");
+    let table = folder.read("stats.tsv");
+    let rows = csv::ReaderBuilder::new().delimiter(b'\t').from_reader(&table[..]).into_records();
+    let names: Vec<_> = rows.map(|row| row.unwrap()[0].to_owned()).collect();
+    assert_eq!(names, ["./=1+1.ll", "tab\t\"é\".ll"]);
+}
