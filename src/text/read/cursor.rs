@@ -254,7 +254,10 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
-        self.pos += usize::from(found);
+        // Not `+= usize::from(found)`: rustc 1.95 optimises that addition away where a caller branches on the result.
+        if found {
+            self.pos += 1;
+        }
         found
     }
 
