@@ -112,7 +112,8 @@ impl Check<'_> {
         let is_register = registers::name(self.chip, source).is_some();
         self.require_of(Place::Src(0), is_register || !inst.op.has(Flags::REGISTER_SOURCE), "must be a register")?;
         let has_immediate = self.format != Format::Sopp || inst.op.has(Flags::IMMEDIATE | Flags::BRANCH);
-        self.require(has_immediate || inst.imm == 0, "it takes no immediate")
+        self.require(inst.op != Op::s_set_gpr_idx_mode || inst.imm < 16, "the mode has four bits")?;
+self.require(has_immediate || inst.imm == 0, "it takes no immediate")
     }
 
     fn vector_sources(&self) -> Result<()> {
@@ -213,7 +214,8 @@ impl Check<'_> {
                 .require(DPP_CONTROLS.name(chip, get(Field::DPP_CTRL)).is_some(), "the chip has no such DPP control"),
             _ if signature.has(Flags::INTERPOLATES) => {
                 self.allow(Field::HIGH, self.format == Format::Vop3, "high")?;
-                self.require(get(Field::PARAMETER) < 3, "there is no such parameter")
+                self.require(get(Field::ATTRIBUTE) <= 32, "the last attribute is 32")?;
+self.require(get(Field::PARAMETER) < 3, "there is no such parameter")
             }
             _ if matches!(inst.op, Op::v_permlane16_b32 | Op::v_permlanex16_b32) => {
                 self.allow(Field::OP_SEL.part(2, 2), false, "op_sel")
@@ -246,7 +248,8 @@ impl Check<'_> {
             }
             _ if self.format == Format::Scratch => {
                 let has_address = !inst.src[ADDRESS].is_none() || !inst.src[BASE].is_none();
-                self.require(has_address || since(self.chip, Generation::Gfx10_3), "it needs an address")
+                self.require(inst.src[BASE].code != Operand::EXEC + 1, "the base cannot be exec_hi")?;
+self.require(has_address || since(self.chip, Generation::Gfx10_3), "it needs an address")
             }
             _ => Ok(()),
         }

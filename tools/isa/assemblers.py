@@ -31,7 +31,7 @@ def _llvm(tool: str, target: Target, lines: Sequence[str], fence: str, *options:
     answers = output.split(FENCE_TEXT)[:-1]
     if len(answers) != len(lines):
         raise SystemExit(f"{tool} stopped at: {lines[min(len(answers), len(lines) - 1)]}")
-    found = (re.search(r"\n\t(\S.*?)\s*; encoding: \[([0-9a-fx,]*)\]", answer) for answer in answers)
+    found = (re.search(r"(?m)^\t(\S.*?)\s*; encoding: \[([0-9a-fx,]*)\]", answer) for answer in answers)
     return [match and Instruction(match[1], bytes.fromhex(re.sub("0x|,", "", match[2]))) for match in found]
 
 

@@ -19,8 +19,9 @@ fn disassemble(chip: &Chip, wave: WaveSize, hex: &str) -> Answer {
     let code = hex.as_bytes().chunks(8).map(word).collect::<Result<Vec<_>, Box<dyn Error>>>()?;
     let (inst, length) = isa::decode(chip, wave, &code)?;
     let listing = isa::disassemble(chip, wave, &code[..length]);
-    let mut text = listing.trim().to_owned();
-    if listing.contains(".L") {
+    let mut text = listing.lines().find_map(|line| line.strip_prefix('\t')).unwrap_or_default().to_owned();
+    // A branch to itself or to the next instruction has a label, which one line cannot define.
+    if text.contains(" .L") {
         text.clear();
         isa::print(chip, wave, &inst, &mut text);
     }

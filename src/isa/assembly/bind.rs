@@ -261,7 +261,7 @@ impl<'a> Binder<'a, '_> {
             Item::Attribute => {
                 let parsed = term.name().and_then(|name| {
                     let (number, channel) = name.strip_prefix("attr")?.split_once('.')?;
-                    let number = number.parse().ok().filter(|number| *number <= 32)?;
+                    let number = number.parse().ok().filter(|number| *number < 1 << Field::ATTRIBUTE.bits())?;
                     Some((number, CHANNELS.iter().position(|known| *known == channel)?))
                 });
                 let (number, channel) = parsed.ok_or_else(|| term.error("expected attr0.x to attr32.w"))?;

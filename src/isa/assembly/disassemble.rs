@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use super::print::{llvm_can_spell, print, print_with_label};
+use super::gaps::llvm_can_spell;
+use super::print::{print, print_with_label};
 use super::read::is_name_character;
 use crate::isa::{Flags, Inst, decode, encode, validate};
 use crate::target::{Chip, WaveSize};

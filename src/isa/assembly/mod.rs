@@ -3,6 +3,7 @@
 mod assemble;
 mod bind;
 mod disassemble;
+mod gaps;
 mod number;
 mod print;
 mod read;

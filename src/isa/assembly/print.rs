@@ -206,17 +206,3 @@ impl Printer<'_> {
         }
     }
 }
-
-/// Whether LLVM reads the text of a legal instruction back as the same instruction.
-pub(super) fn llvm_can_spell(chip: &Chip, inst: &Inst) -> bool {
-    use crate::isa::{OperandType, inline_value};
-    use crate::target::Features;
-    let (signature, get) = (inst.op.signature(), |field| inst.modifiers.get(field));
-    let sources = || inst.src.iter().zip(signature.src);
-    let long_literal = sources().any(|(source, ty)| source.code == Operand::LITERAL && number::width(ty) == 16);
-    let early_half = !chip.has(Features::ALU16)
-        && inst.form == Form::Long
-        && sources().any(|(source, ty)| ty == OperandType::F16 && inline_value(chip, source.code, ty).is_some());
-    let split_pair = inst.op == Op::exp && get(Field::COMPRESSED) != 0 && ![0, 3, 12, 15].contains(&get(Field::ENABLE));
-    !(long_literal && inst.literal > 0xffff || early_half || split_pair)
-}
