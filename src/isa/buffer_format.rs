@@ -20,7 +20,7 @@ pub fn buffer_format(chip: &Chip, dfmt: u32, nfmt: u32) -> Option<u32> {
     if chip.has(Features::UNIFIED_FORMAT) {
         unified_formats().position(|pair| pair == (dfmt, nfmt)).map(|format| format as u32)
     } else {
-        (dfmt < 16 && nfmt < 8).then(|| dfmt | nfmt << 4)
+        (dfmt < 16 && nfmt < 8).then_some(dfmt | nfmt << 4)
     }
 }
 

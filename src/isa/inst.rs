@@ -1,6 +1,6 @@
 //! A machine instruction with its registers assigned.
 
-use super::{Format, Modifiers, Op, Operand, OperandType};
+use super::{Flags, Format, Modifiers, Op, Operand, OperandType};
 
 /// Which of an operation's encodings is used. Only vector ALU and interpolation operations have a choice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -77,6 +77,10 @@ impl Place {
     #[inline]
     pub fn type_in(self, op: Op) -> OperandType {
         self.pick(op.signature().dst, op.signature().src)
+    }
+
+    pub fn is_always_literal(self, op: Op) -> bool {
+        op.has(self.pick([Flags::empty(); 2], [Flags::LITERAL_0, Flags::LITERAL_1, Flags::LITERAL_2, Flags::empty()]))
     }
 
     /// What a message calls it.

@@ -16,6 +16,8 @@ mod row;
 mod shape;
 mod signature;
 mod table;
+#[cfg(test)]
+mod tests;
 mod validate;
 mod vocabulary;
 mod waitcnt;

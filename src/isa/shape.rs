@@ -3,8 +3,12 @@
 use super::inst::Place;
 use super::layout::{is_exported, writes_only_exec};
 use super::slot::{ADDRESS, BASE, DATA, OFFSET, SAMPLER};
-use super::{Field, Flags, Format, Inst, Op};
+use super::{Field, Flags, Format, Inst, Modifiers, Op};
 use crate::target::{Chip, Features, WaveSize};
+
+/// What a ray intersection always has, and its text leaves out.
+pub(super) const RAY_MODIFIERS: Modifiers =
+    Modifiers::NONE.with(Field::DMASK, 15).with(Field::UNORM, 1).with(Field::R128, 1);
 
 /// The words of each of `dst` and `src`: 0 for an operand that must be absent. It looks at the modifiers, and at
 /// which of the optional parts of an address are there.

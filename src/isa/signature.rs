@@ -162,11 +162,6 @@ impl Signature {
         self.src.iter().rposition(|ty| !ty.is_none()).map_or(0, |last| last + 1)
     }
 
-    /// The source that is always the literal.
-    pub fn literal_source(&self) -> Option<usize> {
-        [Flags::LITERAL_0, Flags::LITERAL_1, Flags::LITERAL_2].iter().position(|flag| self.has(*flag))
-    }
-
     pub(super) const fn of_row(row: &Row) -> Self {
         let slots: &[usize] = match row.format {
             Format::Smem => &[slot::BASE, slot::DATA],

@@ -7,7 +7,7 @@ use super::header::since;
 use super::inst::Place;
 use super::layout::writes_only_exec;
 use super::registers::{self, has_any_width};
-use super::shape::{image_address_words, operand_words, tied_operand};
+use super::shape::{RAY_MODIFIERS, image_address_words, operand_words, tied_operand};
 use super::slot::{ADDRESS, BASE, OFFSET};
 use super::vocabulary::{DPP_CONTROLS, EXPORT_TARGETS};
 use super::{Field, Flags, Form, Format, Inst, Op, Operand, OperandType, inline_value};
@@ -109,11 +109,11 @@ impl Check<'_> {
 
     fn scalar_alu(&self) -> Result<()> {
         let (inst, source) = (self.inst, self.inst.src[0]);
-        let is_register = registers::name(self.chip, source).is_some();
-        self.require_of(Place::Src(0), is_register || !inst.op.has(Flags::REGISTER_SOURCE), "must be a register")?;
+        let suits = source.is_scalar_register() || !inst.op.has(Flags::REGISTER_SOURCE);
+        self.require_of(Place::Src(0), suits, "must be a register")?;
         let has_immediate = self.format != Format::Sopp || inst.op.has(Flags::IMMEDIATE | Flags::BRANCH);
         self.require(inst.op != Op::s_set_gpr_idx_mode || inst.imm < 16, "the mode has four bits")?;
-self.require(has_immediate || inst.imm == 0, "it takes no immediate")
+        self.require(has_immediate || inst.imm == 0, "it takes no immediate")
     }
 
     fn vector_sources(&self) -> Result<()> {
@@ -134,14 +134,17 @@ self.require(has_immediate || inst.imm == 0, "it takes no immediate")
                 !(source.is_vgpr() && (is_mask || scalar_sources.contains(&index))),
                 "must be scalar",
             )?;
-            let vector =
-                index == 0 && signature.has(Flags::REGISTER_SOURCE) || signature.src[index] == OperandType::B128;
+            let vector = index == 0 && signature.has(Flags::REGISTER_SOURCE)
+                || signature.has(Flags::INTERPOLATES)
+                || signature.src[index] == OperandType::B128;
             self.require_of(
                 place,
-                !vector || source.is_vgpr() || source.code == Operand::LDS_DIRECT,
+                !vector
+                    || source.is_vgpr()
+                    || source.code == Operand::LDS_DIRECT && signature.has(Flags::SCALAR_RESULT),
                 "must be a VGPR",
             )?;
-            self.require_of(place, is_register || !signature.has(Flags::INTERPOLATES), "must be a register")?;
+
             let result = inst.dst[0];
             let overlaps = source.code < result.code + u16::from(result.words)
                 && result.code < source.code + u16::from(source.words);
@@ -215,7 +218,7 @@ self.require(has_immediate || inst.imm == 0, "it takes no immediate")
             _ if signature.has(Flags::INTERPOLATES) => {
                 self.allow(Field::HIGH, self.format == Format::Vop3, "high")?;
                 self.require(get(Field::ATTRIBUTE) <= 32, "the last attribute is 32")?;
-self.require(get(Field::PARAMETER) < 3, "there is no such parameter")
+                self.require(get(Field::PARAMETER) < 3, "there is no such parameter")
             }
             _ if matches!(inst.op, Op::v_permlane16_b32 | Op::v_permlanex16_b32) => {
                 self.allow(Field::OP_SEL.part(2, 2), false, "op_sel")
@@ -249,7 +252,7 @@ self.require(get(Field::PARAMETER) < 3, "there is no such parameter")
             _ if self.format == Format::Scratch => {
                 let has_address = !inst.src[ADDRESS].is_none() || !inst.src[BASE].is_none();
                 self.require(inst.src[BASE].code != Operand::EXEC + 1, "the base cannot be exec_hi")?;
-self.require(has_address || since(self.chip, Generation::Gfx10_3), "it needs an address")
+                self.require(has_address || since(self.chip, Generation::Gfx10_3), "it needs an address")
             }
             _ => Ok(()),
         }
@@ -270,7 +273,7 @@ self.require(has_address || since(self.chip, Generation::Gfx10_3), "it needs an 
         }
         self.require(!op.has(Flags::GATHER) || dmask.count_ones() == 1, "dmask must choose one channel")?;
         self.require(op != Op::image_msaa_load || modifiers.get(Field::DIM) >= 6, "it needs an MSAA dimension")?;
-        let fixed = dmask == 15 && self.has(Field::UNORM) && self.has(Field::R128);
-        self.require(!op.has(Flags::RAY) || fixed, "it needs dmask:0xf, unorm and r128")
+        let fixed = modifiers.with(Field::A16, 0).with(Field::NSA, 0) == RAY_MODIFIERS;
+        self.require(!op.has(Flags::RAY) || fixed, "it has dmask:0xf, unorm and r128, and no other modifier but a16")
     }
 }

@@ -3,7 +3,9 @@
 // `println!` panics on a closed pipe; `writeln!` returns the error.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod asm;
 mod compile;
+mod disasm;
 mod input;
 mod options;
 mod output;
@@ -27,12 +29,16 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Compile(compile::Args),
+    Asm(asm::Args),
+    Disasm(disasm::Args),
     Targets(targets::Args),
 }
 
 fn run() -> Outcome {
     match Cli::try_parse_from(options::arguments())?.command {
         Command::Compile(args) => compile::run(&args),
+        Command::Asm(args) => asm::run(&args),
+        Command::Disasm(args) => disasm::run(&args),
         Command::Targets(args) => targets::run(&args),
     }
 }

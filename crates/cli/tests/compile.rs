@@ -1,53 +1,14 @@
 //! `amdgcn compile` as a user meets it: files, messages and exit statuses.
 
-use std::fs;
+mod common;
+
+use common::Folder;
+
 use std::io::Write;
-use std::process::{Command, Output, Stdio};
-use tempfile::TempDir;
+use std::process::Stdio;
 
 const GOOD: &str = "define amdgpu_vs float @main(float %x) {\n  %y = fadd float %x, 1.0\n  ret float %y\n}\n";
 const BAD: &str = "define amdgpu_vs float @main(float %x) {\n  %y = frob float %x, 1.0\n  ret float %y\n}\n";
-
-/// A folder in which the program runs.
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = TempDir::new().unwrap();
-        for (name, text) in files {
-            let path = folder.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        }
-        Self(folder)
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_amdgcn"));
-        command.current_dir(&self.0).args(line.split(' ')).env("NO_COLOR", "1");
-        command
-    }
-
-    /// Runs a command line that must end with `status`, and gives its messages.
-    #[track_caller]
-    fn expect(&self, status: i32, line: &str) -> String {
-        let Output { status: found, stderr, .. } = self.command(line).output().unwrap();
-        let messages = String::from_utf8(stderr).unwrap();
-        assert_eq!(found.code(), Some(status), "{line}: {messages}");
-        messages
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn list(&self, name: &str) -> Vec<String> {
-        let entries = fs::read_dir(self.0.path().join(name)).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
-    }
-}
 
 #[test]
 fn an_error_shows_its_place_however_the_file_was_saved() {

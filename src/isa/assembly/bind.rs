@@ -8,6 +8,7 @@ use super::symbolic::{self, Notation};
 use super::syntax::{self, Item, Modifier};
 use crate::isa::encode::lacking;
 use crate::isa::inst::Place;
+use crate::isa::layout::has_signed_immediate;
 use crate::isa::slot::{ADDRESS, OFFSET};
 use crate::isa::vocabulary::{CHANNELS, DPP_CONTROLS, EXPORT_TARGETS, OUTPUT_MODIFIERS, PARAMETERS};
 use crate::isa::{Field, Flags, Form, Format, Inst, Op, Operand, OperandType, registers, shape, validate};
@@ -89,26 +90,26 @@ impl<'a> Binder<'a, '_> {
         let modifiers = syntax::modifiers(self.chip, self.inst.op, self.inst.form, self.format);
         modifiers.iter().for_each(|modifier| self.set_default(*modifier));
         if self.inst.op.has(Flags::RAY) {
-            [(Field::DMASK, 15), (Field::UNORM, 1), (Field::R128, 1)].into_iter().for_each(|(f, v)| self.set(f, v));
+            self.inst.modifiers = shape::RAY_MODIFIERS;
         }
         let mut operands = SmallVec::new();
         let mut seen: SmallVec<[(usize, &str); 8]> = SmallVec::new();
-        let mut pair = None;
         for term in terms {
             let (name, value) = match term.plain() {
                 Some(Value::Keyed(name, value)) => (*name, Some(&**value)),
-                Some(Value::Name(name)) => (*name, None),
-                _ => ("", None),
+                _ => (term.name().unwrap_or_default(), None),
             };
             let Some(index) = modifiers.iter().position(|modifier| answers_to(*modifier, name)) else {
                 if value.is_some() {
-                    return Err(term.error(format!("{name} is not a modifier of this instruction")));
+                    return Err(
+                        term.error(format!("{name} is not a modifier of this instruction on {}", self.chip.name))
+                    );
                 }
                 operands.push(term);
                 continue;
             };
-            let is_half = |name: &str| matches!(name, "dfmt" | "nfmt");
-            if seen.iter().any(|&(at, other)| at == index && (other == name || !is_half(other) || !is_half(name))) {
+            let are_halves = |other| matches!((other, name), ("dfmt", "nfmt") | ("nfmt", "dfmt"));
+            if seen.iter().any(|&(at, other)| at == index && !are_halves(other)) {
                 return Err(term.error(format!("{name} is given twice, or contradicts another modifier")));
             }
             seen.push((index, name));
@@ -118,17 +119,7 @@ impl<'a> Binder<'a, '_> {
                 (Modifier::Flag(..), Some(_)) => return Err(term.error(format!("{name} takes no value"))),
                 (Modifier::DppControl, _) => self.dpp_control(term, name, value)?,
                 (_, None) => return Err(term.error(format!("expected ':' and a value after {name}"))),
-                (_, Some(value)) if is_half(name) => {
-                    let (_, dfmt, nfmt) = pair.get_or_insert((term, symbolic::DEFAULT_FORMAT, 0));
-                    if name == "dfmt" { *dfmt = value.unsigned(4)? } else { *nfmt = value.unsigned(3)? }
-                }
                 (modifier, Some(value)) => self.modifier(modifier, name, value)?,
-            }
-        }
-        if let Some((term, dfmt, nfmt)) = pair {
-            self.set(Field::FORMAT, dfmt | nfmt << 4);
-            if self.chip.has(Features::UNIFIED_FORMAT) {
-                return Err(term.error(format!("{} has format: in place of dfmt: and nfmt:", self.chip.name)));
             }
         }
         let is_needed = |modifier: &Modifier| {
@@ -179,7 +170,16 @@ impl<'a> Binder<'a, '_> {
             Modifier::Offset if self.inst.op == Op::ds_swizzle_b32 => self.inst.imm = symbolic::swizzle(value)? as i32,
             Modifier::Offset => self.offset(value)?,
             Modifier::OffsetByte(_, at) => self.inst.imm |= (value.unsigned(8)? << at) as i32,
-            Modifier::BufferFormat => self.set(Field::FORMAT, symbolic::typed_format(self.chip, value)?),
+            Modifier::BufferFormat if name == "format" => {
+                self.set(Field::FORMAT, symbolic::typed_format(self.chip, value)?)
+            }
+            Modifier::BufferFormat if self.chip.has(Features::UNIFIED_FORMAT) => {
+                return Err(value.error(format!("{} has format: in place of dfmt: and nfmt:", self.chip.name)));
+            }
+            Modifier::BufferFormat => {
+                let half = if name == "dfmt" { Field::FORMAT.part(0, 4) } else { Field::FORMAT.part(4, 3) };
+                self.set(half, value.unsigned(half.bits())?);
+            }
             Modifier::Flag(..) | Modifier::DppControl => {}
         }
         Ok(())
@@ -254,7 +254,7 @@ impl<'a> Binder<'a, '_> {
             Item::Immediate if op.has(Flags::BRANCH) && term.name().is_some() => self.label = Some(term),
             Item::Immediate => {
                 let bits = symbolic::immediate(chip, op, std::slice::from_ref(term))?;
-                let is_signed = crate::isa::layout::has_signed_immediate(op, self.format);
+                let is_signed = has_signed_immediate(op, self.format);
                 self.inst.imm = if is_signed { i32::from(bits as i16) } else { bits as i32 };
             }
             Item::Probe => self.set(Field::PROBE, term.unsigned(7)?),
@@ -318,10 +318,9 @@ impl<'a> Binder<'a, '_> {
                 if is_short && ty.is_float() { Wrappers::NEG | Wrappers::ABS | Wrappers::LIT } else { Wrappers::LIT };
             let mut folded = wrappers & foldable;
             wrappers -= foldable;
-            folded.set(
-                Wrappers::LIT,
-                folded.contains(Wrappers::LIT) || op.signature().literal_source().map(Place::Src) == Some(place),
-            );
+            if place.is_always_literal(op) {
+                folded |= Wrappers::LIT;
+            }
             Operand::new(self.constant(term, ty, folded)?, 1)
         } else {
             register(term)?

@@ -71,15 +71,19 @@ fn float_bits(value: f64, ty: OperandType) -> Option<u64> {
     (is_normal || rounded == value && value.is_finite()).then_some(bits)
 }
 
-/// Writes an inline constant, or the literal. Says whether `code` was one.
+/// Whether the literal, written as a bare number, would be read as an inline constant.
+pub fn looks_inline(chip: &Chip, literal: u32, ty: OperandType) -> bool {
+    [u64::from(literal), widen(literal, ty)]
+        .iter()
+        .any(|bits| inline_constant(chip, *bits, ty).is_some() || ty == OperandType::F16 && HALVES[..8].contains(bits))
+}
+
+/// Writes an inline constant or the literal; `None` if `code` is neither.
 pub fn write(out: &mut String, chip: &Chip, code: u16, literal: u32, ty: OperandType) -> Option<fmt::Result> {
     Some(if let Some(integer) = inline_integer(code) {
         write!(out, "{integer}")
     } else if code == Operand::LITERAL {
-        let looks_inline = [u64::from(literal), widen(literal, ty)].iter().any(|bits| {
-            inline_constant(chip, *bits, ty).is_some() || ty == OperandType::F16 && HALVES[..8].contains(bits)
-        });
-        if looks_inline { write!(out, "lit({literal:#x})") } else { write!(out, "{literal:#x}") }
+        if looks_inline(chip, literal, ty) { write!(out, "lit({literal:#x})") } else { write!(out, "{literal:#x}") }
     } else if width(ty) == 64 {
         write!(out, "{:?}", f64::from_bits(inline_value(chip, code, ty)?))
     } else {

@@ -123,7 +123,7 @@ impl Printer<'_> {
     fn operand(&mut self, place: Place) -> fmt::Result {
         let (inst, ty) = (self.inst, place.type_in(self.inst.op));
         let mut operand = inst.operand(place);
-        if operand.code == Operand::LITERAL && inst.op.signature().literal_source().map(Place::Src) == Some(place) {
+        if operand.code == Operand::LITERAL && place.is_always_literal(inst.op) {
             return write!(self.out, "{:#x}", inst.literal);
         }
         if registers::has_any_width(operand) {

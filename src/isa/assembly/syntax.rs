@@ -1,6 +1,6 @@
 //! The operands and modifiers of a line, in the order in which they are written.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::isa::inst::Place::{self, Src};
 use crate::isa::slot::{ADDRESS, BASE, DATA, DATA2, OFFSET, SAMPLER};
@@ -119,6 +119,8 @@ const GDS: Modifier = Flag("gds", Field::GDS);
 const TFE: Modifier = Flag("tfe", Field::TFE);
 const A16: Modifier = Flag("a16", Field::A16);
 const CLAMP: Modifier = Flag("clamp", Field::CLAMP);
+const DIMENSION: Modifier =
+    Modifier::Choice { name: "dim", field: Field::DIM, prefix: "SQ_RSRC_IMG_", choices: DIMENSIONS, default: 0 };
 const FETCH_INACTIVE: Modifier = Bit("fi", Field::FETCH_INACTIVE);
 
 const fn choice(name: &'static str, field: Field, choices: &'static [&'static str]) -> Modifier {
@@ -132,31 +134,27 @@ const fn per_source(name: &'static str, field: Field, default: u32) -> Modifier 
 /// The modifiers that the operation may have in its form. Whether the chip has bits for them is for the encoder to say.
 pub fn modifiers(chip: &Chip, op: Op, form: Form, format: Format) -> ModifierList {
     let addressing = [Flag("idxen", Field::IDXEN), Flag("offen", Field::OFFEN), Flag("addr64", Field::ADDR64)];
-    let parts: [&[Modifier]; 3] = match format {
-        _ if format.is_vector_alu() => return vector_modifiers(op, form, format),
-        _ if format.is_scalar_alu() => [&[]; 3],
-        Format::Ds if op.has(Flags::TWO_OFFSETS) => {
-            [&[OffsetByte("offset0", 0), OffsetByte("offset1", 8), GDS], &[], &[]]
-        }
-        Format::Ds => [&[Offset, GDS], &[], &[]],
-        Format::Mubuf if op == Op::buffer_store_lds_dword => [&[Offset, LDS, GLC, SLC], &[], &[]],
-        Format::Mubuf => [&addressing, &[Offset, GLC, SLC, DLC, LDS, TFE], &[]],
-        Format::Mtbuf => [&[BufferFormat], &addressing, &[Offset, GLC, SLC, DLC, TFE]],
-        Format::Mimg if op.has(Flags::RAY) => [&[A16], &[], &[]],
+    match format {
+        _ if format.is_vector_alu() => vector_modifiers(op, form, format),
+        _ if format.is_scalar_alu() => ModifierList::new(),
+        Format::Smem => smallvec![Offset, GLC, DLC],
+        Format::Ds if op.has(Flags::TWO_OFFSETS) => smallvec![OffsetByte("offset0", 0), OffsetByte("offset1", 8), GDS],
+        Format::Ds => smallvec![Offset, GDS],
+        Format::Mubuf if op == Op::buffer_store_lds_dword => smallvec![Offset, LDS, GLC, SLC],
+        Format::Mubuf => join(&[&addressing, &[Offset, GLC, SLC, DLC, LDS, TFE]]),
+        Format::Mtbuf => join(&[&[BufferFormat], &addressing, &[Offset, GLC, SLC, DLC, TFE]]),
+        Format::Mimg if op.has(Flags::RAY) => smallvec![A16],
         Format::Mimg => {
-            let (name, field, prefix) = ("dim", Field::DIM, "SQ_RSRC_IMG_");
-            let dimension = [Modifier::Choice { name, field, prefix, choices: DIMENSIONS, default: 0 }];
-            let dimension = &dimension[..usize::from(chip.has(Features::IMAGE_DIM))];
+            let dimension: &[_] = if chip.has(Features::IMAGE_DIM) { &[DIMENSION] } else { &[] };
             let cache = [Flag("unorm", Field::UNORM), GLC, SLC, DLC, Flag("r128", Field::R128), A16, TFE];
             let rest = [Flag("lwe", Field::LWE), Flag("da", Field::DA), Flag("d16", Field::D16)];
-            return join(&[&[Mask("dmask", Field::DMASK, 0)], dimension, &cache, &rest]);
+            join(&[&[Mask("dmask", Field::DMASK, 0)], dimension, &cache, &rest])
         }
         Format::Exp => {
-            [&[Flag("done", Field::DONE), Flag("compr", Field::COMPRESSED), Flag("vm", Field::VALID_MASK)], &[], &[]]
+            smallvec![Flag("done", Field::DONE), Flag("compr", Field::COMPRESSED), Flag("vm", Field::VALID_MASK)]
         }
-        _ => [&[Offset, GLC, SLC, DLC, LDS], &[], &[]],
-    };
-    join(&parts)
+        _ => smallvec![Offset, GLC, SLC, DLC, LDS],
+    }
 }
 
 fn join(parts: &[&[Modifier]]) -> ModifierList {
@@ -178,7 +176,7 @@ fn vector_modifiers(op: Op, form: Form, format: Format) -> ModifierList {
             let masks = [Mask("row_mask", Field::ROW_MASK, 15), Mask("bank_mask", Field::BANK_MASK, 15)];
             join(&[&[DppControl], &masks, &[BoundControl, FETCH_INACTIVE]])
         }
-        (Form::Dpp8, _) => join(&[&[DppLanes, FETCH_INACTIVE]]),
+        (Form::Dpp8, _) => smallvec![DppLanes, FETCH_INACTIVE],
         (_, Format::Vop3p) => {
             let mixed = op.has(Flags::MIXED);
             let high = per_source("op_sel_hi", Field::OP_SEL_HI, if mixed { 0 } else { 7 });
@@ -186,12 +184,12 @@ fn vector_modifiers(op: Op, form: Form, format: Format) -> ModifierList {
             join(&[&[per_source("op_sel", Field::OP_SEL, 0), high], if mixed { &[] } else { &negations }, &[CLAMP]])
         }
         (Form::Long, _) | (_, Format::Vop3) if op.has(Flags::INTERPOLATES) => {
-            join(&[&[Flag("high", Field::HIGH), CLAMP, Output]])
+            smallvec![Flag("high", Field::HIGH), CLAMP, Output]
         }
         _ if matches!(op, Op::v_permlane16_b32 | Op::v_permlanex16_b32) => {
-            join(&[&[per_source("op_sel", Field::OP_SEL.part(0, 2), 0)]])
+            smallvec![per_source("op_sel", Field::OP_SEL.part(0, 2), 0)]
         }
-        (Form::Long, _) | (_, Format::Vop3) => join(&[&[op_sel, CLAMP, Output]]),
+        (Form::Long, _) | (_, Format::Vop3) => smallvec![op_sel, CLAMP, Output],
         _ => ModifierList::new(),
     }
 }

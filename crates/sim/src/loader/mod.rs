@@ -70,8 +70,7 @@ impl Object {
         address: u64,
         external: &dyn Fn(&str) -> Option<u64>,
     ) -> Result<Self> {
-        let file = Elf::parse(bytes)?;
-        check_machine(&file, chip)?;
+        let file = parse(bytes, chip)?;
         Code::check_address(address)?;
         let mut layout = link::Layout::new(&file, address, external)?;
         let symbols = |kind| {
@@ -117,13 +116,15 @@ impl Entry {
     }
 }
 
-fn check_machine(file: &Elf, chip: &Chip) -> Result<()> {
+/// Opens an object that must be for `chip`.
+pub fn parse<'a>(bytes: &'a [u8], chip: &Chip) -> Result<Elf<'a>> {
+    let file = Elf::parse(bytes)?;
     let header = file.elf_header();
     if header.e_machine(LittleEndian) != elf::EM_AMDGPU {
         return Err(Fault::invalid("the object is not for an AMD GPU"));
     }
     match header.e_flags(LittleEndian).0 as u8 {
-        machine if machine == chip.elf_machine || machine == 0 => Ok(()),
+        machine if machine == chip.elf_machine || machine == 0 => Ok(file),
         machine => {
             let other = amdgcn::target::CHIPS.iter().find(|other| other.elf_machine == machine);
             let other = other.map_or("another chip", |other| other.name);

@@ -1,0 +1,61 @@
+//! `amdgcn disasm`: raw code or an ELF object to assembly text.
+
+use crate::options::{Mcpu, Wave};
+use crate::{Outcome, input, output};
+use amdgcn::isa;
+use amdgcn::target::{Chip, WaveSize};
+use amdgcn_sim::loader;
+use anyhow::{Context, Result, ensure};
+use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind, elf};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Disassemble raw code or an ELF object to text that assembles to the same bytes
+#[derive(clap::Args)]
+pub struct Args {
+    /// The code or the object, or - for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    mcpu: Mcpu,
+    #[command(flatten)]
+    wave: Wave,
+    /// The file to write, or - for standard output
+    #[arg(short, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let chip = args.mcpu.chip;
+    let wave = args.wave.given(chip)?.unwrap_or(chip.default_wave());
+    let bytes = input::read(&args.file)?;
+    let listing = if bytes.starts_with(&elf::ELFMAG) {
+        object_listing(chip, wave, &bytes)
+    } else {
+        words(&bytes).map(|code| isa::disassemble(chip, wave, &code))
+    };
+    output::write(&args.output, listing.with_context(|| input::name(&args.file).into_owned())?.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn words(bytes: &[u8]) -> Result<Vec<u32>> {
+    let (words, rest) = bytes.as_chunks();
+    ensure!(rest.is_empty(), "code is made of 4-byte words, and this has {} bytes", bytes.len());
+    Ok(words.iter().copied().map(u32::from_le_bytes).collect())
+}
+
+/// The code sections one after another, with no relocation applied.
+fn object_listing(chip: &Chip, wave: WaveSize, bytes: &[u8]) -> Result<String> {
+    let file = loader::parse(bytes, chip)?;
+    let (mut code, mut starts) = (Vec::new(), std::collections::HashMap::new());
+    for section in file.sections().filter(|section| section.kind() == SectionKind::Text) {
+        starts.insert(section.index(), (code.len(), section.address()));
+        code.extend(words(section.data()?)?);
+        ensure!(code.len() * 4 <= bytes.len(), "its code sections overlap");
+    }
+    let functions = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text).filter_map(|symbol| {
+        let (start, address) = starts.get(&symbol.section_index()?)?;
+        let offset = usize::try_from(symbol.address().checked_sub(*address)? / 4).ok()?;
+        Some((start.checked_add(offset)?, symbol.name().ok()?))
+    });
+    Ok(isa::disassemble_with_symbols(chip, wave, &code, &functions.collect::<Vec<_>>()))
+}

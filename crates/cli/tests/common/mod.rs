@@ -1,0 +1,49 @@
+//! Runs the program as a user would.
+
+// Each test file uses a part of this.
+#![allow(dead_code)]
+
+use std::fs;
+use std::process::{Command, Output};
+use tempfile::TempDir;
+
+/// A folder in which the program runs.
+pub struct Folder(pub TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        Self(folder)
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_amdgcn"));
+        command.current_dir(&self.0).args(line.split(' ')).env("NO_COLOR", "1");
+        command
+    }
+
+    /// Runs a command line that must end with `status`, and gives its messages.
+    #[track_caller]
+    pub fn expect(&self, status: i32, line: &str) -> String {
+        let Output { status: found, stderr, .. } = self.command(line).output().unwrap();
+        let messages = String::from_utf8(stderr).unwrap();
+        assert_eq!(found.code(), Some(status), "{line}: {messages}");
+        messages
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    pub fn list(&self, name: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path().join(name)).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
