@@ -14,14 +14,29 @@ pub enum TypeKind {
     Aggregate,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(C, align(4))]
-pub struct Type {
-    kind: TypeKind,
-    /// 0 for a scalar: `<1 x i32>` is not `i32`.
-    lanes: u8,
-    /// An integer's width, a pointer's address space or an aggregate's index.
-    detail: u16,
+/// One word, so that comparing two types is one instruction. From the lowest bit up:
+///
+/// | Bits | Field |
+/// |---|---|
+/// | 3 | The [`TypeKind`] |
+/// | 5 | A pointer's address space |
+/// | 8 | The lanes; 0 for a scalar, since `<1 x i32>` is not `i32` |
+/// | 16 | The width of an element, or an aggregate's index |
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Type(u32);
+
+const SPACE_SHIFT: u32 = 3;
+const LAST_SPACE: u16 = 31;
+const LANES_SHIFT: u32 = 8;
+const DETAIL_SHIFT: u32 = 16;
+
+impl std::fmt::Debug for Type {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.is_vector() {
+            write!(f, "{} x ", self.lanes())?;
+        }
+        write!(f, "{:?}({})", self.kind(), self.address_space().unwrap_or(self.detail()))
+    }
 }
 
 /// AMDGPU's address spaces.
@@ -55,21 +70,31 @@ impl Type {
     pub const I16: Self = Self::int(16);
     pub const I32: Self = Self::int(32);
     pub const I64: Self = Self::int(64);
-    pub const HALF: Self = Self::scalar(TypeKind::Half, 0);
-    pub const BFLOAT: Self = Self::scalar(TypeKind::BFloat, 0);
-    pub const FLOAT: Self = Self::scalar(TypeKind::Float, 0);
-    pub const DOUBLE: Self = Self::scalar(TypeKind::Double, 0);
+    pub const HALF: Self = Self::scalar(TypeKind::Half, 16);
+    pub const BFLOAT: Self = Self::scalar(TypeKind::BFloat, 16);
+    pub const FLOAT: Self = Self::scalar(TypeKind::Float, 32);
+    pub const DOUBLE: Self = Self::scalar(TypeKind::Double, 64);
 
     const fn scalar(kind: TypeKind, detail: u16) -> Self {
-        Self { kind, lanes: 0, detail }
+        Self(kind as u32 | (detail as u32) << DETAIL_SHIFT)
+    }
+
+    const fn space(self) -> u16 {
+        self.0 as u16 >> SPACE_SHIFT & LAST_SPACE
+    }
+
+    const fn detail(self) -> u16 {
+        (self.0 >> DETAIL_SHIFT) as u16
     }
 
     pub const fn int(bits: u16) -> Self {
         Self::scalar(TypeKind::Int, bits)
     }
 
+    /// Spaces from 31 up are one type, which the Builder refuses.
     pub const fn pointer(space: u16) -> Self {
-        Self::scalar(TypeKind::Pointer, space)
+        let space = if space < LAST_SPACE { space } else { LAST_SPACE };
+        Self(Self::scalar(TypeKind::Pointer, space::pointer_bits(space) as u16).0 | (space as u32) << SPACE_SHIFT)
     }
 
     pub(super) const fn aggregate(index: u16) -> Self {
@@ -77,10 +102,12 @@ impl Type {
     }
 
     /// A vector of this type's elements; a scalar for 0 lanes.
+    #[inline]
     pub const fn with_lanes(self, lanes: u8) -> Self {
-        Self { lanes, ..self }
+        Self(self.0 & !(0xff << LANES_SHIFT) | (lanes as u32) << LANES_SHIFT)
     }
 
+    #[inline]
     pub const fn element(self) -> Self {
         self.with_lanes(0)
     }
@@ -88,64 +115,71 @@ impl Type {
     /// A number that no other type of the module has.
     #[inline(always)]
     pub(super) const fn to_bits(self) -> u32 {
-        self.kind as u32 | (self.lanes as u32) << 8 | (self.detail as u32) << 16
+        self.0
     }
 
     /// The kind of the type, or of a vector's elements.
+    #[inline]
     pub const fn kind(self) -> TypeKind {
-        self.kind
+        match self.0 & 7 {
+            0 => TypeKind::Void,
+            1 => TypeKind::Int,
+            2 => TypeKind::Half,
+            3 => TypeKind::BFloat,
+            4 => TypeKind::Float,
+            5 => TypeKind::Double,
+            6 => TypeKind::Pointer,
+            _ => TypeKind::Aggregate,
+        }
     }
 
+    #[inline]
     pub const fn is_vector(self) -> bool {
-        self.lanes != 0
+        self.lanes() != 0
     }
 
     /// 0 for a scalar.
+    #[inline]
     pub const fn lanes(self) -> u8 {
-        self.lanes
+        (self.0 >> LANES_SHIFT) as u8
     }
 
     /// 1 for a scalar.
+    #[inline]
     pub const fn element_count(self) -> usize {
-        if self.lanes == 0 { 1 } else { self.lanes as usize }
+        if self.lanes() == 0 { 1 } else { self.lanes() as usize }
     }
 
     /// Whether memory can hold it: not void, and within what is supported.
     #[inline(always)]
     pub(super) const fn is_sized(self) -> bool {
-        match self.kind {
-            TypeKind::Void => false,
-            TypeKind::Int => self.detail != 0 && self.detail as u32 <= super::limits::INT_BITS,
-            TypeKind::Pointer => space::is_supported(self.detail),
-            TypeKind::Aggregate => !self.is_vector(),
-            _ => true,
+        if matches!(self.kind(), TypeKind::Aggregate) {
+            return !self.is_vector();
         }
+        self.detail() != 0 && self.detail() as u32 <= super::limits::INT_BITS && space::is_supported(self.space())
     }
 
+    #[inline]
     pub const fn is_float(self) -> bool {
-        matches!(self.kind, TypeKind::Half | TypeKind::BFloat | TypeKind::Float | TypeKind::Double)
+        matches!(self.kind(), TypeKind::Half | TypeKind::BFloat | TypeKind::Float | TypeKind::Double)
     }
 
+    #[inline]
     pub const fn address_space(self) -> Option<u16> {
-        if matches!(self.kind, TypeKind::Pointer) { Some(self.detail) } else { None }
+        if matches!(self.kind(), TypeKind::Pointer) { Some(self.space()) } else { None }
     }
 
     pub(super) const fn aggregate_index(self) -> Option<usize> {
-        if matches!(self.kind, TypeKind::Aggregate) { Some(self.detail as usize) } else { None }
+        if matches!(self.kind(), TypeKind::Aggregate) { Some(self.detail() as usize) } else { None }
     }
 
     /// The width of a scalar or of a vector's element; 0 for void and aggregates.
+    #[inline]
     pub const fn element_bits(self) -> u32 {
-        match self.kind {
-            TypeKind::Void | TypeKind::Aggregate => 0,
-            TypeKind::Int => self.detail as u32,
-            TypeKind::Half | TypeKind::BFloat => 16,
-            TypeKind::Float => 32,
-            TypeKind::Double => 64,
-            TypeKind::Pointer => space::pointer_bits(self.detail),
-        }
+        if matches!(self.kind(), TypeKind::Aggregate) { 0 } else { self.detail() as u32 }
     }
 
+    #[inline]
     pub const fn bits(self) -> u32 {
         self.element_bits() * self.element_count() as u32
     }

@@ -16,9 +16,11 @@ impl CastOp {
         let is_int = |ty: Type| ty.kind() == TypeKind::Int;
         let is_pointer = |ty: Type| ty.kind() == TypeKind::Pointer;
         let (from_bits, to_bits) = (from.element_bits(), to.element_bits());
+        if self == Self::Bitcast && !is_pointer(from) && !is_pointer(to) {
+            return from.bits() == to.bits() && from_bits != 0;
+        }
         let elements_fit = match self {
-            Self::Bitcast if is_pointer(from) || is_pointer(to) => from == to,
-            Self::Bitcast => return from.bits() == to.bits() && from_bits != 0,
+            Self::Bitcast => from == to,
             Self::Trunc => is_int(from) && is_int(to) && from_bits > to_bits,
             Self::ZExt | Self::SExt => is_int(from) && is_int(to) && from_bits < to_bits,
             Self::FpTrunc => from.is_float() && to.is_float() && from_bits > to_bits,
@@ -54,7 +56,7 @@ impl Builder {
         self.check_pair(|| op.name(), left, right, if op.is_float() { Operand::Float } else { Operand::Int })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Result<Value> {
         let ty = self.check_binary(op, left, right)?;
         self.append(Op::Binary(op, left, right), ty)
@@ -77,7 +79,7 @@ impl Builder {
         Error::invalid(format!("{} cannot turn {from} into {to}", op.name()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cast(&mut self, op: CastOp, value: Value, to: Type) -> Result<Value> {
         self.check_cast(op, value, to)?;
         self.append(Op::Cast(op, value), to)
@@ -126,14 +128,14 @@ impl Builder {
         if ty.kind() == TypeKind::Int && !ty.is_vector() { Ok(()) } else { Err(self.mismatch(role, ty, "an integer")) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn extract_element(&mut self, vector: Value, index: Value) -> Result<Value> {
         let ty = self.check_vector("the first operand of extractelement", vector)?;
         self.check_integer("the index of extractelement", index)?;
         self.append(Op::ExtractElement(vector, index), ty.element())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert_element(&mut self, vector: Value, element: Value, index: Value) -> Result<Value> {
         let ty = self.check_vector("the first operand of insertelement", vector)?;
         self.require_type("the element of insertelement", element, ty.element())?;

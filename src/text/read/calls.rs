@@ -165,8 +165,11 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         loop {
+            if self.quick_arguments() {
+                return Ok(());
+            }
             let ty = self.ty()?;
-            let value = self.quick_value(ty).map_or_else(|| self.qualified_value(ty), Ok)?;
+            let value = self.qualified_value(ty)?;
             self.operands.push(value);
             if !self.cursor.eat_comma() {
                 return self.cursor.expect(b')');
@@ -176,10 +179,8 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn qualified_value(&mut self, ty: Type) -> Result<Value> {
-        if matches!(self.cursor.peek(), b'a'..=b'z' | b'"') {
-            self.qualities(&mut Qualities::default())?;
-        }
-        self.any_value(ty)
+        self.qualities(&mut Qualities::default())?;
+        self.value(ty)
     }
 
     /// Skips function attributes and operand bundles. None of them changes what a call does.

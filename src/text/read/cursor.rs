@@ -92,22 +92,24 @@ const fn splat(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
 
-/// The number of leading bytes of `word` that are at least `bound`.
+/// The top bit of the first byte of `word` that is below `bound`, and perhaps of later ones.
 #[inline(always)]
-pub(super) fn bytes_from(word: u64, bound: u8) -> usize {
-    (word.wrapping_sub(splat(bound)) & !word & splat(0x80)).trailing_zeros() as usize / 8
+pub(super) fn first_below(word: u64, bound: u8) -> u64 {
+    word.wrapping_sub(splat(bound)) & !word & splat(0x80)
 }
 
-/// The number of leading bytes of `word` that are not `byte`.
+/// The number of up to seven digits that `word` starts with, and how many they are.
 #[inline(always)]
-pub(super) fn bytes_before(word: u64, byte: u8) -> usize {
-    bytes_from(word ^ splat(byte), 1)
-}
-
-/// The first `count` bytes of `word`, for a count below 8.
-#[inline(always)]
-pub(super) fn first_bytes(word: u64, count: usize) -> u64 {
-    word & !(u64::MAX << (8 * count))
+pub(super) fn leading_number(word: u64) -> Option<(u32, u8)> {
+    let digits = word ^ splat(b'0');
+    let bits = (((digits.wrapping_add(splat(0x76)) | digits) & splat(0x80)).trailing_zeros() & 0x38) as u8;
+    if bits == 0 {
+        return None;
+    }
+    // Each multiplication joins neighbours: digits to pairs, pairs to fours, fours to the number.
+    let pairs = (digits << (64 - bits)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, bits / 8))
 }
 
 #[derive(Clone, Copy)]
@@ -138,7 +140,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn rest(&self) -> &'a [u8] {
+    pub fn rest(&self) -> &'a [u8] {
         self.text.get(self.pos..).unwrap_or_default()
     }
 
@@ -165,27 +167,12 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    /// A number of up to seven digits that starts `ahead` bytes on.
-    #[inline(always)]
-    pub fn quick_number(&mut self, ahead: usize) -> Option<u32> {
-        let digits = self.eight(ahead) ^ splat(b'0');
-        let count = ((digits.wrapping_add(splat(0x76)) | digits) & splat(0x80)).trailing_zeros() / 8;
-        if !(1..8).contains(&count) {
-            return None;
-        }
-        self.pos += ahead + count as usize;
-        // Each multiplication joins neighbours: digits to pairs, pairs to fours, fours to the number.
-        let pairs = (digits << (64 - 8 * count)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
-        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-        Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
-    }
-
     /// The text between `@` and `(`, unchecked. The cursor does not move.
     #[inline(always)]
     pub fn quick_callee(&self) -> &'a [u8] {
         let mut end = 1;
         loop {
-            let count = bytes_from(self.eight(end), b')');
+            let count = first_below(self.eight(end), b')').trailing_zeros() as usize / 8;
             end += count;
             if count < 8 {
                 return self.rest().get(1..end).filter(|_| self.byte(end) == b'(').unwrap_or_default();
@@ -351,7 +338,9 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn number(&mut self) -> Result<u32> {
         self.peek();
-        self.quick_number(0).map_or_else(|| self.long_number(), Ok)
+        let Some((number, length)) = leading_number(self.eight(0)) else { return self.long_number() };
+        self.pos += usize::from(length);
+        Ok(number)
     }
 
     #[cold]

@@ -46,13 +46,13 @@ pub(super) static OPCODES: Keywords<Opcode, OPCODE_COUNT> = {
     Keywords::new(words)
 };
 
-static INT_PREDICATES: Keywords<IntPredicate, { IntPredicate::ALL.len() }> = {
+pub(super) static INT_PREDICATES: Keywords<IntPredicate, { IntPredicate::ALL.len() }> = {
     let (mut words, mut next) = ([("", IntPredicate::Eq); IntPredicate::ALL.len()], 0);
     add_spelled!(words, next, IntPredicate, std::convert::identity);
     Keywords::new(words)
 };
 
-static FLAGS: Keywords<Flags, { FLAG_WORDS.len() }> = Keywords::new(FLAG_WORDS);
+pub(super) static FLAGS: Keywords<Flags, { FLAG_WORDS.len() }> = Keywords::new(FLAG_WORDS);
 
 impl<'a> Parser<'a> {
     /// From the opening brace to the closing one.
@@ -69,6 +69,8 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn block(&mut self) -> Result<()> {
         loop {
+            self.cursor.peek();
+            self.quick_statements()?;
             let origin = self.cursor.start();
             self.builder.set_origin(origin);
             match self.statement() {
@@ -82,11 +84,17 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn statement(&mut self) -> Result<Opcode> {
         let name = match self.cursor.byte(0) {
-            b'%' => Some(self.result_name()?),
+            b'%' => Some(self.cursor.name(b'%').and_then(|name| self.cursor.equals().map(|()| name))?),
             b'#' => return self.debug_record(),
             _ => None,
         };
         let opcode = OPCODES.eat(&mut self.cursor).ok_or_else(|| self.no_instruction())?;
+        self.operation(name, opcode).map(|()| opcode)
+    }
+
+    /// What follows the opcode.
+    #[inline(never)]
+    pub fn operation(&mut self, name: Option<Name<'a>>, opcode: Opcode) -> Result<()> {
         let value = match opcode {
             Opcode::Call | Opcode::TailCall => self.call(opcode == Opcode::TailCall)?,
             _ => Some(self.instruction(opcode)?),
@@ -101,17 +109,7 @@ impl<'a> Parser<'a> {
             (None, Some(value)) => self.locals.define(self.locals.next_name(), Some(value))?,
             (Some(_), None) => return Err(Error::invalid("an instruction that gives no value cannot have a name")),
         }
-        Ok(opcode)
-    }
-
-    #[inline(always)]
-    fn result_name(&mut self) -> Result<Name<'a>> {
-        let name = match self.cursor.quick_number(1) {
-            Some(number) => Name::Number(number),
-            None => self.cursor.name(b'%')?,
-        };
-        self.cursor.equals()?;
-        Ok(name)
+        Ok(())
     }
 
     /// `#dbg_value(...)` and its kin, which stand for calls.
@@ -131,15 +129,14 @@ impl<'a> Parser<'a> {
         start.expected("an instruction")
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn instruction(&mut self, opcode: Opcode) -> Result<Value> {
         match opcode {
             Opcode::Cast(op) => {
                 let (flags, from) = self.flags_and_type()?;
                 let value = self.value(from)?;
-                if !self.cursor.eat_exact(b" to ") {
-                    self.cursor.expect_word("to")?;
-                }
+                self.cursor.expect_word("to")?;
+                self.cursor.peek();
                 let to = self.ty()?;
                 self.builder.cast(op, value, to).map(|value| self.flagged(value, flags))
             }
@@ -149,26 +146,19 @@ impl<'a> Parser<'a> {
                 self.builder.binary(op, left, right).map(|value| self.flagged(value, flags))
             }
             Opcode::ExtractElement => {
-                let [vector, index] = self.typed_values()?;
+                let (vector, index) = (self.typed_value()?, self.next_operand()?);
                 self.builder.extract_element(vector, index)
             }
             Opcode::InsertElement => {
-                let [vector, element, index] = self.typed_values()?;
+                let (vector, element, index) = (self.typed_value()?, self.next_operand()?, self.next_operand()?);
                 self.builder.insert_element(vector, element, index)
             }
-            _ => self.rarer_instruction(opcode),
-        }
-    }
-
-    #[inline(never)]
-    fn rarer_instruction(&mut self, opcode: Opcode) -> Result<Value> {
-        match opcode {
             Opcode::FNeg => {
                 let (flags, ty) = self.flags_and_type()?;
                 let operand = self.value(ty)?;
                 self.builder.fneg(operand).map(|value| self.flagged(value, flags))
             }
-            Opcode::Freeze => self.any_typed_value().and_then(|value| self.builder.freeze(value)),
+            Opcode::Freeze => self.typed_value().and_then(|value| self.builder.freeze(value)),
             Opcode::ICmp => self.icmp(),
             Opcode::FCmp => self.fcmp(),
             Opcode::Select => self.select(),
@@ -200,13 +190,10 @@ impl<'a> Parser<'a> {
         std::iter::from_fn(|| self.eat_flag()).collect()
     }
 
-    #[inline(always)]
     pub fn flags_and_type(&mut self) -> Result<(Flags, Type)> {
-        self.quick_type().map_or_else(|| self.flags_and_any_type(), |ty| Ok((Flags::empty(), ty)))
-    }
-
-    #[inline(never)]
-    fn flags_and_any_type(&mut self) -> Result<(Flags, Type)> {
+        if let Some(ty) = self.quick_type() {
+            return Ok((Flags::empty(), ty));
+        }
         let mut flags = Flags::empty();
         while let Some(flag) = self.eat_flag() {
             flags |= flag;
@@ -225,33 +212,16 @@ impl<'a> Parser<'a> {
         value
     }
 
-    #[inline(always)]
     fn pair(&mut self, ty: Type) -> Result<(Value, Value)> {
         let left = self.value(ty)?;
         self.cursor.comma()?;
         Ok((left, self.value(ty)?))
     }
 
-    #[inline(always)]
-    fn typed_values<const N: usize>(&mut self) -> Result<[Value; N]> {
-        let mut values = [self.typed_value()?; N];
-        for value in &mut values[1..] {
-            self.cursor.comma()?;
-            *value = self.typed_value()?;
-        }
-        Ok(values)
-    }
-
-    /// [`Self::typed_value`] as a call, for the instructions that are too rare to earn a copy of it.
-    #[inline(never)]
-    pub fn any_typed_value(&mut self) -> Result<Value> {
-        self.typed_value()
-    }
-
     /// A comma, and then a type and a value.
     pub fn next_operand(&mut self) -> Result<Value> {
         self.cursor.comma()?;
-        self.any_typed_value()
+        self.typed_value()
     }
 
     fn icmp(&mut self) -> Result<Value> {
@@ -280,14 +250,14 @@ impl<'a> Parser<'a> {
     }
 
     fn shuffle_vector(&mut self) -> Result<Value> {
-        let (first, second) = (self.any_typed_value()?, self.next_operand()?);
+        let (first, second) = (self.typed_value()?, self.next_operand()?);
         self.cursor.comma()?;
         let mask = self.typed_constant()?;
         self.builder.shuffle_vector(first, second, mask)
     }
 
     fn extract_value(&mut self) -> Result<Value> {
-        let mut value = self.any_typed_value()?;
+        let mut value = self.typed_value()?;
         self.cursor.comma()?;
         loop {
             value = self.builder.extract_value(value, self.cursor.number()?)?;
@@ -299,7 +269,7 @@ impl<'a> Parser<'a> {
 
     /// A path of indices takes the aggregate apart on the way down, and puts it together on the way up.
     fn insert_value(&mut self) -> Result<Value> {
-        let (mut aggregate, member) = (self.any_typed_value()?, self.next_operand()?);
+        let (mut aggregate, member) = (self.typed_value()?, self.next_operand()?);
         self.cursor.comma()?;
         let mut path = SmallVec::<[(Value, u32); 4]>::new();
         loop {
@@ -342,7 +312,7 @@ impl<'a> Parser<'a> {
         if self.cursor.peek() == b'l' {
             return self.label().and_then(|target| self.builder.jump(target));
         }
-        let condition = self.any_typed_value()?;
+        let condition = self.typed_value()?;
         self.cursor.comma()?;
         let if_true = self.label()?;
         self.cursor.comma()?;
@@ -351,7 +321,7 @@ impl<'a> Parser<'a> {
     }
 
     fn switch(&mut self) -> Result<Value> {
-        let selector = self.any_typed_value()?;
+        let selector = self.typed_value()?;
         self.cursor.comma()?;
         let default = self.label()?;
         self.cursor.expect(b'[')?;

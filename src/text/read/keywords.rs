@@ -1,45 +1,62 @@
 //! Keyword tables with a perfect hash that is found at compile time.
 
-use super::cursor::{Cursor, bytes_from, first_bytes};
+use super::cursor::{Cursor, first_below};
+use super::quick::Line;
 
 const SLOTS: usize = 512;
 
-/// A keyword of up to 16 bytes, in two words.
-pub(super) type Key = [u64; 2];
-
-const fn key_of(word: &[u8]) -> Key {
-    let (mut key, mut index) = ([0; 2], 0);
-    while index < word.len() {
-        key[index / 8] |= (word[index] as u64) << (index % 8 * 8);
+/// Eight bytes, from `start` on, of a keyword and the space after it.
+const fn eight_of(word: &[u8], start: usize) -> u64 {
+    let (mut eight, mut index) = (0, start);
+    while index <= word.len() && index < start + 8 {
+        eight |= (if index < word.len() { word[index] } else { b' ' } as u64) << ((index - start) * 8);
         index += 1;
     }
-    key
+    eight
 }
 
-/// Its keywords must differ in their first eight bytes.
+/// The bytes up to the first blank, and with it.
+#[inline(always)]
+fn through_blank(eight: u64) -> u64 {
+    let blank = first_below(eight, b'!');
+    eight & (blank ^ blank.wrapping_sub(1))
+}
+
+#[derive(Clone, Copy)]
+struct Entry<T> {
+    head: u64,
+    tail: u64,
+    /// With the space.
+    length: u8,
+    value: T,
+}
+
+/// Its keywords have at most 15 bytes, and differ in the first eight.
 pub(super) struct Keywords<T, const N: usize> {
     multiplier: u64,
     slots: [u8; SLOTS],
-    entries: [(Key, T); N],
+    entries: [Entry<T>; N],
 }
 
-const fn slot(key: Key, multiplier: u64) -> usize {
-    (key[0].wrapping_mul(multiplier) >> (64 - SLOTS.ilog2())) as usize
+const fn slot(head: u64, multiplier: u64) -> usize {
+    (head.wrapping_mul(multiplier) >> (64 - SLOTS.ilog2())) as usize
 }
 
 impl<T: Copy, const N: usize> Keywords<T, N> {
     pub const fn new(words: [(&str, T); N]) -> Self {
-        let (mut entries, mut index) = ([([0; 2], words[0].1); N], 0);
+        let (mut entries, mut index) = ([Entry { head: 0, tail: 0, length: 0, value: words[0].1 }; N], 0);
         while index < N {
-            entries[index] = (key_of(words[index].0.as_bytes()), words[index].1);
+            let (word, value) = (words[index].0.as_bytes(), words[index].1);
+            entries[index] =
+                Entry { head: eight_of(word, 0), tail: eight_of(word, 8), length: word.len() as u8 + 1, value };
             index += 1;
         }
         let mut multiplier = 1u64;
         loop {
             multiplier = multiplier.wrapping_mul(0x9e37_79b9_7f4a_7c15);
             let (mut slots, mut placed) = ([u8::MAX; SLOTS], 0);
-            while placed < N && slots[slot(entries[placed].0, multiplier)] == u8::MAX {
-                slots[slot(entries[placed].0, multiplier)] = placed as u8;
+            while placed < N && slots[slot(entries[placed].head, multiplier)] == u8::MAX {
+                slots[slot(entries[placed].head, multiplier)] = placed as u8;
                 placed += 1;
             }
             if placed == N {
@@ -49,40 +66,27 @@ impl<T: Copy, const N: usize> Keywords<T, N> {
     }
 
     #[inline(always)]
-    pub fn get(&self, key: Key) -> Option<T> {
-        let (known, value) = self.entries.get(usize::from(self.slots[slot(key, self.multiplier)]))?;
-        (known[0] == key[0] && known[1] == key[1]).then_some(*value)
+    fn entry(&self, head: u64) -> Option<&Entry<T>> {
+        self.entries.get(usize::from(self.slots[slot(head, self.multiplier)])).filter(|entry| entry.head == head)
     }
 
     pub fn named(&self, word: &[u8]) -> Option<T> {
-        if word.len() > 16 { None } else { self.get(key_of(word)) }
+        self.entry(eight_of(word, 0)).filter(|entry| entry.tail == eight_of(word, 8)).map(|entry| entry.value)
     }
 
-    /// Eats a keyword that stands right at the cursor, and the one space that follows it.
+    /// Eats a keyword and the one space that follows it.
     #[inline(always)]
-    pub fn quick(&self, cursor: &mut Cursor<'_>) -> Option<T> {
-        let first = cursor.eight(0);
-        let (key, length) = match bytes_from(first, b'0') {
-            8 => {
-                let second = cursor.eight(8);
-                let length = bytes_from(second, b'0') % 8;
-                ([first, first_bytes(second, length)], 8 + length)
-            }
-            length => ([first_bytes(first, length), 0], length),
-        };
-        let value = self.get(key).filter(|_| cursor.byte(length) == b' ')?;
-        cursor.bump(length + 1);
-        Some(value)
+    pub fn quick(&self, line: &mut Line<'_>) -> Option<T> {
+        let entry = self.entry(through_blank(line.eight(0)))?;
+        if entry.tail != 0 && entry.tail != through_blank(line.eight(8)) {
+            return None;
+        }
+        line.bump(entry.length);
+        Some(entry.value)
     }
 
-    #[inline(always)]
     pub fn eat(&self, cursor: &mut Cursor<'_>) -> Option<T> {
-        self.quick(cursor).or_else(|| self.eat_spaced(cursor))
-    }
-
-    #[inline(never)]
-    fn eat_spaced(&self, cursor: &mut Cursor<'_>) -> Option<T> {
-        cursor.eat_known(|word| self.named(word))
+        cursor.quickly(|line| self.quick(line)).or_else(|| cursor.eat_known(|word| self.named(word)))
     }
 }
 

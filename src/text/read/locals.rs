@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::cursor::Name;
-use crate::ir::{Block, FunctionId, Op, Type, TypeKind, Value};
+use crate::ir::{Block, FunctionId, Op, Type, Value};
 use crate::{Error, Result};
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
@@ -55,12 +55,16 @@ impl<'a> Locals<'a> {
         Name::Number(self.next_after_gap.unwrap_or(self.numbered.len() as u32))
     }
 
+    /// Whether a definition of this number goes straight into `numbered`.
+    #[inline(always)]
+    pub fn is_next(&self, number: u32) -> bool {
+        number as usize == self.numbered.len() && self.next_after_gap.is_none()
+    }
+
     /// `value` is absent for a block.
     #[inline(always)]
     pub fn define(&mut self, name: Name<'a>, value: Option<Value>) -> Result<()> {
-        if matches!(name, Name::Number(number) if number as usize == self.numbered.len())
-            && self.next_after_gap.is_none()
-        {
+        if matches!(name, Name::Number(number) if self.is_next(number)) {
             self.numbered.push(value.into());
             return Ok(());
         }
@@ -90,38 +94,21 @@ impl<'a> Locals<'a> {
 }
 
 impl<'a> Parser<'a> {
-    #[inline(always)]
     pub fn typed_value(&mut self) -> Result<Value> {
         let ty = self.ty()?;
         self.value(ty)
     }
 
     /// An operand that must have the type `ty`.
-    #[inline(always)]
+    #[inline]
     pub fn value(&mut self, ty: Type) -> Result<Value> {
         self.quick_value(ty).map_or_else(|| self.any_value(ty), Ok)
-    }
-
-    /// A numbered value that is defined already, or a small integer.
-    #[inline(always)]
-    pub fn quick_value(&mut self, ty: Type) -> Option<Value> {
-        let mut cursor = self.cursor;
-        let value = if cursor.byte(0) == b'%' {
-            let value = self.locals.numbered.get(cursor.quick_number(1)? as usize)?.expand()?;
-            (self.builder.type_of(value) == ty).then_some(value)?
-        } else if ty.kind() == TypeKind::Int {
-            self.builder.constant(ty, cursor.quick_number(0)?.into()).ok()?
-        } else {
-            return None;
-        };
-        self.cursor = cursor;
-        Some(value)
     }
 
     #[inline(never)]
     pub fn any_value(&mut self, ty: Type) -> Result<Value> {
         if self.cursor.peek() != b'%' {
-            return if self.cursor.eat_word("undef") { self.builder.undef(ty) } else { self.constant(ty) };
+            return self.constant(ty);
         }
         let offset = self.cursor.offset();
         let name = self.cursor.name(b'%')?;

@@ -10,7 +10,7 @@ impl Parser<'_> {
         let (flags, indexed) = self.flags_and_type()?;
         self.operands.clear();
         while self.cursor.continues() {
-            let operand = self.any_typed_value()?;
+            let operand = self.typed_value()?;
             self.operands.push(operand);
         }
         self.builder.gep(indexed, &self.operands).map(|value| self.flagged(value, flags))
@@ -27,7 +27,7 @@ impl Parser<'_> {
             } else if let Some(space) = self.address_space()? {
                 claimed = space;
             } else {
-                count = self.any_typed_value()?;
+                count = self.typed_value()?;
             }
         }
         let pointer = self.builder.alloca(element, count, align_log2)?;
@@ -90,7 +90,7 @@ impl Parser<'_> {
 
     pub fn store(&mut self) -> Result<Value> {
         let (is_atomic, mut flags) = (self.cursor.eat_word("atomic"), self.volatility());
-        let (value, pointer) = (self.any_typed_value()?, self.next_operand()?);
+        let (value, pointer) = (self.typed_value()?, self.next_operand()?);
         let access = self.access(self.builder.type_of(value), is_atomic, &mut flags)?;
         self.builder.store(pointer, value, access).map(|value| self.flagged(value, flags))
     }
@@ -104,7 +104,7 @@ impl Parser<'_> {
             }
             word => RmwOp::named(word).ok_or_else(|| start.expected("an operation of atomicrmw"))?,
         };
-        let (pointer, value) = (self.any_typed_value()?, self.next_operand()?);
+        let (pointer, value) = (self.typed_value()?, self.next_operand()?);
         let access = self.access(self.builder.type_of(value), true, &mut flags)?;
         self.builder.atomic_rmw(op, pointer, value, access).map(|value| self.flagged(value, flags))
     }
@@ -112,7 +112,7 @@ impl Parser<'_> {
     pub fn cmpxchg(&mut self) -> Result<Value> {
         self.cursor.eat_word("weak");
         let mut flags = self.volatility();
-        let (pointer, expected, new) = (self.any_typed_value()?, self.next_operand()?, self.next_operand()?);
+        let (pointer, expected, new) = (self.typed_value()?, self.next_operand()?, self.next_operand()?);
         let (scope, on_success) = self.synchronisation(&mut flags)?;
         let ordering = match (on_success, self.ordering()?) {
             (_, Ordering::SeqCst) => Ordering::SeqCst,

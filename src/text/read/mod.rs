@@ -11,6 +11,7 @@ mod keywords;
 mod legacy;
 mod locals;
 mod memory;
+mod quick;
 mod signatures;
 mod types;
 

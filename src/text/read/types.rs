@@ -1,23 +1,10 @@
 //! Types, typed pointers and named types included.
 
 use super::Parser;
-use super::cursor::{Name, bytes_before, bytes_from, first_bytes, may_extend_type};
-use super::keywords::Keywords;
-use crate::ir::{Aggregate, Type, TypeKind, limits};
+use super::cursor::Name;
+use super::quick::SCALARS;
+use crate::ir::{Aggregate, Type, TypeKind, limits, space};
 use crate::{Error, Result};
-
-static SCALARS: Keywords<Type, 10> = Keywords::new([
-    ("void", Type::VOID),
-    ("i1", Type::I1),
-    ("i8", Type::I8),
-    ("i16", Type::I16),
-    ("i32", Type::I32),
-    ("i64", Type::I64),
-    ("half", Type::HALF),
-    ("bfloat", Type::BFLOAT),
-    ("float", Type::FLOAT),
-    ("double", Type::DOUBLE),
-]);
 
 /// A named type is read when it is first needed, so it may be defined anywhere, and may point at itself.
 #[derive(Clone, Copy)]
@@ -28,51 +15,9 @@ pub(super) enum NamedType {
 }
 
 impl<'a> Parser<'a> {
-    #[inline(always)]
+    #[inline]
     pub fn ty(&mut self) -> Result<Type> {
         self.quick_type().map_or_else(|| self.any_type(), Ok)
-    }
-
-    /// A common type right at the cursor, and one space after it.
-    #[inline(always)]
-    pub fn quick_type(&mut self) -> Option<Type> {
-        let word = self.cursor.eight(0);
-        let length = bytes_from(word, b'0') % 8;
-        match SCALARS.get([first_bytes(word, length), 0]) {
-            Some(ty) => self.end_quick_type(ty, length, word >> (8 * length)),
-            None => self.quick_compound_type(word),
-        }
-    }
-
-    #[inline(never)]
-    fn quick_compound_type(&mut self, word: u64) -> Option<Type> {
-        let (ty, length) = match word.to_le_bytes() {
-            [b'<', lanes @ b'1'..=b'9', b' ', b'x', b' ', ..] => {
-                let element = self.cursor.eight(5);
-                let length = bytes_before(element, b'>') % 8;
-                let ty = SCALARS.get([first_bytes(element, length), 0]).filter(|&ty| ty != Type::VOID)?;
-                (ty.with_lanes(lanes - b'0'), length + 6)
-            }
-            [b'p', b't', b'r', b' ', b'a', b'd', b'd', b'r'] => match self.cursor.eight(8).to_le_bytes() {
-                [b's', b'p', b'a', b'c', b'e', b'(', space @ b'0'..=b'6', b')'] => {
-                    (Type::pointer((space - b'0').into()), 16)
-                }
-                _ => return None,
-            },
-            _ => return None,
-        };
-        self.end_quick_type(ty, length, self.cursor.eight(length))
-    }
-
-    /// Accepts a type of `length` bytes if the bytes after it show that no `*` follows.
-    #[inline(always)]
-    fn end_quick_type(&mut self, ty: Type, length: usize, after: u64) -> Option<Type> {
-        match after as u8 {
-            b' ' if !may_extend_type((after >> 8) as u8) => self.cursor.bump(length + 1),
-            b'\n' | b',' => self.cursor.bump(length),
-            _ => return None,
-        }
-        Some(ty)
     }
 
     #[inline(never)]
@@ -109,9 +54,10 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         self.cursor.expect(b'(')?;
-        let space = u16::try_from(self.cursor.number()?).unwrap_or(u16::MAX);
+        let (start, number) = (self.cursor, self.cursor.number()?);
         self.cursor.expect(b')')?;
-        Ok(Some(space))
+        let space = u16::try_from(number).ok().filter(|&space| space::is_supported(space));
+        space.map(Some).ok_or_else(|| start.unsupported(format!("address space {number} is not supported")))
     }
 
     fn base_type(&mut self) -> Result<Type> {
@@ -164,7 +110,12 @@ impl<'a> Parser<'a> {
             word @ (b"fp128" | b"x86_fp80" | b"ppc_fp128" | b"token" | b"metadata" | b"label" | b"target") => {
                 Err(Error::unsupported(format!("the type {} is not supported", Name::Text(word))))
             }
-            word => SCALARS.named(word).ok_or_else(|| start.expected("a type")),
+            b"bfloat" => Ok(Type::BFLOAT),
+            word => SCALARS
+                .iter()
+                .find(|row| row.0.as_bytes() == word)
+                .map(|row| row.1)
+                .ok_or_else(|| start.expected("a type")),
         }
     }
 
