@@ -4,6 +4,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod asm;
+mod check;
 mod compile;
 mod disasm;
 mod input;
@@ -29,6 +30,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Compile(compile::Args),
+    Check(check::Args),
     Asm(asm::Args),
     Disasm(disasm::Args),
     Targets(targets::Args),
@@ -37,6 +39,7 @@ enum Command {
 fn run() -> Outcome {
     match Cli::try_parse_from(options::arguments())?.command {
         Command::Compile(args) => compile::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::Asm(args) => asm::run(&args),
         Command::Disasm(args) => disasm::run(&args),
         Command::Targets(args) => targets::run(&args),

@@ -26,6 +26,12 @@ pub fn in_source(error: &amdgcn::Error, path: &Path, source: &[u8]) -> anyhow::E
     }
 }
 
+/// The number and the text of the line that holds a byte of `source`.
+pub fn line_at(source: &[u8], origin: u32) -> (usize, String) {
+    let Located { line_number, line, .. } = Located::new(String::new(), String::new(), source, origin as usize);
+    (line_number, line)
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("{file}:{line_number}: {cause}")]
 struct Located {

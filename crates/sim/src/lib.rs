@@ -2,10 +2,12 @@
 
 pub mod buffer;
 mod capi;
+pub mod check;
 pub mod emulator;
 mod fault;
 pub mod format;
 pub mod image;
+pub mod interpreter;
 pub mod loader;
 pub mod math;
 pub mod memory;

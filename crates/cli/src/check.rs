@@ -1,0 +1,94 @@
+//! `amdgcn check`.
+
+use crate::options::{Codegen, Mcpu};
+use crate::{Outcome, input, report};
+use amdgcn::ir::Module;
+use amdgcn::{Compiler, text};
+use amdgcn_sim::check::{self, Failure, Figures, Report, Settings, Verdict};
+use anyhow::{Context, Result};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Run modules as IR and as machine code, on made-up inputs, and compare the results
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  amdgcn check shaders/*.ll --mcpu gfx1030
+  amdgcn check shader.ll --mcpu tahiti --stress --seed 7
+  llc -mcpu=gfx900 -filetype=obj shader.ll && amdgcn check shader.ll --mcpu gfx900 --object shader.o")]
+pub struct Args {
+    /// Modules of LLVM IR, or - for standard input. A bad one does not stop the others
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    mcpu: Mcpu,
+    /// Check this object, made of the one FILE by any compiler; or a folder with NAME.o for each NAME.ll
+    #[arg(long, value_name = "OBJ", conflicts_with = "stress")]
+    object: Option<PathBuf>,
+    #[command(flatten)]
+    codegen: Codegen,
+    /// Draw other inputs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    if args.files.len() > 1 && args.object.as_ref().is_some_and(|object| !object.is_dir()) {
+        return Err(report::usage("with several files, --object must be a folder"));
+    }
+    let (mut out, mut status) = (io::stdout().lock(), ExitCode::SUCCESS);
+    let (mut counts, mut total) = ([0; 3], Figures::default());
+    for path in &args.files {
+        let (Report { verdict, figures }, source) = match check_file(args, path) {
+            Ok(checked) => checked,
+            Err(error) => {
+                status = report::failure(&error);
+                continue;
+            }
+        };
+        let name = input::name(path).escape_debug().to_string();
+        let (kind, line) = match &verdict {
+            Verdict::Pass => (0, format!("pass {name}: {figures}")),
+            Verdict::Inconclusive(why) => (1, format!("inconclusive {name}: {}", explain(why, &source))),
+            Verdict::Fail(why) => (2, format!("FAIL {name}: {}", explain(why, &source))),
+        };
+        writeln!(out, "{line}")?;
+        counts[kind] += 1;
+        total += figures;
+    }
+    let [passed, inconclusive, failed] = counts;
+    if args.files.len() > 1 {
+        writeln!(out, "total: {passed} passed, {inconclusive} inconclusive, {failed} failed; {total}")?;
+    }
+    Ok(if failed == 0 { status } else { ExitCode::FAILURE })
+}
+
+/// The report, and the text that its origins point into.
+fn check_file(args: &Args, path: &Path) -> Result<(Report, Vec<u8>)> {
+    let (chip, options, source) = (args.mcpu.chip, args.codegen.options(), input::read(path)?);
+    let object = args.object.as_ref().map(|object| match path.file_name().filter(|_| object.is_dir()) {
+        Some(name) => input::read(&object.join(name).with_extension("o")),
+        None => input::read(object),
+    });
+    let (object, settings) = (object.transpose()?, Settings { seed: args.seed, ..Settings::default() });
+    let check = || {
+        let mut module = Module::default();
+        text::Reader::for_chip(chip).read(&source, &mut module)?;
+        match &object {
+            Some(object) => check::object(&module, chip, object, options.relaxed_float, settings),
+            None => check::compiled(&mut Compiler::new(chip), &module, &options, settings),
+        }
+    };
+    let checked = report::catch_bugs(|| Ok(check())).with_context(|| input::name(path).into_owned())?;
+    Ok((checked.map_err(|error| report::in_source(&error, path, &source))?, source))
+}
+
+/// The message, then a line for the instruction on either side.
+fn explain(failure: &Failure, source: &[u8]) -> String {
+    let ir = failure.origin.map(|origin| {
+        let (number, line) = report::line_at(source, origin);
+        format!("\n    line {number}: {}", line.trim().replace(char::is_control, " "))
+    });
+    let machine = failure.instruction.as_ref().map(|instruction| format!("\n    code {instruction}"));
+    [failure.message.clone(), ir.unwrap_or_default(), machine.unwrap_or_default()].concat()
+}

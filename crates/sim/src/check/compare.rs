@@ -1,0 +1,260 @@
+//! Compares what the interpreter says with what the machine did: final memory, exports, messages and results.
+
+use super::devices::{Frozen, thread};
+use super::machine::registers;
+use super::{Failure, Share};
+use crate::emulator::{Code, Group};
+use crate::interpreter::{Address, Column, Launch, Plan, SEVERAL, Scalar, Space, Trace};
+use crate::{Word, ones};
+use amdgcn::ir::{Aggregate, Convention, Type, Value};
+use std::collections::BTreeMap;
+
+/// The export target that only ends a pixel shader.
+const NULL_TARGET: u32 = 9;
+
+/// The first output that differs, or else how many of them were telling.
+type Outcome<T = ()> = Result<T, Box<Failure>>;
+
+pub struct Comparison<'a> {
+    pub plan: &'a Plan<'a>,
+    pub launch: &'a Launch,
+    pub trace: &'a Trace,
+    pub frozen: &'a Frozen<'a>,
+    pub group: &'a Group,
+    pub code: &'a Code,
+    /// Of all words that were output, those whose comparison could have failed.
+    pub telling: Share,
+}
+
+/// The instructions behind an output, on either side.
+#[derive(Clone, Copy)]
+struct Source {
+    thread: u16,
+    ir: Option<Value>,
+    machine: Option<u64>,
+}
+
+impl Comparison<'_> {
+    /// Whether a lane that the interpreter lost wrote what another lane read. Then no output can be trusted.
+    pub fn is_tainted(&self) -> bool {
+        self.frozen.written.borrow().iter().filter(|(_, written)| written.by_lost_lanes != 0).any(
+            |(address, written)| {
+                let reader = self.trace.memory.cells.get(address).and_then(|cell| cell.read_by);
+                reader.is_some_and(|reader| reader == SEVERAL || reader != thread(written.last))
+            },
+        )
+    }
+
+    pub fn run(mut self) -> Outcome<Share> {
+        self.memory()?;
+        self.pixels()?;
+        self.exports()?;
+        self.messages()?;
+        self.results()?;
+        Ok(self.telling)
+    }
+
+    fn failure(&self, source: Source, what: String) -> Box<Failure> {
+        Box::new(Failure {
+            message: format!("wave {} lane {}: {what}", source.thread / 64, source.thread % 64),
+            origin: source.ir.map(|value| self.plan.module[value].origin),
+            instruction: source.machine.map(|offset| format!("{offset:#x}: {}", self.code.text(offset))),
+        })
+    }
+
+    fn words(&mut self, source: Source, place: impl Fn() -> String, expected: Scalar, actual: Word) -> Outcome {
+        self.telling.count(expected.is_telling(u32::MAX.into()));
+        if expected.admits(actual.bits.into(), actual.undefined.into()) {
+            return Ok(());
+        }
+        Err(self.failure(source, format!("{} should be {expected}, but is {}", place(), Scalar::from(actual))))
+    }
+
+    fn memory(&mut self) -> Outcome {
+        let (cells, written) = (&self.trace.memory.cells, self.frozen.written.borrow());
+        let is_output = |address: &Address| matches!(address.space(), Space::Global | Space::Image);
+        let stores = cells.iter().filter_map(|(&address, cell)| Some((cell.last_store?.order, address)));
+        let extra = written.keys().filter(|address| cells.get(address).is_none_or(|cell| cell.written == 0));
+        let mut words: Vec<_> =
+            stores.chain(extra.map(|&address| (u32::MAX, address))).filter(|word| is_output(&word.1)).collect();
+        words.sort_unstable();
+        for (_, address) in words {
+            let (cell, machine, initial) = (cells.get(&address), written.get(&address), self.frozen.initial(address));
+            let store = cell.and_then(|cell| cell.last_store);
+            let before = Scalar::exact(initial.into());
+            let mut expected = cell.map_or(before, |cell| cell.over(before));
+            if let Some(lost) = machine.map(|machine| machine.by_lost_lanes).filter(|&lost| lost != 0) {
+                expected = expected.or(Scalar::partial(expected.bits().0, lost.into()));
+            }
+            let source = Source {
+                thread: store.map(|store| store.thread).or(machine.map(|machine| thread(machine.last))).unwrap_or(0),
+                ir: store.map(|store| store.instruction),
+                machine: machine.map(|machine| machine.last.instruction),
+            };
+            let place = || {
+                let note = match (store, machine) {
+                    (None, _) => ", which the IR does not write,",
+                    (_, None) => ", which the machine code does not write,",
+                    _ => "",
+                };
+                match address.space() {
+                    Space::Image => format!("channel {} of a stored texel{note}", address.offset() / 4 % 4),
+                    _ => format!("the word at {:#x}{note}", address.offset()),
+                }
+            };
+            let before = self.telling;
+            self.words(source, place, expected, machine.map_or(initial.into(), |machine| machine.word))?;
+            // Bytes that nobody wrote are no evidence.
+            if !cell.is_some_and(|cell| cell.written != 0 && expected.is_telling(cell.written.into())) {
+                self.telling.part = before.part;
+            }
+        }
+        Ok(())
+    }
+
+    /// A pixel survives if it is active at its wave's last export with the valid mask.
+    fn pixels(&mut self) -> Outcome {
+        for (wave, (start, ending)) in (0..).zip(self.launch.waves.iter().zip(&self.trace.endings)) {
+            let last = self.group.exports().iter().rfind(|export| export.wave == wave && export.valid_mask);
+            if self.plan.entry.convention != Convention::Ps || self.plan.entry.result != Type::VOID {
+                continue;
+            }
+            let (expected, actual) = (start.lanes & !ending.discarded, last.map_or(start.lanes, |export| export.lanes));
+            // With no colour to compare, this is all that a depth-only shader says.
+            if self.trace.exports.iter().all(|export| export.target == NULL_TARGET) {
+                ones(start.lanes).for_each(|lane| self.telling.count(ending.lost >> lane & 1 == 0));
+            }
+            if let Some(lane) = ones((expected ^ actual) & !ending.lost).next() {
+                let source = Source {
+                    thread: 64 * wave as u16 + lane as u16,
+                    ir: None,
+                    machine: last.map(|export| export.instruction),
+                };
+                let [wanted, got] =
+                    [expected, actual].map(|lanes| if lanes >> lane & 1 != 0 { "kept" } else { "discarded" });
+                return Err(self.failure(source, format!("the pixel should be {wanted}, but is {got}")));
+            }
+        }
+        Ok(())
+    }
+
+    fn counts(&self, thread: u16) -> bool {
+        let ending = &self.trace.endings[usize::from(thread / 64)];
+        (ending.lost | ending.discarded) >> (thread % 64) & 1 == 0
+    }
+
+    /// Each lane's exports to one target come in order; those to different targets in any.
+    fn exports(&mut self) -> Outcome {
+        let mut machine: BTreeMap<(u16, u32), std::collections::VecDeque<_>> = BTreeMap::new();
+        for export in self.group.exports().iter().filter(|export| export.target != NULL_TARGET && export.enabled != 0) {
+            for thread in ones(export.lanes).map(|lane| (64 * export.wave as usize + lane) as u16) {
+                machine.entry((thread, export.target)).or_default().push_back(export);
+            }
+        }
+        for export in
+            self.trace.exports.iter().filter(|export| export.target != NULL_TARGET && export.words != [None; 4])
+        {
+            let (name, thread) = (|| target_name(export.target), export.thread);
+            if !self.counts(thread) {
+                continue;
+            }
+            let actual = machine.get_mut(&(thread, export.target)).and_then(|queue| queue.pop_front());
+            let source =
+                Source { thread, ir: Some(export.instruction), machine: actual.map(|actual| actual.instruction) };
+            let Some(actual) =
+                actual.filter(|actual| actual.compressed == export.compressed && actual.done >= export.done)
+            else {
+                let how = if actual.is_some() { "lacks its `done` or `compr`" } else { "is missing" };
+                return Err(self.failure(source, format!("the export to {} {how}", name())));
+            };
+            for (index, expected) in export.words.iter().enumerate() {
+                let Some(expected) = *expected else { continue };
+                let place = || format!("{} {index} of {}", if export.compressed { "pair" } else { "channel" }, name());
+                self.words(source, place, expected, actual.values[index][usize::from(thread % 64)])?;
+            }
+        }
+        for (&(thread, target), rest) in &machine {
+            match rest.front() {
+                Some(extra) if self.counts(thread) => {
+                    let source = Source { thread, ir: None, machine: Some(extra.instruction) };
+                    return Err(self.failure(source, format!("the IR has no such export to {}", target_name(target))));
+                }
+                Some(_) if !self.is_discarded(thread) => self.telling.whole += 4,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn is_discarded(&self, thread: u16) -> bool {
+        self.trace.endings[usize::from(thread / 64)].discarded >> (thread % 64) & 1 != 0
+    }
+
+    fn messages(&mut self) -> Outcome {
+        for (wave, _) in (0..).zip(&self.trace.endings).filter(|(_, ending)| ending.lost == 0) {
+            let mut expected = self.trace.messages.iter().filter(|message| message.wave == wave);
+            let mut actual = self.group.messages().iter().filter(|message| message.wave == wave);
+            loop {
+                let pair = (expected.next(), actual.next());
+                let (ir, machine) = (pair.0.map(|sent| sent.instruction), pair.1.map(|sent| sent.instruction));
+                let source = Source { thread: 64 * wave as u16, ir, machine };
+                match pair {
+                    (None, None) => break,
+                    (Some(wanted), Some(got)) if wanted.code == got.message => {
+                        self.words(source, || format!("M0 of message {:#x}", wanted.code), wanted.payload, got.m0)?;
+                    }
+                    (wanted, got) => {
+                        let codes = [wanted.map(|sent| sent.code), got.map(|sent| sent.message)];
+                        let [wanted, got] = codes.map(|code| code.map_or("none".into(), |code| format!("{code:#x}")));
+                        return Err(self.failure(source, format!("the next message should be {wanted}, but is {got}")));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A shader part leaves its integers in SGPRs and its floats in VGPRs, each from register 0.
+    fn results(&mut self) -> Outcome {
+        let (plan, result) = (self.plan, self.plan.entry.result);
+        let members = match plan.module.aggregate(result) {
+            Some(Aggregate::Struct { fields, .. }) => fields.clone(),
+            Some(&Aggregate::Array { element, length }) => vec![element; length as usize],
+            None => vec![result],
+        };
+        for (index, (ending, wave)) in self.trace.endings.iter().zip(self.group.waves()).enumerate() {
+            let (lanes, mut columns, mut next) = (ending.returned.0, &ending.returned.1[..], [0, 0]);
+            for &ty in &members {
+                let parts = ty.element_count() * ty.element_bits().div_ceil(64) as usize;
+                let Some(member) = columns.split_off(..parts) else { break };
+                for column in registers(plan, ty, member) {
+                    let number = next[usize::from(ty.is_float())];
+                    next[usize::from(ty.is_float())] += 1;
+                    let in_sgpr = Column::Uniform(
+                        ones(lanes).map(|lane| column.at(lane)).reduce(Scalar::or).unwrap_or(Scalar::Poison),
+                    );
+                    for lane in ones(lanes).take(if ty.is_float() { 64 } else { 1 }) {
+                        let source = Source { thread: (64 * index + lane) as u16, ir: None, machine: None };
+                        let (file, expected, actual) = match ty.is_float() {
+                            true => ('v', &column, wave.vgpr(number, lane as u32)),
+                            false => ('s', &in_sgpr, wave.sgpr(number)),
+                        };
+                        self.words(source, || format!("the result in {file}{number}"), expected.at(lane), actual)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn target_name(target: u32) -> String {
+    match target {
+        0..8 => format!("mrt{target}"),
+        8 => "mrtz".into(),
+        12..17 => format!("pos{}", target - 12),
+        20 => "prim".into(),
+        32.. => format!("param{}", target - 32),
+        _ => format!("target {target}"),
+    }
+}

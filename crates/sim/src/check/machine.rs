@@ -1,0 +1,144 @@
+//! Starts an object's entry point on the emulator as a driver and the hardware would, from the interpreter's launch.
+
+use super::launch::{CODE, MERGED_SCRATCH_OFFSET, Profile, RINGS, SCRATCH, SCRATCH_PER_WAVE};
+use crate::emulator::{Code, Config, Group, Stage, Strictness, Wave};
+use crate::interpreter::{Column, Launch, Plan, Scalar};
+use crate::loader::{Entry, Object};
+use crate::memory::{Bytes, Regions};
+use crate::{Fault, Result, Rule, Word, bits};
+use amdgcn::ir::{Convention, Gpu, Intrinsic, Op, Type, space};
+use amdgcn::target::{Chip, Features};
+
+/// The VGPRs of the sixteen inputs that a pixel shader may have.
+const PIXEL_INPUTS: [usize; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
+/// The first two words of the scratch descriptor: its address, and the bit that interleaves the lanes.
+const SCRATCH_WORDS: [u32; 2] = [SCRATCH as u32, (SCRATCH >> 32) as u32 | 1 << 31];
+
+pub fn load(bytes: &[u8], chip: &'static Chip) -> Result<Object> {
+    let external = |name: &str| {
+        let word = name.strip_prefix("SCRATCH_RSRC_DWORD")?.parse::<usize>().ok()?;
+        SCRATCH_WORDS.get(word).map(|&word| word.into())
+    };
+    Object::load(bytes, chip, CODE, &external)
+}
+
+/// The registers that hold a parameter or a result, each as a column of 32 bits.
+pub fn registers(plan: &Plan, ty: Type, columns: &[Column]) -> Vec<Column> {
+    let (width, lanes) = (ty.element_bits().min(64), u64::MAX >> (64 - plan.wave.lanes()));
+    let unwritten = Scalar::undefined(32);
+    if width == 16 && plan.chip.has(Features::ALU16) {
+        let pair = |pair: &[Column]| [pair[0].clone(), pair.get(1).cloned().unwrap_or(Column::POISON)];
+        let pack = |[low, high]: [Scalar; 2]| unwritten.with_field(0, 16, low).with_field(16, 16, high);
+        return columns.chunks(2).map(|halves| Column::map(lanes, &pair(halves), pack)).collect();
+    }
+    let word = |column: &Column, start: u32| {
+        Column::map(lanes, std::array::from_ref(column), |[x]| match (width - start).min(32) {
+            32 => x.field(start, 32),
+            rest => unwritten.with_field(0, rest, x.field(start, rest)),
+        })
+    };
+    columns.iter().flat_map(|column| (0..width).step_by(32).map(move |start| word(column, start))).collect()
+}
+
+pub struct Machine<'a> {
+    plan: &'a Plan<'a>,
+    profile: &'a Profile,
+    object: &'a Object,
+    entry: &'a Entry,
+    pub code: Code,
+    config: Config,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(plan: &'a Plan, profile: &'a Profile, object: &'a Object, strictness: Strictness) -> Result<Self> {
+        let (module, entry, code) = (plan.module, object.entry(&plan.entry.name)?, object.code(plan.wave));
+        let discards = |value| matches!(module[value].op, Op::Intrinsic(Intrinsic::Gpu(Gpu::Kill | Gpu::WqmDemote), _));
+        let exports_position = |value| match module[value].op {
+            Op::Intrinsic(Intrinsic::Gpu(Gpu::Export), operands) => {
+                module.constant_bits(module.operands(operands)[0]) == Some(12)
+            }
+            _ => false,
+        };
+        let exports =
+            |value| matches!(module[value].op, Op::Intrinsic(Intrinsic::Gpu(Gpu::Export | Gpu::ExportCompressed), _));
+        let stage = match plan.entry.convention {
+            _ if plan.entry.result != Type::VOID => Stage::Part,
+            // A driver's shaders export what their stage demands; a test's need not.
+            Convention::Ps if plan.steps().any(exports) => Stage::Pixel { discards: plan.steps().any(discards) },
+            Convention::Vs if plan.steps().any(exports_position) => Stage::Vertex,
+            _ => Stage::General,
+        };
+        let mut config = Config { stage, strictness, ..entry.config(&code) };
+        // Where the module does not say how much LDS it needs, the driver does.
+        let mut lds_sizes = module
+            .globals
+            .values()
+            .filter(|global| global.space == space::LDS)
+            .map(|global| module.layout(global.ty).size);
+        if lds_sizes.clone().next().is_none() || lds_sizes.any(|size| size == 0) {
+            config.lds = plan.chip.limits.lds;
+        }
+        Ok(Self { plan, profile, object, entry, code, config })
+    }
+
+    /// The group, ready to run, and the memory that is the machine's own.
+    pub fn start(&self, launch: &Launch, step_limit: u64) -> Result<(Group, Regions)> {
+        let mut memory = Regions::default();
+        memory.map(CODE, self.object.image.clone())?;
+        memory.map(RINGS, SCRATCH_WORDS.map(u32::to_le_bytes).concat())?;
+        let mut group = Group::new(&self.code, Config { step_limit, ..self.config })?;
+        for (index, start) in (0..).zip(&launch.waves) {
+            let offset = index * SCRATCH_PER_WAVE;
+            memory.map(SCRATCH + u64::from(offset), Bytes::undefined(self.entry.scratch as usize))?;
+            self.set_registers(group.add_wave(start.lanes), &start.arguments, offset)?;
+        }
+        Ok((group, memory))
+    }
+
+    fn set_registers(&self, wave: &mut Wave, mut arguments: &[Column], scratch_offset: u32) -> Result<()> {
+        let (plan, convention) = (self.plan, self.plan.entry.convention);
+        // On the mesa3d triple a compute shader has the scratch descriptor's words, and other stages point at them.
+        let rings = if convention == Convention::Cs { SCRATCH_WORDS } else { [RINGS as u32, (RINGS >> 32) as u32] };
+        let mut sgprs: Vec<Word> = rings.map(Word::new)[..self.profile.first_sgpr as usize].into();
+        let mut inputs = Vec::new();
+        for param in &plan.entry.params {
+            let columns = arguments.split_off(..plan.parts(param.value).len()).unwrap_or_default();
+            let words = registers(plan, plan.module[param.value].ty, columns);
+            if param.in_sgprs {
+                sgprs.extend(words.iter().map(|word| Word::from(word.at(0))));
+            } else {
+                inputs.push(words);
+            }
+        }
+        let place = if self.profile.merged { MERGED_SCRATCH_OFFSET as usize } else { sgprs.len() };
+        sgprs.resize(sgprs.len().max(place + 1), Word::UNDEFINED);
+        sgprs[place] = scratch_offset.into();
+        (0..).zip(sgprs).try_for_each(|(number, word)| wave.set_sgpr(number, word))?;
+        if convention == Convention::Ps {
+            self.select_pixel_inputs(&mut inputs)?;
+        }
+        // The hardware loads no more VGPRs than a shader declares; inputs that it does not use may lie past them.
+        for (number, column) in (0..self.config.vgprs).zip(inputs.iter().flatten()) {
+            (0..plan.wave.lanes()).try_for_each(|lane| wave.set_vgpr(number, lane, column.at(lane as usize)))?;
+        }
+        Ok(())
+    }
+
+    /// INPUT_ADDR says which inputs have registers, and INPUT_ENA which of those are loaded.
+    fn select_pixel_inputs(&self, inputs: &mut Vec<Vec<Column>>) -> Result<()> {
+        let Entry { ps_input_addr: addr, ps_input_ena: ena, .. } = *self.entry;
+        if ena & !addr != 0 || ena & 0x7f == 0 || bits(ena, 11, 1) != 0 && ena & 0xf == 0 {
+            let detail = format!("the hardware hangs with INPUT_ENA {ena:#x} and INPUT_ADDR {addr:#x}");
+            return Err(Fault::new(Rule::Hazard, detail));
+        }
+        inputs.extend(PIXEL_INPUTS.iter().skip(inputs.len()).map(|&count| vec![Column::POISON; count]));
+        for (index, input) in (0..16).zip(inputs) {
+            match (bits(addr, index, 1), bits(ena, index, 1)) {
+                (0, _) => input.clear(),
+                (_, 0) => input.fill(Column::POISON),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

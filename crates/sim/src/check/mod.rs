@@ -1,0 +1,199 @@
+//! Runs a module twice, as IR in the interpreter and as machine code in the emulator, and compares the two.
+//!
+//! The module needs no resources: the check makes up a world in which it can run.
+
+mod compare;
+mod devices;
+mod launch;
+mod machine;
+mod roles;
+mod search;
+mod steer;
+mod world;
+
+use crate::emulator::Strictness;
+use crate::interpreter::{Plan, Stop, StopKind};
+use amdgcn::ir::{Convention, Module};
+use amdgcn::target::Chip;
+use amdgcn::{Compiler, Error, Options, Result};
+use std::fmt;
+use std::ops::AddAssign;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// The same seed gives the same inputs and the same report.
+    pub seed: u64,
+    pub effort: Effort,
+}
+
+/// How long to look for inputs, for each entry point.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// The runs to compare even if they reach no new block.
+    pub runs: u32,
+    /// The search ends after this many tries in a row that gain nothing,
+    pub patience: u32,
+    /// or when both sides together have run this many wave instructions.
+    pub steps: u64,
+}
+
+impl Effort {
+    /// For a fuzzer, which gains more from another program than from other inputs.
+    pub const QUICK: Self = Self { runs: 2, patience: 4, steps: 40_000 };
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self { runs: 4, patience: 60, steps: 200_000 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub verdict: Verdict,
+    pub figures: Figures,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Defined outputs were compared, and all agreed.
+    Pass,
+    Inconclusive(Failure),
+    Fail(Failure),
+}
+
+/// What went wrong, or what stood in the way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub message: String,
+    /// The origin of the IR's instruction, as in [`Error::origin`].
+    pub origin: Option<u32>,
+    /// The machine's instruction, with its offset.
+    pub instruction: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Share {
+    pub part: u64,
+    pub whole: u64,
+}
+
+/// How much a verdict rests on. They add up over modules.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Figures {
+    /// Those that ran on both sides.
+    pub runs: u64,
+    /// The IR's blocks, stores and exports that ran in them.
+    pub blocks: Share,
+    pub stores: Share,
+    pub exports: Share,
+    /// The words of output that the IR defines closely enough for a wrong one to show.
+    pub telling: Share,
+}
+
+/// Compiles the module, with the compiler's own checks on, and checks the object that comes out.
+pub fn compiled(compiler: &mut Compiler, module: &Module, options: &Options, settings: Settings) -> Result<Report> {
+    let program = compiler.compile(module, &Options { verify: true, ..*options })?;
+    let bytes = amdgcn::object::elf(&program);
+    check(module, compiler.chip(), &bytes, options.relaxed_float, Strictness::Own, settings)
+}
+
+/// Checks an ELF object that any compiler made of the module. `relaxed_float` is as in [`Options`].
+pub fn object(
+    module: &Module,
+    chip: &'static Chip,
+    bytes: &[u8],
+    relaxed_float: bool,
+    settings: Settings,
+) -> Result<Report> {
+    check(module, chip, bytes, relaxed_float, Strictness::Foreign, settings)
+}
+
+/// The verdict is the worst of those on the module's entry points.
+fn check(
+    module: &Module,
+    chip: &'static Chip,
+    bytes: &[u8],
+    relaxed_float: bool,
+    strictness: Strictness,
+    settings: Settings,
+) -> Result<Report> {
+    let unusable = |fault: crate::Fault| Error::invalid(fault.detail());
+    let object = machine::load(bytes, chip).map_err(unusable)?;
+    let (mut verdicts, mut figures) = (Vec::new(), Figures::default());
+    for (id, function) in &module.functions {
+        if function.convention == Convention::Callable || function.blocks.is_empty() {
+            continue;
+        }
+        let plan = match Plan::new(module, id, chip, relaxed_float) {
+            Ok(plan) => plan,
+            Err(stop) => {
+                verdicts.push(Verdict::Inconclusive(Failure::of(module, &stop)));
+                continue;
+            }
+        };
+        let profile = launch::Profile::new(&plan);
+        let machine = machine::Machine::new(&plan, &profile, &object, strictness).map_err(unusable)?;
+        let report = search::Search::new(&plan, &profile, &machine, settings.seed, settings.effort).run();
+        verdicts.push(report.verdict);
+        figures += report.figures;
+    }
+    let rank = |verdict: &Verdict| [matches!(verdict, Verdict::Fail(_)), *verdict != Verdict::Pass];
+    let worst = verdicts.into_iter().rev().max_by_key(rank);
+    Ok(Report {
+        verdict: worst.unwrap_or_else(|| Verdict::Inconclusive(Failure::new("it has no entry point"))),
+        figures,
+    })
+}
+
+impl Failure {
+    fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), origin: None, instruction: None }
+    }
+
+    fn of(module: &Module, stop: &Stop) -> Self {
+        let message = match &stop.kind {
+            StopKind::Unsupported(what) => format!("the interpreter cannot run {what}"),
+            StopKind::Undefined(why) => format!("with the inputs that were tried, {why}"),
+            StopKind::StepLimit => "the IR reaches the step limit".into(),
+        };
+        Self { origin: Some(module[stop.at].origin), ..Self::new(message) }
+    }
+}
+
+impl Share {
+    fn count(&mut self, is_part: bool) {
+        *self += Self { part: is_part.into(), whole: 1 };
+    }
+}
+
+impl AddAssign for Share {
+    fn add_assign(&mut self, other: Self) {
+        (self.part, self.whole) = (self.part + other.part, self.whole + other.whole);
+    }
+}
+
+impl AddAssign for Figures {
+    fn add_assign(&mut self, other: Self) {
+        self.runs += other.runs;
+        self.blocks += other.blocks;
+        self.stores += other.stores;
+        self.exports += other.exports;
+        self.telling += other.telling;
+    }
+}
+
+impl fmt::Display for Figures {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} runs", self.runs)?;
+        let unknown = Share { part: self.telling.whole - self.telling.part, ..self.telling };
+        for (name, Share { part, whole }) in
+            [("blocks", self.blocks), ("stores", self.stores), ("exports", self.exports), ("outputs unknown", unknown)]
+        {
+            if let Some(percent) = (100 * part).checked_div(whole) {
+                write!(out, ", {name} {part}/{whole} ({percent}%)")?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! Where the interpreter keeps a module's variables. The compiler places them elsewhere, so a program whose outputs
+//! hold such an address cannot be compared.
+
+use super::memory::{Address, Space};
+use super::scalar::Scalar;
+use amdgcn::ir::{GlobalId, Module, Op, Type, Value, space};
+use std::ops::Range;
+
+/// Lies between variables, so that an access which leaves one does not reach the next.
+const GAP: u64 = 1 << 17;
+/// The variables in global and constant memory lie here, above the regions that a launch plants.
+const STATIC: Range<u64> = 0x7f00_0000_0000..0x7f01_0000_0000;
+/// The upper halves of generic pointers into LDS and private memory.
+pub const LDS_APERTURE: u64 = 0x1_0000;
+pub const PRIVATE_APERTURE: u64 = 0x2_0000;
+
+/// The variables of one address space, in rising order.
+#[derive(Default)]
+struct Variables(Vec<Range<u64>>);
+
+impl Variables {
+    fn add(&mut self, floor: u64, size: u64) -> u64 {
+        let start = self.0.last().map_or(floor, |last| (last.end + GAP).next_multiple_of(GAP).max(floor));
+        self.0.push(start..start + size);
+        start
+    }
+
+    /// The variable that holds all these bytes, and where in it they start.
+    fn find(&self, start: u64, size: u64) -> Option<(usize, u64)> {
+        let index = self.0.partition_point(|variable| variable.start <= start).checked_sub(1)?;
+        (start + size <= self.0[index].end).then(|| (index, start - self.0[index].start))
+    }
+}
+
+#[derive(Default)]
+pub struct Layout {
+    addresses: Vec<u64>,
+    lds: Variables,
+    private: Variables,
+    statics: Variables,
+    initializers: Vec<Option<Value>>,
+    /// The bytes of the LDS variables whose place is the compiler's choice, with room for any padding.
+    pub fixed_lds: u32,
+}
+
+impl Layout {
+    /// Pointers that are given to a kernel, and plain numbers, reach the LDS at its true addresses.
+    pub fn new(module: &Module, lds_limit: u32) -> Self {
+        let mut layout = Self::default();
+        let size = |ty: Type| u64::from(module.layout(ty).size);
+        // Mesa forces a variable to address 0 by its alignment.
+        let at_zero = module.globals.values().find(|global| global.space == space::LDS && global.align_log2 >= 16);
+        let declared = at_zero.map(|global| size(global.ty)).filter(|&size| size != 0);
+        layout.lds.add(0, declared.unwrap_or(lds_limit.into()));
+        for global in module.globals.values() {
+            let address = match global.space {
+                space::LDS if global.align_log2 >= 16 => 0,
+                space::LDS => {
+                    let bytes = module.layout(global.ty).size;
+                    layout.fixed_lds = layout.fixed_lds.saturating_add(bytes).saturating_add(1 << global.align_log2);
+                    layout.lds.add(0, if bytes == 0 { u64::from(lds_limit) / 4 } else { bytes.into() })
+                }
+                _ => {
+                    layout.initializers.push(global.initializer);
+                    layout.statics.add(STATIC.start, size(global.ty))
+                }
+            };
+            layout.addresses.push(address);
+        }
+        layout
+    }
+
+    pub fn address(&self, global: GlobalId) -> u64 {
+        self.addresses[global.as_u32() as usize]
+    }
+
+    pub fn add_private(&mut self, size: u64) -> u64 {
+        self.private.add(GAP, size)
+    }
+
+    /// What a pointer's bits lead to; `None` if any of the bytes lies outside all memory.
+    pub fn resolve(&self, pointer_space: u16, bits: u64, size: u64, thread: u16) -> Option<Address> {
+        let (upper, lower) = (bits >> 32, u64::from(bits as u32));
+        match (pointer_space, upper) {
+            (space::LDS, _) | (space::GENERIC, LDS_APERTURE) => {
+                self.lds.find(lower, size).map(|_| Address::new(Space::Lds, lower))
+            }
+            (space::PRIVATE, _) | (space::GENERIC, PRIVATE_APERTURE) => {
+                self.private.find(lower, size).map(|_| Address::new(Space::Private, u64::from(thread) << 32 | lower))
+            }
+            (space::GDS, _) => None,
+            _ if STATIC.contains(&bits) => self.statics.find(bits, size).map(|_| Address::new(Space::Static, bits)),
+            // The upper 16 bits repeat bit 47, except where a descriptor has cut them off.
+            _ => (bits >> 48 == 0 || bits >> 47 == 0x1_ffff).then(|| Address::global(bits)),
+        }
+    }
+
+    /// The word that a variable's initializer puts at an address in [`Space::Static`].
+    pub fn initial_word(&self, module: &Module, address: u64) -> Scalar {
+        (0..4).fold(Scalar::exact(0), |word, byte| {
+            let found = self.statics.find(address + u64::from(byte), 1);
+            let byte_of = |(index, offset): (usize, u64)| self.byte(module, self.initializers[index]?, offset as u32);
+            word.with_field(
+                8 * byte,
+                8,
+                found.and_then(byte_of).map_or(Scalar::Poison, |byte| Scalar::exact(byte.into())),
+            )
+        })
+    }
+
+    fn byte(&self, module: &Module, mut constant: Value, mut offset: u32) -> Option<u8> {
+        let of = |bits: u64, offset: u32| bits.to_le_bytes().get(offset as usize).copied();
+        loop {
+            let ty = module[constant].ty;
+            let members = match module[constant].op {
+                Op::Zero => return Some(0),
+                Op::Bits(..) => return of(module.constant_bits(constant)?, offset),
+                Op::Bytes(index) => return module.byte_strings[index as usize].get(offset as usize).copied(),
+                Op::Global(global) => return of(self.address(global), offset),
+                Op::Elements(members) if ty.element_bits().is_multiple_of(8) => module.operands(members),
+                _ => return None,
+            };
+            let start =
+                |index: usize| module.member(ty, index as u32).map_or(index as u32 * ty.element_bits() / 8, |m| m.1);
+            let (mut first, mut end) = (0, members.len());
+            while end - first > 1 {
+                let middle = first.midpoint(end);
+                (first, end) = if start(middle) <= offset { (middle, end) } else { (first, middle) };
+            }
+            (constant, offset) = (*members.get(first)?, offset - start(first));
+            if offset >= module.layout(module[constant].ty).size {
+                return None;
+            }
+        }
+    }
+}
