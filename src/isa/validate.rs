@@ -109,7 +109,9 @@ impl Check<'_> {
 
     fn scalar_alu(&self) -> Result<()> {
         let (inst, source) = (self.inst, self.inst.src[0]);
-        let suits = source.is_scalar_register() || !inst.op.has(Flags::REGISTER_SOURCE);
+        let is_register =
+            source.is_scalar_register() || source.words == 1 && registers::name(self.chip, source).is_some();
+        let suits = is_register || !inst.op.has(Flags::REGISTER_SOURCE);
         self.require_of(Place::Src(0), suits, "must be a register")?;
         let has_immediate = self.format != Format::Sopp || inst.op.has(Flags::IMMEDIATE | Flags::BRANCH);
         self.require(inst.op != Op::s_set_gpr_idx_mode || inst.imm < 16, "the mode has four bits")?;

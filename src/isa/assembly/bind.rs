@@ -314,8 +314,11 @@ impl<'a> Binder<'a, '_> {
             // The short forms have no bits for neg and abs, but a number can take them in.
             let is_short =
                 self.inst.form == Form::Native && matches!(self.format, Format::Vop1 | Format::Vop2 | Format::Vopc);
-            let foldable =
-                if is_short && ty.is_float() { Wrappers::NEG | Wrappers::ABS | Wrappers::LIT } else { Wrappers::LIT };
+            let foldable = if is_short && (ty.is_float() || op == Op::v_cndmask_b32) {
+                Wrappers::NEG | Wrappers::ABS | Wrappers::LIT
+            } else {
+                Wrappers::LIT
+            };
             let mut folded = wrappers & foldable;
             wrappers -= foldable;
             if place.is_always_literal(op) {
