@@ -133,6 +133,8 @@ impl<'a> Printer<'a> {
         write!(self.out, "{} {}(", self.name(function.result), self.function_names[id])?;
         self.list(&function.params, Self::param)?;
         self.out.push(')');
+        // Any function may hold a barrier or a cross-lane operation, and LLVM must not move its calls.
+        self.out.push_str(if function.convention == Convention::Callable { " convergent" } else { "" });
         attributes::spell(&function.attributes).try_for_each(|(key, value)| write!(self.out, " {key:?}={value:?}"))?;
         if function.blocks.is_empty() {
             return writeln!(self.out);

@@ -76,8 +76,15 @@ impl<'a> Parser<'a> {
         self.qualities(qualities)?;
         self.address_space()?;
         let ty = self.ty()?;
-        self.cursor.skip_arguments()?;
         Ok(ty)
+    }
+
+    /// Skips the parameter list that may follow a call's result type.
+    fn function_type(&mut self) -> Result<()> {
+        if !self.cursor.eat(b'(') {
+            return Ok(());
+        }
+        self.list(b')', |parser| parser.refuse_ellipsis().and_then(|()| parser.any_type()).map(drop))
     }
 
     #[inline(always)]
@@ -88,11 +95,12 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn callee(&mut self) -> Result<Callee<'a>> {
+        self.function_type()?;
         let start = self.cursor;
         if self.cursor.eat_word("asm") {
             return self.inline_asm().map(Callee::Asm);
         }
-        if self.cursor.peek() == b'%' || CastOp::named(self.cursor.peek_word()).is_some() {
+        if matches!(self.cursor.peek(), b'%' | b'a'..=b'z') {
             let caller = self.builder.current_function().map_or("", |id| &self.builder.module().functions[id].name);
             return Err(start.unsupported(format!("{caller:?} makes an indirect call, which is not supported")));
         }

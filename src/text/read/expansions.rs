@@ -1,7 +1,7 @@
 //! Intrinsics that the IR has no row for: hints are dropped, and the others are built from what it has.
 
 use super::legacy;
-use crate::ir::{Access, BinaryOp, Builder, CastOp, Math, Ordering, RmwOp, Scope, Type, Value, find_named, space};
+use crate::ir::{Access, BinaryOp, Builder, CastOp, Gpu, Math, Ordering, RmwOp, Scope, Type, Value, find_named, space};
 use crate::target::Chip;
 use crate::{Error, Result};
 
@@ -33,7 +33,7 @@ impl Call<'_> {
 pub(super) type Expansion = fn(&mut Call<'_>) -> Result<Value>;
 
 /// Each starts the names of intrinsics that change nothing that a program computes.
-const HINTS: [&str; 13] = [
+const HINTS: [&str; 14] = [
     "llvm.lifetime.",
     "llvm.dbg.",
     "llvm.assume",
@@ -44,6 +44,7 @@ const HINTS: [&str; 13] = [
     "llvm.fake.use",
     "llvm.var.annotation",
     "llvm.prefetch",
+    "llvm.debugtrap",
     "llvm.amdgcn.sched.",
     "llvm.amdgcn.iglp.opt",
     "llvm.amdgcn.s.setprio",
@@ -62,6 +63,9 @@ const EXPANSIONS: &[(&str, Expansion)] = &[
     ("annotation", first_operand),
     ("ptr.annotation", first_operand),
     ("is.constant", |call| Ok(call.builder.bool(false))),
+    ("arithmetic.fence", |call| first_operand(call).and_then(|value| call.builder.freeze(value))),
+    ("readcyclecounter", |call| call.builder.intrinsic(Gpu::SMemTime, call.operands)),
+    ("readsteadycounter", |call| call.builder.intrinsic(Gpu::SMemRealTime, call.operands)),
     ("vector.reduce.add", |call| reduce(call, |b, x, y| b.binary(BinaryOp::Add, x, y))),
     ("vector.reduce.mul", |call| reduce(call, |b, x, y| b.binary(BinaryOp::Mul, x, y))),
     ("vector.reduce.and", |call| reduce(call, |b, x, y| b.binary(BinaryOp::And, x, y))),
@@ -83,6 +87,10 @@ const EXPANSIONS: &[(&str, Expansion)] = &[
     ("amdgcn.global.atomic.fadd", |call| atomic(call, RmwOp::FAdd)),
     ("amdgcn.global.atomic.fmin", |call| atomic(call, RmwOp::FMin)),
     ("amdgcn.global.atomic.fmax", |call| atomic(call, RmwOp::FMax)),
+    ("amdgcn.flat.atomic.fadd", |call| atomic(call, RmwOp::FAdd)),
+    ("amdgcn.flat.atomic.fmin", |call| atomic(call, RmwOp::FMin)),
+    ("amdgcn.flat.atomic.fmax", |call| atomic(call, RmwOp::FMax)),
+    ("amdgcn.mqsad.u32.u8", quad_sad),
     ("amdgcn.make.buffer.rsrc", buffer_resource),
 ];
 
@@ -124,6 +132,20 @@ fn atomic(call: &mut Call<'_>, op: RmwOp) -> Result<Value> {
     };
     let access = Access { ordering, scope: Scope::Agent, ..call.builder.natural_access(call.ty) };
     call.builder.atomic_rmw(op, pointer, value, access)
+}
+
+/// The masked sums of differences between a reference word and four windows, a byte apart.
+fn quad_sad(call: &mut Call<'_>) -> Result<Value> {
+    let [source, reference, totals] = call.operands()?;
+    let b = &mut *call.builder;
+    let sums = (0..4).map(|lane| {
+        let shift = b.i64(8 * u64::from(lane));
+        let window = b.binary(BinaryOp::LShr, source, shift)?;
+        let operands = [b.cast(CastOp::Trunc, window, Type::I32)?, reference, b.element(totals, lane)?];
+        b.intrinsic(Gpu::MsadU8, &operands)
+    });
+    let sums = sums.collect::<Result<Vec<_>>>()?;
+    b.gather(&sums)
 }
 
 /// A descriptor from its base, stride, size and last word.

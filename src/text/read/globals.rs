@@ -66,8 +66,12 @@ impl<'a> Parser<'a> {
         let name = self.cursor.name(b'@')?;
         self.cursor.equals()?;
         if matches!(name, Name::Text(b"llvm.used" | b"llvm.compiler.used")) {
-            self.cursor.skip_line();
-            return Ok(());
+            self.cursor.skip_to(b'[');
+            self.cursor.skip_group()?;
+            if !self.cursor.eat_word("zeroinitializer") {
+                self.cursor.skip_group()?;
+            }
+            return self.variable_properties().map(drop);
         }
         let is_external = matches!(self.cursor.peek_word(), b"external" | b"extern_weak");
         while self.cursor.eat_known(|word| is_linkage(word).then_some(())).is_some() {}

@@ -77,6 +77,8 @@ pub(super) fn is_linkage(word: &[u8]) -> bool {
             | b"default"
             | b"hidden"
             | b"protected"
+            | b"dllexport"
+            | b"dllimport"
             | b"unnamed_addr"
             | b"local_unnamed_addr"
     )
@@ -206,10 +208,15 @@ impl<'a> Parser<'a> {
         self.body(function)
     }
 
-    fn parameter(&mut self) -> Result<(Type, Qualities, Option<Name<'a>>)> {
+    pub fn refuse_ellipsis(&mut self) -> Result<()> {
         if self.cursor.peek() == b'.' {
-            return Err(self.cursor.unsupported("variable arguments are not supported"));
+            return Err(self.cursor.unsupported("variable arguments, as of printf, are not supported"));
         }
+        Ok(())
+    }
+
+    fn parameter(&mut self) -> Result<(Type, Qualities, Option<Name<'a>>)> {
+        self.refuse_ellipsis()?;
         let (start, ty, mut qualities) = (self.cursor, self.ty()?, Qualities::default());
         qualities.in_sgprs = self.cursor.eat_exact(b"inreg ");
         if self.cursor.peek() != b'%' {
