@@ -156,10 +156,11 @@ impl ImageOp {
         use ImageVariant as V;
         let Self { kind, dim, variant } = self;
         let level_sources = variant & (V::BIAS | V::FIXED_LEVEL | V::ANY_DERIVATIVES);
+        let clamps_fixed_level = variant.contains(V::CLAMP) && variant.intersects(V::FIXED_LEVEL);
         let can_sample = !dim.is_multisampled()
             && !variant.intersects(V::MIP | V::PACKED | V::SIGNED)
             && level_sources.bits().count_ones() <= 1
-            && !(variant.contains(V::CLAMP) && variant.intersects(V::FIXED_LEVEL));
+            && !clamps_fixed_level;
         let can_address = !(variant.contains(V::MIP) && dim.is_multisampled());
         match kind {
             ImageKind::Sample => can_sample,
