@@ -12,8 +12,56 @@ use std::collections::BTreeMap;
 /// The export target that only ends a pixel shader.
 const NULL_TARGET: u32 = 9;
 
-/// The first output that differs, or else how many of them were telling.
-type Outcome<T = ()> = Result<T, Box<Failure>>;
+/// The error is the first output that differs.
+type Outcome = Result<(), Box<Failure>>;
+
+fn is_output(address: &Address) -> bool {
+    matches!(address.space(), Space::Global | Space::Image)
+}
+
+/// Of the words that a run outputs, those whose comparison could fail. A lost lane counts as one that could not.
+pub fn telling(plan: &Plan, launch: &Launch, trace: &Trace) -> Share {
+    let mut share = Share::default();
+    let stored = trace.memory.cells.iter().filter(|(address, cell)| cell.written != 0 && is_output(address));
+    stored.for_each(|(_, cell)| share.count(cell.value.is_telling(cell.written.into())));
+    let exports = || trace.exports.iter().filter(|export| export.target != NULL_TARGET && counts(trace, export.thread));
+    let exported = exports().flat_map(|export| export.words).flatten();
+    exported
+        .chain(trace.messages.iter().map(|sent| sent.payload))
+        .for_each(|word| share.count(word.is_telling(u32::MAX.into())));
+    for (start, ending) in launch.waves.iter().zip(&trace.endings) {
+        let (lanes, columns) = &ending.returned;
+        let returned = columns.iter().flat_map(|column| ones(*lanes).map(|lane| column.at(lane)));
+        returned.for_each(|word| share.count(word.is_telling(u32::MAX.into())));
+        // With no colour or depth, which pixels survive is all that a pixel shader says.
+        let only_decides =
+            || plan.entry.result == Type::VOID && trace.exports.iter().all(|export| export.target == NULL_TARGET);
+        if plan.entry.convention == Convention::Ps && !trace.exports.is_empty() && only_decides() {
+            ones(start.lanes & !ending.lost).for_each(|_| share.count(true));
+        }
+        share.whole += u64::from((start.lanes & ending.lost).count_ones());
+    }
+    share
+}
+
+/// An instruction whose output is not telling.
+pub fn vague_output(trace: &Trace) -> Option<Value> {
+    let cells = trace
+        .memory
+        .cells
+        .iter()
+        .filter(|(address, cell)| is_output(address) && !cell.value.is_telling(cell.written.into()));
+    let store = cells.filter_map(|(_, cell)| cell.last_store).min_by_key(|store| store.order);
+    let is_vague = |word: &Scalar| !word.is_telling(u32::MAX.into());
+    let export = || trace.exports.iter().find(|export| export.words.iter().flatten().any(is_vague));
+    store.map(|store| store.instruction).or_else(|| export().map(|export| export.instruction))
+}
+
+/// Whether a lane's exports are compared.
+fn counts(trace: &Trace, thread: u16) -> bool {
+    let ending = &trace.endings[usize::from(thread / 64)];
+    (ending.lost | ending.discarded) >> (thread % 64) & 1 == 0
+}
 
 pub struct Comparison<'a> {
     pub plan: &'a Plan<'a>,
@@ -22,8 +70,6 @@ pub struct Comparison<'a> {
     pub frozen: &'a Frozen<'a>,
     pub group: &'a Group,
     pub code: &'a Code,
-    /// Of all words that were output, those whose comparison could have failed.
-    pub telling: Share,
 }
 
 /// The instructions behind an output, on either side.
@@ -45,13 +91,12 @@ impl Comparison<'_> {
         )
     }
 
-    pub fn run(mut self) -> Outcome<Share> {
+    pub fn run(&self) -> Outcome {
         self.memory()?;
         self.pixels()?;
         self.exports()?;
         self.messages()?;
-        self.results()?;
-        Ok(self.telling)
+        self.results()
     }
 
     fn failure(&self, source: Source, what: String) -> Box<Failure> {
@@ -62,17 +107,16 @@ impl Comparison<'_> {
         })
     }
 
-    fn words(&mut self, source: Source, place: impl Fn() -> String, expected: Scalar, actual: Word) -> Outcome {
-        self.telling.count(expected.is_telling(u32::MAX.into()));
+    fn words(&self, source: Source, place: impl Fn() -> String, expected: Scalar, actual: Word) -> Outcome {
         if expected.admits(actual.bits.into(), actual.undefined.into()) {
             return Ok(());
         }
         Err(self.failure(source, format!("{} should be {expected}, but is {}", place(), Scalar::from(actual))))
     }
 
-    fn memory(&mut self) -> Outcome {
+    fn memory(&self) -> Outcome {
         let (cells, written) = (&self.trace.memory.cells, self.frozen.written.borrow());
-        let is_output = |address: &Address| matches!(address.space(), Space::Global | Space::Image);
+
         let stores = cells.iter().filter_map(|(&address, cell)| Some((cell.last_store?.order, address)));
         let extra = written.keys().filter(|address| cells.get(address).is_none_or(|cell| cell.written == 0));
         let mut words: Vec<_> =
@@ -102,28 +146,20 @@ impl Comparison<'_> {
                     _ => format!("the word at {:#x}{note}", address.offset()),
                 }
             };
-            let before = self.telling;
+
             self.words(source, place, expected, machine.map_or(initial.into(), |machine| machine.word))?;
-            // Bytes that nobody wrote are no evidence.
-            if !cell.is_some_and(|cell| cell.written != 0 && expected.is_telling(cell.written.into())) {
-                self.telling.part = before.part;
-            }
         }
         Ok(())
     }
 
     /// A pixel survives if it is active at its wave's last export with the valid mask.
-    fn pixels(&mut self) -> Outcome {
+    fn pixels(&self) -> Outcome {
         for (wave, (start, ending)) in (0..).zip(self.launch.waves.iter().zip(&self.trace.endings)) {
             let last = self.group.exports().iter().rfind(|export| export.wave == wave && export.valid_mask);
             if self.plan.entry.convention != Convention::Ps || self.plan.entry.result != Type::VOID {
                 continue;
             }
             let (expected, actual) = (start.lanes & !ending.discarded, last.map_or(start.lanes, |export| export.lanes));
-            // With no colour to compare, this is all that a depth-only shader says.
-            if self.trace.exports.iter().all(|export| export.target == NULL_TARGET) {
-                ones(start.lanes).for_each(|lane| self.telling.count(ending.lost >> lane & 1 == 0));
-            }
             if let Some(lane) = ones((expected ^ actual) & !ending.lost).next() {
                 let source = Source {
                     thread: 64 * wave as u16 + lane as u16,
@@ -138,13 +174,8 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    fn counts(&self, thread: u16) -> bool {
-        let ending = &self.trace.endings[usize::from(thread / 64)];
-        (ending.lost | ending.discarded) >> (thread % 64) & 1 == 0
-    }
-
     /// Each lane's exports to one target come in order; those to different targets in any.
-    fn exports(&mut self) -> Outcome {
+    fn exports(&self) -> Outcome {
         let mut machine: BTreeMap<(u16, u32), std::collections::VecDeque<_>> = BTreeMap::new();
         for export in self.group.exports().iter().filter(|export| export.target != NULL_TARGET && export.enabled != 0) {
             for thread in ones(export.lanes).map(|lane| (64 * export.wave as usize + lane) as u16) {
@@ -155,7 +186,7 @@ impl Comparison<'_> {
             self.trace.exports.iter().filter(|export| export.target != NULL_TARGET && export.words != [None; 4])
         {
             let (name, thread) = (|| target_name(export.target), export.thread);
-            if !self.counts(thread) {
+            if !counts(self.trace, thread) {
                 continue;
             }
             let actual = machine.get_mut(&(thread, export.target)).and_then(|queue| queue.pop_front());
@@ -174,23 +205,15 @@ impl Comparison<'_> {
             }
         }
         for (&(thread, target), rest) in &machine {
-            match rest.front() {
-                Some(extra) if self.counts(thread) => {
-                    let source = Source { thread, ir: None, machine: Some(extra.instruction) };
-                    return Err(self.failure(source, format!("the IR has no such export to {}", target_name(target))));
-                }
-                Some(_) if !self.is_discarded(thread) => self.telling.whole += 4,
-                _ => {}
+            if let Some(extra) = rest.front().filter(|_| counts(self.trace, thread)) {
+                let source = Source { thread, ir: None, machine: Some(extra.instruction) };
+                return Err(self.failure(source, format!("the IR has no such export to {}", target_name(target))));
             }
         }
         Ok(())
     }
 
-    fn is_discarded(&self, thread: u16) -> bool {
-        self.trace.endings[usize::from(thread / 64)].discarded >> (thread % 64) & 1 != 0
-    }
-
-    fn messages(&mut self) -> Outcome {
+    fn messages(&self) -> Outcome {
         for (wave, _) in (0..).zip(&self.trace.endings).filter(|(_, ending)| ending.lost == 0) {
             let mut expected = self.trace.messages.iter().filter(|message| message.wave == wave);
             let mut actual = self.group.messages().iter().filter(|message| message.wave == wave);
@@ -215,7 +238,7 @@ impl Comparison<'_> {
     }
 
     /// A shader part leaves its integers in SGPRs and its floats in VGPRs, each from register 0.
-    fn results(&mut self) -> Outcome {
+    fn results(&self) -> Outcome {
         let (plan, result) = (self.plan, self.plan.entry.result);
         let members = match plan.module.aggregate(result) {
             Some(Aggregate::Struct { fields, .. }) => fields.clone(),

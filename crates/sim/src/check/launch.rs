@@ -168,7 +168,7 @@ fn extent(plan: &Plan, ids: &[Slot]) -> Option<u32> {
     let Some((&id, _)) = ids.split_first().filter(|(_, later)| later.iter().any(is_used)) else {
         return Some(u32::MAX);
     };
-    let factor = |term: Value| match plan.module[plan.slots[plan.parts(term)[0]].producer].op {
+    let factor = |term: Value| match plan.module[plan.producer(term)].op {
         Op::Binary(BinaryOp::Shl, _, amount) => 1u32.checked_shl(plan.module.constant_bits(amount)? as u32),
         Op::Binary(BinaryOp::Mul, _, factor) => plan.module.constant_bits(factor).map(|factor| factor as u32),
         _ => None,

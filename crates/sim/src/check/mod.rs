@@ -31,20 +31,20 @@ pub struct Settings {
 pub struct Effort {
     /// The runs to compare even if they reach no new block.
     pub runs: u32,
-    /// The search ends after this many tries in a row that gain nothing,
+    /// How often the search aims at a block before it gives that one up.
     pub patience: u32,
-    /// or when both sides together have run this many wave instructions.
+    /// It ends when both sides together have run about this many wave instructions; more for a large entry point.
     pub steps: u64,
 }
 
 impl Effort {
     /// For a fuzzer, which gains more from another program than from other inputs.
-    pub const QUICK: Self = Self { runs: 2, patience: 4, steps: 40_000 };
+    pub const QUICK: Self = Self { runs: 2, patience: 2, steps: 40_000 };
 }
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { runs: 4, patience: 60, steps: 200_000 }
+        Self { runs: 4, patience: 40, steps: 200_000 }
     }
 }
 

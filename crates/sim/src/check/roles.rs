@@ -18,6 +18,10 @@ pub enum Role {
     Packed,
     /// A count, an index or a choice.
     Integer,
+    /// Bit fields that are such integers.
+    Fields,
+    /// An integer that must not be zero.
+    Divisor,
     /// Two 16-bit floats.
     Halves,
     Float,
@@ -53,7 +57,7 @@ impl Role {
 pub type Roles = SecondaryMap<Site, Role>;
 
 pub fn roles(plan: &Plan) -> Roles {
-    let mut finder = Finder { plan, roles: Roles::with_capacity(2 * plan.slots.len()), pending: Vec::new() };
+    let mut finder = Finder { plan, roles: Roles::new(), pending: Vec::new() };
     for param in plan.entry.params.iter().filter(|param| plan.module[param.value].ty.address_space().is_some()) {
         finder.pointer(param.value);
     }
@@ -61,7 +65,20 @@ pub fn roles(plan: &Plan) -> Roles {
     while let Some(site) = finder.pending.pop() {
         finder.spread(site);
     }
+    // What is the same for a whole draw or dispatch is more often a size than a set of fields.
+    for (site, role) in finder.roles.iter_mut().filter(|(_, role)| **role == Role::Fields) {
+        *role = if is_setting(plan, plan.slots[site.slot()].producer) { Role::Integer } else { Role::Fields };
+    }
     finder.roles
+}
+
+fn is_setting(plan: &Plan, input: Value) -> bool {
+    match plan.module[input].op {
+        Op::Load(_, pointer) => {
+            matches!(plan.module[pointer].ty.address_space(), Some(space::CONSTANT | space::CONSTANT_32BIT))
+        }
+        op => matches!(op, Op::Param(_) | Op::Intrinsic(Intrinsic::Gpu(Gpu::SBufferLoad), _)),
+    }
 }
 
 struct Finder<'a> {
@@ -127,6 +144,9 @@ impl Finder<'_> {
             Op::ICmp(..) | Op::Switch(_) => self.operands(value, Role::Integer),
             Op::ExtractElement(_, index) | Op::InsertElement(_, _, index) => self.all(index, Role::Integer),
             Op::Binary(BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr, _, amount) => self.all(amount, Role::Integer),
+            Op::Binary(BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem, _, divisor) => {
+                self.all(divisor, Role::Divisor)
+            }
             Op::Cast(CastOp::SiToFp | CastOp::UiToFp, source) => self.all(source, Role::Number),
             Op::Cast(CastOp::Bitcast, _) | Op::Select(..) | Op::Call(..) | Op::Return(_) => {}
             Op::Intrinsic(intrinsic, operands) => self.seed_intrinsic(value, intrinsic, module.operands(operands)),
@@ -164,6 +184,11 @@ impl Finder<'_> {
                 pointers.into_iter().for_each(|pointer| self.pointer(pointer));
                 self.operands(value, Role::Integer);
             }
+            // Mesa divides integers by way of a reciprocal.
+            Intrinsic::Gpu(Gpu::Rcp) => match self.plan.module[self.plan.producer(operands[0])].op {
+                Op::Cast(CastOp::SiToFp | CastOp::UiToFp, divisor) => self.all(divisor, Role::Divisor),
+                _ => self.operands(value, Role::Data),
+            },
             Intrinsic::Gpu(Gpu::ICmp) => self.operands(value, Role::Integer),
             Intrinsic::Gpu(Gpu::Export | Gpu::ExportCompressed) => {}
             _ => self.operands(value, Role::Data),
@@ -185,7 +210,8 @@ impl Finder<'_> {
             Role::Number | Role::Packed => (role, Role::Packed),
             Role::Halves => (Role::Packed, role),
             Role::Float | Role::Double => (Role::Packed, Role::Packed),
-            Role::Integer | Role::Offset => (Role::Integer, Role::Integer),
+            Role::Fields | Role::Divisor => (role, role),
+            Role::Integer | Role::Offset => (Role::Integer, Role::Fields),
             _ => (Role::Data, Role::Data),
         };
         match module[value].op {
@@ -193,11 +219,11 @@ impl Finder<'_> {
             Op::Select(_, yes, no) => [yes, no].into_iter().for_each(|operand| pass(operand, role)),
             Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, a, b) => {
                 let is_mask = matches!(module[value].op, Op::Binary(BinaryOp::And, ..));
-                pass(a, if is_mask && role == Role::Number { cut } else { role });
+                pass(a, if is_mask && matches!(role, Role::Number | Role::Integer) { cut } else { role });
                 pass(b, if role == Role::Table { Role::Offset } else { role });
             }
             Op::Binary(BinaryOp::LShr | BinaryOp::AShr, a, _) | Op::Cast(CastOp::Trunc, a) => {
-                pass(a, if role >= Role::Offset && matches!(module[value].op, Op::Cast(..)) { role } else { cut });
+                pass(a, if role >= Role::Integer && matches!(module[value].op, Op::Cast(..)) { role } else { cut });
             }
             Op::Binary(_, a, b) if !module[value].ty.is_float() => [a, b].into_iter().for_each(|x| pass(x, scaled)),
             Op::Cast(CastOp::Bitcast, source) => self.spread_over_bits(site, source),
@@ -229,7 +255,9 @@ impl Finder<'_> {
         for (slot, half) in plan.parts(source).iter().flat_map(words) {
             let bits = (plan.slots[slot].part.bits - 32 * half).min(32);
             if offset < start + width && start < offset + bits {
-                let is_kept = bits == width || role == Role::Integer || role == Role::Halves && bits > width;
+                let is_kept = bits == width
+                    || matches!(role, Role::Integer | Role::Fields)
+                    || role == Role::Halves && bits > width;
                 self.give(slot.site(half), if is_kept { role } else { Role::Packed });
             }
             offset += bits;

@@ -3,7 +3,7 @@
 //! The first genomes are fresh. Later ones are bred from a genome that came to the branch before a block which has not
 //! run, or from one whose run had to be given up.
 
-use super::compare::Comparison;
+use super::compare::{Comparison, telling, vague_output};
 use super::devices::Frozen;
 use super::launch::Profile;
 use super::machine::Machine;
@@ -12,7 +12,7 @@ use super::steer::Steering;
 use super::world::{Genome, World, dice};
 use super::{Effort, Failure, Figures, Report, Share, Verdict};
 use crate::emulator::Devices;
-use crate::interpreter::{Launch, Plan, Races, StopKind, Trace};
+use crate::interpreter::{Launch, Plan, Races, Site, StopKind, Trace};
 use crate::{Fault, Rule};
 use amdgcn::ir::{Block, Effects, Gpu, Intrinsic, Op, Value};
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -24,8 +24,10 @@ use std::rc::Rc;
 const RESTARTS: usize = 3;
 /// What it costs to set up a run, in steps.
 const RUN_COST: u64 = 100;
+/// A larger entry point gets this many more steps for each of its instructions.
+const STEPS_PER_INSTRUCTION: u64 = 100;
 /// How many times in a row the inputs of a run that was given up are mended before others are tried.
-const MENDINGS: u32 = 6;
+const MENDINGS: u32 = 3;
 
 pub struct Search<'a> {
     plan: &'a Plan<'a>,
@@ -41,6 +43,12 @@ pub struct Search<'a> {
     figures: Figures,
     /// The runs in which most outputs were telling.
     good_runs: u32,
+    /// The most telling outputs that a run had.
+    most_telling: u64,
+    /// The genomes of all compared runs that had outputs.
+    parents: Vec<Rc<Genome>>,
+    /// How often the search has aimed at each block.
+    tries: SecondaryMap<Block, u32>,
     fresh_genomes: usize,
     steps: u64,
     step_limit: u64,
@@ -48,17 +56,19 @@ pub struct Search<'a> {
     obstacle: Failure,
 }
 
-/// How one genome fared.
-enum Trial {
-    Compared,
-    /// It reached nothing new.
-    Idle,
-    /// Other inputs to this instruction may help.
-    Blocked(Option<Value>),
+/// What might make a run tell more.
+enum Remedy {
+    /// Smaller inputs to these instructions.
+    Shrink(Vec<Value>),
+    /// Other inputs to this one.
+    Vary(Value),
 }
 
 impl<'a> Search<'a> {
     pub fn new(plan: &'a Plan, profile: &'a Profile, machine: &'a Machine, seed: u64, effort: Effort) -> Self {
+        let size = plan.steps().count() as u64;
+        let step_limit = effort.steps / 8 + 4 * size;
+        let effort = Effort { steps: effort.steps + STEPS_PER_INSTRUCTION * size, ..effort };
         Self {
             plan,
             profile,
@@ -70,9 +80,12 @@ impl<'a> Search<'a> {
             reached_by: SecondaryMap::new(),
             figures: Figures::default(),
             good_runs: 0,
+            most_telling: 0,
+            parents: Vec::new(),
+            tries: SecondaryMap::new(),
             fresh_genomes: 0,
             steps: 0,
-            step_limit: effort.steps / 8,
+            step_limit,
             obstacle: Failure::new("it has no outputs that are defined"),
         }
     }
@@ -87,23 +100,13 @@ impl<'a> Search<'a> {
     }
 
     fn explore(&mut self) -> Result<(), Verdict> {
-        let (mut blocked, mut idle_trials): (Option<(Genome, Value, u32)>, u32) = (None, 0);
-        while idle_trials < self.effort.patience && self.steps < self.budget() {
-            let (genome, mendings) = match blocked.take() {
-                Some((mut genome, at, mendings)) => {
-                    self.steering(&mut genome).shrink(at);
-                    (genome, mendings + 1)
-                }
-                None => match self.next_genome() {
-                    Some(genome) => (genome, 0),
+        while let Some(mut genome) = self.next_genome() {
+            for _ in 0..=MENDINGS {
+                match self.try_genome(&genome)?.filter(|_| self.steps < self.budget()) {
+                    Some(Remedy::Shrink(instructions)) => self.steering(&mut genome).shrink(&instructions),
+                    Some(Remedy::Vary(instruction)) => self.steering(&mut genome).vary(&[instruction]),
                     None => break,
-                },
-            };
-            idle_trials += 1;
-            match self.try_genome(&genome)? {
-                Trial::Compared => idle_trials = 0,
-                Trial::Blocked(Some(at)) if mendings < MENDINGS => blocked = Some((genome, at, mendings)),
-                Trial::Blocked(_) | Trial::Idle => {}
+                }
             }
         }
         Ok(())
@@ -134,41 +137,54 @@ impl<'a> Search<'a> {
     }
 
     fn next_genome(&mut self) -> Option<Genome> {
-        let module = self.plan.module;
+        let (module, patience) = (self.plan.module, self.effort.patience);
         let edges = self
             .blocks()
             .filter(|&block| self.has_run(block))
             .flat_map(|from| module.successors(from).map(move |to| (from, to)));
-        let frontier: Vec<_> = edges.filter(|&(_, to)| !self.has_run(to)).collect();
-        let wants_fresh = self.good_runs < self.effort.runs;
-        let is_fresh_turn = self.fresh_genomes < 2 || self.dice.u32(..8) < if wants_fresh { 3 } else { 1 };
-        match self.dice.choice(frontier) {
-            Some((from, to)) if !is_fresh_turn => {
+        let frontier: Vec<_> = edges.filter(|&(_, to)| !self.has_run(to) && self.tries[to] < patience).collect();
+        let wants_fresh = self.good_runs < self.effort.runs && self.fresh_genomes < 2 * patience as usize;
+        if self.steps >= self.budget() || frontier.is_empty() && !wants_fresh {
+            return None;
+        }
+        // Of two edges, the one that was tried less.
+        let edge =
+            [(); 2].map(|()| self.dice.choice(&frontier)).into_iter().flatten().min_by_key(|edge| self.tries[edge.1]);
+        match edge {
+            Some(&(from, to)) if self.fresh_genomes >= 2 && self.dice.u32(..8) >= if wants_fresh { 2 } else { 1 } => {
                 let (mut genome, terminator) = (Genome::clone(self.reached_by[from].as_ref()?), self.terminator(from)?);
+                self.tries[to] += 1;
                 self.steering(&mut genome).toward(terminator, to);
                 Some(genome)
             }
-            None if !wants_fresh => None,
-            _ => {
-                self.fresh_genomes += 1;
-                Some(Genome { seed: self.dice.u64(..), mood: self.fresh_genomes - 1, genes: FxHashMap::default() })
-            }
+            _ => Some(self.fresh_genome()),
         }
     }
 
-    fn try_genome(&mut self, genome: &Genome) -> Result<Trial, Verdict> {
+    /// It may inherit some genes, since those can be all that gets past an early exit.
+    fn fresh_genome(&mut self) -> Genome {
+        let parent = self.dice.choice(&self.parents).filter(|_| self.dice.u32(..3) != 0);
+        let mut genes = parent.map(|parent| parent.genes.clone()).unwrap_or_default();
+        let is_argument =
+            |site: &Site| matches!(self.plan.module[self.plan.slots[site.slot()].producer].op, Op::Param(_));
+        genes.retain(|site, _| is_argument(site) || self.dice.bool());
+        self.fresh_genomes += 1;
+        Genome { seed: self.dice.u64(..), mood: self.fresh_genomes - 1, genes }
+    }
+
+    fn try_genome(&mut self, genome: &Genome) -> Result<Option<Remedy>, Verdict> {
         let (plan, roles) = (self.plan, std::mem::take(&mut self.roles));
         let (mut planted, mut races) = (FxHashMap::default(), Races::default());
-        let mut result = Ok(Trial::Blocked(None));
+        let mut result = Ok(None);
         for _ in 0..=RESTARTS {
             let (known_plants, known_races) = (planted.len(), races.len());
             let mut world = World::new(plan, &roles, genome, planted);
             let launch = self.profile.launch(plan, &mut world);
             let trace = plan.run(&launch, &mut world, races, self.step_limit);
-            self.steps += trace.steps + RUN_COST;
+            self.steps += trace.steps + RUN_COST + (launch.waves.len() * plan.slots.len() / 64) as u64;
             let is_settled = world.planted.len() == known_plants;
             if is_settled
-                && (trace.stop.is_some() || trace.memory.races.len() == known_races || !self.is_wanted(&trace))
+                && (trace.stop.is_some() || trace.memory.races.len() == known_races || !self.is_wanted(&launch, &trace))
             {
                 result = self.judge(&world, &launch, &trace);
                 break;
@@ -179,30 +195,47 @@ impl<'a> Search<'a> {
         result
     }
 
-    fn is_wanted(&self, trace: &Trace) -> bool {
-        self.good_runs < self.effort.runs || trace.ran.iter().any(|value| !self.ran.contains(value))
+    fn is_new(&self, trace: &Trace) -> bool {
+        trace.ran.iter().any(|value| !self.ran.contains(value))
     }
 
-    fn judge(&mut self, world: &World, launch: &Launch, trace: &Trace) -> Result<Trial, Verdict> {
+    /// Whether a run is worth the emulator's time. One whose outputs are all unknown is not, wherever it went.
+    fn is_wanted(&self, launch: &Launch, trace: &Trace) -> bool {
+        let is_new = self.is_new(trace);
+        (is_new || self.good_runs < self.effort.runs) && {
+            let Share { part, whole } = telling(self.plan, launch, trace);
+            if is_new { part != 0 || whole == 0 } else { 2 * part > whole || part > self.most_telling }
+        }
+    }
+
+    fn judge(&mut self, world: &World, launch: &Launch, trace: &Trace) -> Result<Option<Remedy>, Verdict> {
         if let Some(stop) = &trace.stop {
             self.obstacle = Failure::of(self.plan.module, stop);
-            match stop.kind {
-                StopKind::Unsupported(_) => return Err(Verdict::Inconclusive(self.obstacle.clone())),
-                // The shader may simply be long.
-                StopKind::StepLimit if self.figures.runs == 0 => self.step_limit *= 2,
-                _ => {}
-            }
-            return Ok(Trial::Blocked(Some(stop.at)));
+            return match stop.kind {
+                StopKind::Unsupported(_) => Err(Verdict::Inconclusive(self.obstacle.clone())),
+                StopKind::Undefined(_) => Ok(Some(Remedy::Shrink(vec![stop.at]))),
+                StopKind::StepLimit => {
+                    // The shader may simply be long.
+                    self.step_limit += if self.figures.telling.part == 0 { self.step_limit / 2 } else { 0 };
+                    let branches = trace.ran.iter().filter(|&value| self.plan.module[value].op.is_terminator());
+                    Ok(Some(Remedy::Shrink(branches.collect())))
+                }
+            };
         }
-        if !self.is_wanted(trace) {
-            return Ok(Trial::Idle);
+        let telling = telling(self.plan, launch, trace);
+        let is_good = 2 * telling.part > telling.whole;
+        let blame = if is_good { None } else { trace.first_doubt.or_else(|| vague_output(trace)) };
+        if let Some(blame) = blame {
+            let origin = Some(self.plan.module[blame].origin);
+            self.obstacle = Failure { origin, ..Failure::new("its outputs depend on what the IR leaves open") };
         }
-        if let Some(doubt) = trace.first_doubt {
-            let origin = Some(self.plan.module[doubt].origin);
-            self.obstacle = Failure { origin, ..Failure::new("lanes depend on a choice that the IR leaves open") };
+        if !self.is_wanted(launch, trace) {
+            return Ok(blame.filter(|_| self.good_runs == 0 || self.is_new(trace)).map(Remedy::Vary));
         }
-        let Some(telling) = self.compare(world, launch, trace)? else { return Ok(Trial::Blocked(trace.first_doubt)) };
-        let is_new = trace.ran.iter().fold(false, |is_new, value| self.ran.insert(value) | is_new);
+        if !self.compare(world, launch, trace)? {
+            return Ok(trace.first_doubt.map(Remedy::Vary));
+        }
+        self.ran.extend(trace.ran.iter());
         let genome = Rc::new(world.genome.clone());
         for block in self.plan.block_order() {
             if self.terminator(block).is_some_and(|last| trace.ran.contains(last)) {
@@ -211,13 +244,14 @@ impl<'a> Search<'a> {
         }
         self.figures.runs += 1;
         self.figures.telling += telling;
-        let is_good = 2 * telling.part > telling.whole;
         self.good_runs += u32::from(is_good);
-        Ok(if is_good || is_new { Trial::Compared } else { Trial::Idle })
+        self.most_telling = self.most_telling.max(telling.part);
+        self.parents.extend((telling.part != 0).then_some(genome));
+        Ok(blame.map(Remedy::Vary))
     }
 
-    /// Runs the machine code. `None` if what the interpreter did not know leaves nothing to compare.
-    fn compare(&mut self, world: &World, launch: &Launch, trace: &Trace) -> Result<Option<Share>, Verdict> {
+    /// Runs the machine code. False if what the interpreter did not know leaves nothing to compare.
+    fn compare(&mut self, world: &World, launch: &Launch, trace: &Trace) -> Result<bool, Verdict> {
         // No instruction of the IR becomes so many of the machine's.
         let step_limit = if trace.first_doubt.is_some() { 4 * self.step_limit } else { 200 * trace.steps + 100_000 };
         let (mut group, own) = self.machine.start(launch, step_limit).map_err(|fault| verdict_on(&fault))?;
@@ -225,15 +259,14 @@ impl<'a> Search<'a> {
         let result = group.run(&mut Devices { memory: &mut &frozen, images: &mut &frozen, attributes: &mut &frozen });
         self.steps += group.steps();
         let (plan, code) = (self.plan, &self.machine.code);
-        let comparison =
-            Comparison { plan, launch, trace, frozen: &frozen, group: &group, code, telling: Share::default() };
+        let comparison = Comparison { plan, launch, trace, frozen: &frozen, group: &group, code };
         let depends_on_data =
             |rule| matches!(rule, Rule::StrayAddress | Rule::Undefined | Rule::StepLimit | Rule::Trap);
         match result {
-            Err(fault) if trace.first_doubt.is_some() && depends_on_data(fault.rule()) => Ok(None),
+            Err(fault) if trace.first_doubt.is_some() && depends_on_data(fault.rule()) => Ok(false),
             Err(fault) => Err(verdict_on(&fault)),
-            Ok(()) if comparison.is_tainted() => Ok(None),
-            Ok(()) => comparison.run().map(Some).map_err(|failure| Verdict::Fail(*failure)),
+            Ok(()) if comparison.is_tainted() => Ok(false),
+            Ok(()) => comparison.run().map(|()| true).map_err(|failure| Verdict::Fail(*failure)),
         }
     }
 

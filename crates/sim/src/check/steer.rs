@@ -9,6 +9,7 @@ use crate::interpreter::{Format, Plan, Slot, low_bits};
 use amdgcn::ir::*;
 use cranelift_entity::EntitySet;
 use fastrand::Rng;
+use std::collections::VecDeque;
 
 /// The most operations that one wish is followed through.
 const LONGEST_WALK: usize = 100;
@@ -45,25 +46,33 @@ impl Steering<'_> {
             _ => return,
         };
         match self.dice.u32(..8) {
-            0 => self.redraw(terminator, None),
+            0 | 1 => self.vary(&[terminator]),
             _ => self.follow(Wish { slot: self.plan.parts(selector)[0], value, mask: u64::MAX }),
         }
     }
 
-    /// Makes some of the integers that an instruction depends on small, for shorter loops and nearer addresses.
-    pub fn shrink(&mut self, instruction: Value) {
-        let style = [Some(ZERO), Some(TINY), Some(TINY), None][self.dice.usize(..4)];
-        self.redraw(instruction, style);
+    /// Makes some of the integers that these instructions depend on small, for shorter loops and nearer addresses.
+    pub fn shrink(&mut self, instructions: &[Value]) {
+        let style = if self.dice.bool() { ZERO } else { TINY };
+        self.redraw(instructions, Some(style));
     }
 
-    fn redraw(&mut self, instruction: Value, style: Option<Style>) {
+    /// Draws again some of the inputs that these instructions depend on.
+    pub fn vary(&mut self, instructions: &[Value]) {
+        self.redraw(instructions, None);
+    }
+
+    fn redraw(&mut self, instructions: &[Value], style: Option<Style>) {
         let odds = self.dice.u32(1..4);
-        for site in self.causes(instruction).into_iter().map(|slot| slot.site(0)) {
+        for site in self.causes(instructions).into_iter().map(|slot| slot.site(0)) {
             let role = self.roles[site];
             if self.dice.u32(..odds) == 0 {
                 let gene = self.genome.draw(role, self.dice.usize(..12), self.dice);
-                let style = style.filter(|_| matches!(role, Role::Integer | Role::Offset | Role::Number));
-                self.genome.genes.insert(site, Gene { style: style.unwrap_or(gene.style), ..gene });
+                let style =
+                    style.filter(|_| matches!(role, Role::Integer | Role::Fields | Role::Offset | Role::Number));
+                // Bits that were steered mostly stay, since the path may depend on them.
+                let base = if style.is_none() && self.dice.u32(..4) != 0 { self.genome.gene(site, role) } else { gene };
+                self.genome.genes.insert(site, Gene { style: style.unwrap_or(gene.style), salt: gene.salt, ..base });
             }
         }
     }
@@ -79,10 +88,10 @@ impl Steering<'_> {
         }
     }
 
-    /// The nearest inputs that an instruction depends on.
-    fn causes(&self, instruction: Value) -> Vec<Slot> {
+    /// The nearest inputs that these instructions depend on.
+    fn causes(&self, instructions: &[Value]) -> Vec<Slot> {
         let (mut seen, mut queue, mut causes) =
-            (EntitySet::new(), std::collections::VecDeque::from([instruction]), Vec::new());
+            (EntitySet::new(), VecDeque::from_iter(instructions.iter().copied()), Vec::new());
         while let Some(value) = queue.pop_front().filter(|_| causes.len() < MOST_CAUSES) {
             self.plan.for_each_read(value, |slot| {
                 let producer = self.plan.slots[slot].producer;
@@ -119,6 +128,7 @@ impl Steering<'_> {
                 (wish.slot.site(half), [wish.value, wish.mask].map(|bits| (bits >> (32 * half)) as u32));
             let old = self.genome.gene(site, self.roles[site]);
             let gene = match self.roles[site] {
+                Role::Divisor if value == 0 && mask == u32::MAX => Gene { mask, value: 1, ..old },
                 // An offset keeps its alignment.
                 Role::Offset if value != 0 => {
                     Gene { style: if value > 999 { LARGE } else { old.style }, mask: 0, ..old }
@@ -190,21 +200,26 @@ impl Steering<'_> {
 
     /// Operands that make a comparison come out as wanted. Those that are constants stay so.
     fn satisfying(&mut self, comparison: Op, constants: [Option<u64>; 2], wanted: bool) -> Option<[u64; 2]> {
-        const INTEGERS: [i64; 10] = [0, 0, 1, 2, 5, 16, 70, 300, 5000, -1];
+        const INTEGERS: [i64; 16] = [0, 0, 0, 0, 1, 1, 2, 5, 16, 16, 70, 70, 300, 300, 3000, -1];
         const REALS: [f64; 10] = [0.0, 0.0, 1.0, 0.5, -1.0, 0.01, 3.0, 100.0, -100.0, 1e-9];
-        let near = constants[0].or(constants[1]);
         (0..16).find_map(|_| {
+            let mut near = constants[0].or(constants[1]);
             let (Op::ICmp(_, a, _) | Op::FCmp(_, a, _)) = comparison else { return None };
             let (ty, step) = (self.plan.module[a].ty, self.dice.i64(-1..=1));
             let format = Format::of(ty);
             let operands = constants.map(|constant| {
-                let bits = match (constant, near.filter(|_| self.dice.u32(..4) != 0), ty.is_float()) {
+                let bits = match (
+                    constant,
+                    near.filter(|_| self.dice.u32(..4) >= if constants == [None; 2] { 3 } else { 1 }),
+                    ty.is_float(),
+                ) {
                     (Some(bits), ..) => bits,
                     (None, Some(bits), false) => bits.wrapping_add_signed(step),
                     (None, Some(bits), true) => format.encode(format.decode(bits) + 0.25 * step as f64),
                     (None, None, false) => INTEGERS[self.dice.usize(..INTEGERS.len())] as u64,
                     (None, None, true) => format.encode(REALS[self.dice.usize(..REALS.len())]),
                 };
+                near.get_or_insert(bits);
                 bits & low_bits(ty.element_bits())
             });
             (self.plan.compares(comparison, operands) == Some(wanted)).then_some(operands)

@@ -28,6 +28,7 @@ pub enum Style {
 
 pub const ZERO: Style = Style::Integer(0, 0);
 pub const TINY: Style = Style::Integer(0, 3);
+const FEW: Style = Style::Integer(1, 4);
 const SMALL: Style = Style::Integer(1, 16);
 const MEDIUM: Style = Style::Integer(17, 200);
 pub const LARGE: Style = Style::Integer(1000, 3000);
@@ -81,7 +82,10 @@ impl Genome {
         let styles = match role {
             Role::Packed => [Style::Bits; 6],
             Role::Number => INTEGER_MOODS[2],
-            Role::Integer | Role::Offset => INTEGER_MOODS[mood % INTEGER_MOODS.len()],
+            Role::Divisor => INTEGER_MOODS[mood % INTEGER_MOODS.len()]
+                .map(|style| if matches!(style, ZERO | TINY) { FEW } else { style }),
+            Role::Fields if mood % 4 != 0 => [SMALL, Style::Bits, Style::Bits, Style::Bits, Style::Bits, Style::Bits],
+            Role::Integer | Role::Fields | Role::Offset => INTEGER_MOODS[mood % INTEGER_MOODS.len()],
             _ => FLOAT_MOODS[mood % FLOAT_MOODS.len()],
         };
         Gene { style: styles[dice.usize(..styles.len())], salt: dice.u32(..), mask: 0, value: 0, sometimes: false }
@@ -191,6 +195,9 @@ impl<'a> World<'a> {
         };
         let word =
             (0..32).step_by(width as usize).fold(0, |word, at| word | (element() & low_bits(width) as u32) << at);
+        // Packed data often has 16-bit floats among it, and one NaN would hide a whole sum.
+        let large_halves = word & word << 1 & word << 2 & 0x4000_4000;
+        let word = if gene.style == Style::Bits { word & !large_halves } else { word };
         let spread =
             |bits: u32| if part.bits < 32 { bits.wrapping_mul(u32::MAX / low_bits(width) as u32) } else { bits };
         let mask = if gene.sometimes && dice.bool() { 0 } else { spread(gene.mask) };

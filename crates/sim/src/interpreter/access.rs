@@ -38,6 +38,10 @@ pub fn undefined(at: Value, why: &'static str) -> Stop {
     Stop { at, kind: StopKind::Undefined(why) }
 }
 
+fn is_constant(pointer_space: u16) -> bool {
+    matches!(pointer_space, space::CONSTANT | space::CONSTANT_32BIT)
+}
+
 /// A copy of more bytes than this counts as an endless loop.
 const LONGEST_COPY: u64 = 1 << 16;
 
@@ -46,6 +50,7 @@ impl<'a> Run<'a> {
         Accessor {
             instruction: transfer.instruction,
             thread: self.wave.thread(lane),
+            step: self.trace.steps as u32,
             ordered_with: if transfer.ordered { self.wave.active } else { 0 },
             invariant: transfer.invariant,
         }
@@ -204,6 +209,8 @@ impl<'a> Run<'a> {
     fn through(&self, instruction: Value, pointer: Value, align_log2: u8) -> impl Locate + use<'a> {
         let (plan, pointers, first_thread) = (self.plan, self.first(pointer), self.wave.thread(0));
         let pointer_space = plan.module[pointer].ty.address_space().unwrap_or(space::GENERIC);
+        // Mesa claims natural alignment for vectors of constants that only have a dword's, which is all that loads need.
+        let align_log2 = if is_constant(pointer_space) { align_log2.min(2) } else { align_log2 };
         let high_bits =
             if pointer_space == space::CONSTANT_32BIT { plan.entry.attributes.address_high_bits } else { 0 };
         move |lane: usize, offset: u32, size: u32| {
@@ -223,16 +230,16 @@ impl<'a> Run<'a> {
         Transfer {
             instruction,
             ordered: access.ordering != Ordering::NotAtomic || flags.contains(Flags::VOLATILE),
-            invariant: flags.contains(Flags::INVARIANT)
-                || matches!(pointer_space, Some(space::CONSTANT | space::CONSTANT_32BIT)),
+            invariant: flags.contains(Flags::INVARIANT) || pointer_space.is_some_and(is_constant),
             uniform: self.first(pointer).is_uniform()
                 && !matches!(pointer_space, Some(space::PRIVATE | space::GENERIC)),
         }
     }
 
     pub fn load(&mut self, value: Value, access: Access, pointer: Value) -> Result {
-        let producer = self.plan.slots[self.plan.parts(pointer)[0]].producer;
-        if self.plan.module[producer].flags.contains(Flags::UNIFORM) {
+        if (self.plan.module[pointer].flags | self.plan.module[self.plan.producer(pointer)].flags)
+            .contains(Flags::UNIFORM)
+        {
             let pointers = self.first(pointer);
             let mut known = ones(self.wave.active).filter_map(|lane| pointers.at(lane).known());
             if known.next().is_some_and(|first| known.any(|other| other != first)) {

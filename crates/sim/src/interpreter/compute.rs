@@ -18,7 +18,12 @@ impl Run<'_> {
             Op::Binary(op, a, b) if module[value].ty.is_float() => self.float_binary(value, op, [a, b]),
             Op::Binary(op, a, b) => {
                 let (flags, width) = (module[value].flags, self.width(a));
-                self.on_ints(results, [a, b], |operands| integer::binary(op, flags, width, operands));
+                self.on_ints(
+                    results,
+                    [a, b],
+                    #[inline(always)]
+                    |operands| integer::binary(op, flags, width, operands),
+                );
             }
             Op::FNeg(a) => {
                 let float = self.arithmetic(value, a);
@@ -27,7 +32,12 @@ impl Run<'_> {
             Op::Cast(op, source) => self.cast(value, op, source),
             Op::ICmp(predicate, a, b) => {
                 let width = self.width(a);
-                self.on_ints(results, [a, b], |operands| integer::compare(predicate, width, operands));
+                self.on_ints(
+                    results,
+                    [a, b],
+                    #[inline(always)]
+                    |operands| integer::compare(predicate, width, operands),
+                );
             }
             Op::FCmp(predicate, a, b) => {
                 let float = self.arithmetic(value, a);
@@ -89,7 +99,15 @@ impl Run<'_> {
     ) {
         for (index, &slot) in results.iter().enumerate() {
             let columns = operands.map(|operand| self.column(self.plan.matching_part(operand, index, results.len())));
-            self.set(slot, Column::map(self.wave.mask, &columns, &function));
+            self.set(
+                slot,
+                Column::map(
+                    self.wave.mask,
+                    &columns,
+                    #[inline(always)]
+                    |scalars| function(scalars),
+                ),
+            );
         }
     }
 
@@ -103,7 +121,18 @@ impl Run<'_> {
     ) {
         let elements = operands.iter().map(|&operand| self.plan.module[operand].ty.element_count()).max().unwrap_or(1);
         if results.len() == elements && operands.iter().all(|&operand| self.width(operand) <= 64) {
-            self.on_scalars(results, operands, |scalars| function(scalars.map(Int::from)).half(0));
+            self.on_scalars(
+                results,
+                operands,
+                #[inline(always)]
+                |scalars| {
+                    let mut ints = [Int::Poison; N];
+                    for index in 0..N {
+                        ints[index] = scalars[index].into();
+                    }
+                    function(ints).half(0)
+                },
+            );
         } else {
             self.on_wide_ints(results, elements, operands, &function);
         }
@@ -188,7 +217,12 @@ impl Run<'_> {
                 self.on_ints(results, [source], |[x]| result.of_integer(x, from, op == CastOp::SiToFp).into());
             }
             CastOp::AddrSpaceCast => self.change_space(value, source),
-            _ => self.on_ints(results, [source], |[x]| integer::resize(op, flags, from, to, x)),
+            _ => self.on_ints(
+                results,
+                [source],
+                #[inline(always)]
+                |[x]| integer::resize(op, flags, from, to, x),
+            ),
         }
     }
 

@@ -32,6 +32,7 @@ impl Arithmetic {
     }
 
     /// Applies the flags that make some operands and results poison, and some signs arbitrary.
+    #[inline]
     fn flagged(self, real: Real) -> Real {
         match real {
             Real::NaN if self.flags.contains(Flags::NNAN) => Real::Unknown,
@@ -41,10 +42,12 @@ impl Arithmetic {
         }
     }
 
+    #[inline]
     fn flushed(self, real: Real) -> Real {
         real.map(|x| if self.flush && self.format.is_denormal(x) { 0f64.copysign(x) } else { x })
     }
 
+    #[inline]
     pub fn operand(self, scalar: Scalar) -> Real {
         self.flagged(self.flushed(self.format.real(scalar)))
     }
@@ -64,6 +67,7 @@ impl Arithmetic {
     }
 
     /// The result of an operation that only moves bits, which keeps even a NaN as it is.
+    #[inline]
     pub fn passed_on(self, scalar: Scalar) -> Scalar {
         if !self.flags.intersects(Flags::NNAN | Flags::NINF | Flags::NSZ) {
             return scalar;
@@ -75,22 +79,29 @@ impl Arithmetic {
     }
 
     /// The usual case, in which no flag, mode or interval has a say.
-    #[inline]
+    #[inline(always)]
     fn plain<const N: usize>(self, operands: [Scalar; N], function: impl Fn([f64; N]) -> f64) -> Option<Scalar> {
         let mut values = [0.0; N];
-        for (value, operand) in values.iter_mut().zip(operands) {
-            *value = Some(f32::from_bits(operand.known32()?)).filter(|x| x.is_normal() || x.to_bits() == 0)?.into();
+        for index in 0..N {
+            let x = f32::from_bits(operands[index].known32()?);
+            if !x.is_normal() && x.to_bits() != 0 {
+                return None;
+            }
+            values[index] = x.into();
         }
         let result = function(values);
         let is_plain = (result as f32).is_normal() || result == 0.0 && !self.flags.contains(Flags::NSZ);
         (self.format == Format::Single && !self.directed && is_plain)
-            .then(|| Scalar::exact(Format::Single.encode(result)))
+            .then_some(Scalar::exact((result as f32).to_bits().into()))
     }
 
     /// A correctly rounded function that is monotonic in each operand.
-    #[inline]
+    #[inline(always)]
     pub fn monotonic<const N: usize>(self, operands: [Scalar; N], function: impl Fn([f64; N]) -> f64) -> Scalar {
-        self.plain(operands, &function).unwrap_or_else(|| self.monotonic_in_full(operands, &function))
+        match self.plain(operands, &function) {
+            Some(result) => result,
+            None => self.monotonic_in_full(operands, &function),
+        }
     }
 
     fn monotonic_in_full<const N: usize>(self, operands: [Scalar; N], function: &dyn Fn([f64; N]) -> f64) -> Scalar {
@@ -125,7 +136,7 @@ impl Arithmetic {
         self.format.scalar(rounded.or(self.flushed(exact.map_ends(down, |high| -down(-high)))))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fused(self, [a, b, c]: [f64; 3]) -> f64 {
         // A double holds a 16-bit format's result closely enough that rounding it again does no harm.
         match self.format {
@@ -198,24 +209,26 @@ impl Arithmetic {
     }
 
     /// An operation that picks one of its operands. It may or may not flush a denormal, and takes -0 and +0 as equal.
-    #[inline]
+    #[inline(always)]
     pub fn pick<const N: usize>(self, operands: [Scalar; N], function: impl Fn([f64; N]) -> f64) -> Scalar {
-        self.plain(operands, &function).unwrap_or_else(|| {
-            let raw = operands.map(|operand| self.flagged(self.format.real(operand)));
-            let all = raw.map(|real| real.or(self.flushed(real)));
-            let may_be = |zero: f64| {
-                let holds = |low: f64, high: f64| low.total_cmp(&zero).is_le() && zero.total_cmp(&high).is_le();
-                all.iter().any(|real| matches!(*real, Real::Between(low, high) if holds(low, high)))
-            };
-            let picked = Real::corners(all, &function);
-            self.format.scalar(self.flagged(if may_be(0.0) && may_be(-0.0) {
-                picked.with_either_zero()
-            } else {
-                picked
-            }))
-        })
+        match self.plain(operands, &function) {
+            Some(result) => result,
+            None => self.pick_in_full(operands, &function),
+        }
     }
 
+    fn pick_in_full<const N: usize>(self, operands: [Scalar; N], function: &dyn Fn([f64; N]) -> f64) -> Scalar {
+        let raw = operands.map(|operand| self.flagged(self.format.real(operand)));
+        let all = raw.map(|real| real.or(self.flushed(real)));
+        let may_be = |zero: f64| {
+            let holds = |low: f64, high: f64| low.total_cmp(&zero).is_le() && zero.total_cmp(&high).is_le();
+            all.iter().any(|real| matches!(*real, Real::Between(low, high) if holds(low, high)))
+        };
+        let picked = Real::corners(all, function);
+        self.format.scalar(self.flagged(if may_be(0.0) && may_be(-0.0) { picked.with_either_zero() } else { picked }))
+    }
+
+    #[inline]
     pub fn compare(self, predicate: FloatPredicate, a: Scalar, b: Scalar) -> Scalar {
         // The outcomes that are possible, numbered as in the predicate: equal, greater, less, unordered.
         let possible = match (self.operand(a), self.operand(b)) {
@@ -313,15 +326,18 @@ impl Arithmetic {
 }
 
 /// Whether the outcome is among the `wanted` ones, given those that are `possible`.
+#[inline]
 fn decided(possible: u32, wanted: u32) -> Scalar {
     Scalar::boolean((possible & wanted == 0 || possible & !wanted == 0).then_some(possible & wanted != 0))
 }
 
 /// `minnum`: a NaN loses.
+#[inline]
 pub fn min_number([a, b]: [f64; 2]) -> f64 {
     if a.is_nan() || b.is_nan() { a.min(b) } else { lesser(a, b) }
 }
 
+#[inline]
 pub fn max_number([a, b]: [f64; 2]) -> f64 {
     if a.is_nan() || b.is_nan() { a.max(b) } else { greater(a, b) }
 }

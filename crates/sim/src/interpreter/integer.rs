@@ -13,16 +13,18 @@ pub enum Int {
     Poison,
 }
 
+#[inline]
 fn mask(width: u32) -> u128 {
     u128::MAX >> (128 - width)
 }
 
+#[inline]
 pub fn signed(value: u128, width: u32) -> i128 {
     (value as i128) << (128 - width) >> (128 - width)
 }
 
 impl From<Scalar> for Int {
-    #[inline]
+    #[inline(always)]
     fn from(scalar: Scalar) -> Self {
         let (value, unknown) = scalar.bits();
         if matches!(scalar, Scalar::Poison) {
@@ -34,10 +36,12 @@ impl From<Scalar> for Int {
 }
 
 impl Int {
+    #[inline]
     pub const fn exact(value: u128) -> Self {
         Self::Bits { value, unknown: 0 }
     }
 
+    #[inline]
     fn partial(value: u128, unknown: u128, width: u32) -> Self {
         Self::Bits { value: value & !unknown & mask(width), unknown: unknown & mask(width) }
     }
@@ -56,7 +60,7 @@ impl Int {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn half(self, index: usize) -> Scalar {
         match self {
             Self::Bits { value, unknown } => {
@@ -66,7 +70,7 @@ impl Int {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn known(self) -> Option<u128> {
         match self {
             Self::Bits { value, unknown: 0 } => Some(value),
@@ -74,6 +78,7 @@ impl Int {
         }
     }
 
+    #[inline]
     fn bits(self) -> Option<(u128, u128)> {
         match self {
             Self::Bits { value, unknown } => Some((value, unknown)),
@@ -91,7 +96,7 @@ impl Int {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn binary(op: BinaryOp, flags: Flags, width: u32, [a, b]: [Int; 2]) -> Int {
     let result = match (a.known(), b.known()) {
         (Some(a), Some(b)) => exact_binary(op, flags, width, a, b).map(|result| Int::exact(result & mask(width))),
@@ -115,7 +120,7 @@ fn overflows(op: BinaryOp, is_signed: bool, width: u32, a: u128, b: u128) -> boo
     }
 }
 
-#[inline]
+#[inline(always)]
 fn exact_binary(op: BinaryOp, flags: Flags, width: u32, a: u128, b: u128) -> Option<u128> {
     let (x, y) = (signed(a, width), signed(b, width));
     let amount = || (b < width.into()).then_some(b as u32);
@@ -179,7 +184,7 @@ fn partial_binary(op: BinaryOp, width: u32, a: Int, b: Int) -> Option<Int> {
 }
 
 /// `trunc`, `zext`, `sext`, and the casts between pointers and integers.
-#[inline]
+#[inline(always)]
 pub fn resize(op: CastOp, flags: Flags, from: u32, to: u32, x: Int) -> Int {
     let Some((value, unknown)) = x.bits() else { return Int::Poison };
     let broken = flags.contains(Flags::NNEG) && signed(value, from) < 0
@@ -192,7 +197,7 @@ pub fn resize(op: CastOp, flags: Flags, from: u32, to: u32, x: Int) -> Int {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn compare(predicate: IntPredicate, width: u32, [a, b]: [Int; 2]) -> Int {
     use IntPredicate::*;
     let (Some((x, x_unknown)), Some((y, y_unknown))) = (a.bits(), b.bits()) else { return Int::Poison };

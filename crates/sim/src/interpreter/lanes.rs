@@ -153,7 +153,7 @@ impl Run<'_> {
         let surely = self.readable() & self.wave.active;
         let up_to_first = if surely == 0 { u64::MAX } else { surely ^ (surely - 1) };
         match column {
-            Column::Lanes(_) if self.wave.ending.lost & up_to_first != 0 => Scalar::Poison,
+            _ if !column.is_uniform() && self.wave.ending.lost & up_to_first != 0 => Scalar::Poison,
             _ => ones(self.wave.active & up_to_first)
                 .map(|lane| column.at(lane))
                 .reduce(Scalar::or)

@@ -88,6 +88,8 @@ pub struct Accessor {
     pub instruction: Value,
     /// [`SEVERAL`] for a load that all lanes make at one address.
     pub thread: u16,
+    /// Counts the instructions of a run.
+    pub step: u32,
     /// For an atomic or volatile access, the lanes that make it together. Otherwise 0.
     pub ordered_with: u64,
     /// The IR promises that these bytes never change.
@@ -146,6 +148,8 @@ pub struct Cell {
     epoch: u32,
     readers: Touches,
     writers: Touches,
+    /// The step at which the word was first read, and the lanes that read it then; none if it was read again later.
+    sole_load: (u32, u64),
     ordered_with: u64,
 }
 
@@ -160,6 +164,7 @@ impl Cell {
         epoch: 0,
         readers: Touches(0),
         writers: Touches(0),
+        sole_load: (0, 0),
         ordered_with: 0,
     };
 
@@ -172,6 +177,22 @@ impl Cell {
             0 => initial,
             _ => Scalar::partial(value & written | old & !written, unknown & written | old_unknown & !written),
         }
+    }
+
+    #[inline]
+    fn add_reader(&mut self, who: Accessor, mask: u32) {
+        let lanes = if who.thread == SEVERAL { u64::MAX } else { 1 << (who.thread % 64) };
+        self.sole_load = match self.sole_load {
+            _ if self.readers.0 == 0 => (who.step, lanes),
+            (step, earlier) if step == who.step => (step, earlier | lanes),
+            (step, _) => (step, 0),
+        };
+        self.readers.add(who.thread, mask);
+    }
+
+    /// A load that the storing lane made too must come before its store, and so it does in the other lanes.
+    fn races_with_loads(&self, who: Accessor, mask: u32) -> bool {
+        self.readers.by_others(who.thread, mask) != 0 && self.sole_load.1 >> (who.thread % 64) & 1 == 0
     }
 
     /// The bits in `mask` whose last store races with this access.
@@ -226,7 +247,7 @@ impl Memory {
             cell.read_by =
                 Some(if cell.read_by.is_none_or(|reader| reader == who.thread) { who.thread } else { SEVERAL });
             if who.ordered_with == 0 {
-                cell.readers.add(who.thread, mask);
+                cell.add_reader(who, mask);
             } else {
                 cell.writers.add(who.thread, mask);
                 cell.ordered_with = who.ordered_with;
@@ -259,7 +280,7 @@ impl Memory {
             if races {
                 bytes = bytes.or(cell.value.field(start, width));
             }
-            if cell.readers.by_others(who.thread, mask) != 0 || races && cell.ordered_with != 0 {
+            if cell.races_with_loads(who, mask) || races && cell.ordered_with != 0 {
                 self.races.insert((piece.word, self.epoch));
             }
             self.broke_invariant |= cell.invariant & mask != 0;

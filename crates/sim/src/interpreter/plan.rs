@@ -157,6 +157,11 @@ impl<'m> Plan<'m> {
         if parts.len() == count { parts[index] } else { parts[index * parts.len() / count] }
     }
 
+    /// The instruction that computes a scalar, past all that only regroup it.
+    pub fn producer(&self, value: Value) -> Value {
+        self.slots[self.parts(value)[0]].producer
+    }
+
     pub fn constant(&self, slot: Slot) -> Option<u64> {
         self.initial[slot.0 as usize].at(0).known()
     }

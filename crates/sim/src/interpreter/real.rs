@@ -23,10 +23,12 @@ pub enum Real {
 }
 
 impl Real {
+    #[inline]
     pub fn point(x: f64) -> Self {
         if x.is_nan() { Self::NaN } else { Self::Between(x, x) }
     }
 
+    #[inline]
     pub fn or(self, other: Self) -> Self {
         match (self, other) {
             (Self::Between(a, b), Self::Between(c, d)) => Self::Between(lesser(a, c), greater(b, d)),
@@ -36,6 +38,7 @@ impl Real {
     }
 
     /// Moves each end by its own function.
+    #[inline]
     pub fn map_ends(self, low: impl FnOnce(f64) -> f64, high: impl FnOnce(f64) -> f64) -> Self {
         match self {
             Self::Between(a, b) => Self::Between(low(a), high(b)),
@@ -43,6 +46,7 @@ impl Real {
         }
     }
 
+    #[inline]
     pub fn map(self, rising: impl Fn(f64) -> f64) -> Self {
         self.map_ends(&rising, &rising)
     }
@@ -70,6 +74,7 @@ impl Real {
         self.map_ends(|low| if low == 0.0 { -0.0 } else { low }, |high| if high == 0.0 { 0.0 } else { high })
     }
 
+    #[inline]
     pub fn any_end(self, test: impl Fn(f64) -> bool) -> bool {
         matches!(self, Self::Between(low, high) if test(low) || test(high))
     }
@@ -96,15 +101,18 @@ impl Real {
     }
 }
 
+#[inline]
 pub fn lesser(a: f64, b: f64) -> f64 {
     std::cmp::min_by(a, b, f64::total_cmp)
 }
 
+#[inline]
 pub fn greater(a: f64, b: f64) -> f64 {
     std::cmp::max_by(a, b, f64::total_cmp)
 }
 
 /// Two to a power in the range of normal doubles.
+#[inline]
 pub fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
@@ -120,6 +128,7 @@ impl Format {
         }
     }
 
+    #[inline]
     pub const fn bits(self) -> u32 {
         match self {
             Self::Half | Self::BFloat => 16,
@@ -129,6 +138,7 @@ impl Format {
     }
 
     /// The stored bits of the significand.
+    #[inline]
     pub const fn fraction_bits(self) -> u32 {
         match self {
             Self::Half => 10,
@@ -138,31 +148,38 @@ impl Format {
         }
     }
 
+    #[inline]
     pub const fn sign(self) -> u64 {
         1 << (self.bits() - 1)
     }
 
+    #[inline]
     pub const fn infinity(self) -> u64 {
         low_bits(self.bits() - 1) & !low_bits(self.fraction_bits())
     }
 
     /// The least encoding of a quiet NaN.
+    #[inline]
     pub const fn quiet(self) -> u64 {
         self.infinity() | 1 << (self.fraction_bits() - 1)
     }
 
+    #[inline]
     fn least_exponent(self) -> i32 {
         2 - (1 << (self.bits() - self.fraction_bits() - 2))
     }
 
+    #[inline]
     pub fn least_normal(self) -> f64 {
         power_of_two(self.least_exponent())
     }
 
+    #[inline]
     pub fn is_denormal(self, x: f64) -> bool {
         x != 0.0 && x.abs() < self.least_normal()
     }
 
+    #[inline]
     pub fn decode(self, bits: u64) -> f64 {
         match self {
             Self::Half => f16::from_bits(bits as u16).to_f64(),
@@ -173,6 +190,7 @@ impl Format {
     }
 
     /// Rounds to the nearest value, and a tie to the even one.
+    #[inline]
     pub fn encode(self, x: f64) -> u64 {
         // The `half` crate may round twice, so it gets a number that needs no rounding.
         let rounded = || {
@@ -188,6 +206,7 @@ impl Format {
         }
     }
 
+    #[inline]
     pub fn round(self, x: f64) -> f64 {
         self.decode(self.encode(x))
     }
@@ -214,6 +233,7 @@ impl Format {
     }
 
     /// A signalling NaN counts as unknown: LLVM may or may not treat it as a quiet one.
+    #[inline]
     pub fn real(self, scalar: Scalar) -> Real {
         if let Scalar::Between { low, high, format } = scalar
             && format == self
@@ -233,6 +253,7 @@ impl Format {
         }
     }
 
+    #[inline]
     pub fn scalar(self, real: Real) -> Scalar {
         match real {
             Real::Between(low, high) => match (self.encode(low), self.encode(high)) {

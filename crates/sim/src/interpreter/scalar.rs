@@ -14,6 +14,7 @@ pub enum Scalar {
     Poison,
 }
 
+#[inline]
 pub const fn low_bits(bits: u32) -> u64 {
     if bits >= 64 { u64::MAX } else { (1 << bits) - 1 }
 }
@@ -22,18 +23,22 @@ pub const fn low_bits(bits: u32) -> u64 {
 const NARROW: u64 = 1 << 12;
 
 impl Scalar {
+    #[inline]
     pub const fn exact(value: u64) -> Self {
         Self::Bits { value, unknown: 0 }
     }
 
+    #[inline]
     pub const fn partial(value: u64, unknown: u64) -> Self {
         Self::Bits { value: value & !unknown, unknown }
     }
 
+    #[inline]
     pub const fn undefined(bits: u32) -> Self {
         Self::partial(0, low_bits(bits))
     }
 
+    #[inline]
     pub fn boolean(truth: Option<bool>) -> Self {
         truth.map_or(Self::undefined(1), |truth| Self::exact(truth.into()))
     }
@@ -46,6 +51,7 @@ impl Scalar {
         }
     }
 
+    #[inline]
     pub fn known32(self) -> Option<u32> {
         self.known().map(|value| value as u32)
     }
