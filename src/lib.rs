@@ -1,7 +1,9 @@
 //! A compiler back end for AMD GPUs.
 
+mod capi;
 pub mod cfg;
 mod compile;
+pub mod descriptor;
 mod error;
 pub mod ir;
 pub mod isa;

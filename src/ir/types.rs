@@ -97,7 +97,7 @@ impl Type {
         Self(Self::scalar(TypeKind::Pointer, space::pointer_bits(space) as u16).0 | (space as u32) << SPACE_SHIFT)
     }
 
-    pub(super) const fn aggregate(index: u16) -> Self {
+    pub(crate) const fn aggregate(index: u16) -> Self {
         Self::scalar(TypeKind::Aggregate, index)
     }
 
@@ -169,7 +169,7 @@ impl Type {
         if matches!(self.kind(), TypeKind::Pointer) { Some(self.space()) } else { None }
     }
 
-    pub(super) const fn aggregate_index(self) -> Option<usize> {
+    pub(crate) const fn aggregate_index(self) -> Option<usize> {
         if matches!(self.kind(), TypeKind::Aggregate) { Some(self.detail() as usize) } else { None }
     }
 

@@ -81,6 +81,18 @@ impl Builder {
         self.constant(Type::FLOAT, value.to_bits().into()).expect("float is a scalar")
     }
 
+    /// The float of this type that is nearest to `value`.
+    pub fn float(&mut self, ty: Type, value: f64) -> Result<Value> {
+        let bits = match ty {
+            Type::HALF => half::f16::from_f64(value).to_bits().into(),
+            Type::BFLOAT => half::bf16::from_f64(value).to_bits().into(),
+            Type::FLOAT => (value as f32).to_bits().into(),
+            Type::DOUBLE => value.to_bits(),
+            _ => return Err(self.mismatch("the type of a float constant", ty, "a float")),
+        };
+        self.constant(ty, bits)
+    }
+
     pub fn zero(&mut self, ty: Type) -> Result<Value> {
         if has_bits(ty) { self.constant(ty, 0) } else { self.constant_of(Op::Zero, ty) }
     }

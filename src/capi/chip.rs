@@ -1,0 +1,85 @@
+//! Finding a chip, and asking what it has.
+
+use super::boundary::{attempt, fixed_text, output, required, status, text};
+use super::{amdgcn_error, amdgcn_status};
+use crate::Result;
+use crate::target::{Chip, Features, Generation};
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+/// A chip. It is constant data of the library, and is never destroyed.
+pub struct amdgcn_chip(Chip);
+
+// A `&Chip` is passed off as a `&amdgcn_chip`. `repr(transparent)` would make cbindgen reveal the inner type.
+const _: () = assert!(size_of::<amdgcn_chip>() == size_of::<Chip>());
+
+pub fn required_chip(chip: Option<&'static amdgcn_chip>) -> Result<&'static Chip> {
+    required(chip, "chip").map(|chip| &chip.0)
+}
+
+/// What a driver needs to know of a chip to choose what to build.
+#[repr(C)]
+pub struct amdgcn_chip_info {
+    /// LLVM's name for it, such as "gfx1030".
+    pub name: [c_char; 16],
+    /// 60, 70, 80, 90, 101 or 103, for gfx6 to gfx10.3.
+    pub generation: u32,
+    /// The most LDS that a workgroup can have, in bytes.
+    pub lds_size: u32,
+    pub has_wave32: bool,
+    /// LS runs merged with HS, and ES with GS.
+    pub has_merged_stages: bool,
+    /// There are 16-bit instructions. Without them, 16-bit arithmetic is done in 32 bits.
+    pub has_alu16: bool,
+    /// Images and formatted buffers take 16-bit data.
+    pub has_d16: bool,
+    /// Images take 16-bit coordinates.
+    pub has_a16: bool,
+    /// Images take 16-bit derivatives beside 32-bit coordinates.
+    pub has_g16: bool,
+    pub has_dot_products: bool,
+    pub has_ray_tracing: bool,
+}
+
+/// Finds a chip by LLVM's name ("gfx1030") or Mesa's ("navi21"), in any letter case.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn amdgcn_chip_find(
+    name: *const c_char,
+    error: Option<&mut MaybeUninit<amdgcn_error>>,
+) -> *const amdgcn_chip {
+    attempt(error, || Chip::named(text(name, "name")?)).map_or(std::ptr::null(), |chip| std::ptr::from_ref(chip).cast())
+}
+
+/// Fills in `info`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn amdgcn_chip_get_info(
+    chip: Option<&'static amdgcn_chip>,
+    info: *mut amdgcn_chip_info,
+    size: usize,
+    error: Option<&mut MaybeUninit<amdgcn_error>>,
+) -> amdgcn_status {
+    status(error, || output(info, size, "info", describe(required_chip(chip)?)))
+}
+
+fn describe(chip: &Chip) -> amdgcn_chip_info {
+    amdgcn_chip_info {
+        name: fixed_text(chip.name),
+        generation: match chip.generation {
+            Generation::Gfx6 => 60,
+            Generation::Gfx7 => 70,
+            Generation::Gfx8 => 80,
+            Generation::Gfx9 => 90,
+            Generation::Gfx10 => 101,
+            Generation::Gfx10_3 => 103,
+        },
+        lds_size: chip.limits.lds,
+        has_wave32: chip.has(Features::WAVE32),
+        has_merged_stages: chip.has(Features::MERGED_SHADERS),
+        has_alu16: chip.has(Features::ALU16),
+        has_d16: chip.has(Features::D16),
+        has_a16: chip.has(Features::A16),
+        has_g16: chip.has(Features::G16),
+        has_dot_products: chip.has(Features::DOT_PRODUCTS),
+        has_ray_tracing: chip.has(Features::RAY_TRACING),
+    }
+}
