@@ -1,6 +1,8 @@
 //! The compiler object.
 
-use crate::ir::Module;
+use crate::gcn::Backend;
+use crate::ir::{Convention, Module};
+use crate::isa;
 use crate::object::Program;
 use crate::target::Chip;
 use crate::{Error, Result};
@@ -28,19 +30,37 @@ pub struct Stress {
 /// Compiles modules for one chip. It keeps its buffers, so later compiles hardly allocate.
 pub struct Compiler {
     chip: &'static Chip,
+    backend: Box<Backend>,
 }
 
 impl Compiler {
     pub fn new(chip: &'static Chip) -> Self {
-        Self { chip }
+        Self { chip, backend: Box::new(Backend::new(chip)) }
     }
 
     pub fn chip(&self) -> &'static Chip {
         self.chip
     }
 
-    /// Compiles every entry point of the module.
-    pub fn compile(&mut self, _module: &Module, _options: &Options) -> Result<Program> {
-        Err(Error::unsupported(format!("no back end for {}", self.chip.name)))
+    /// Compiles every entry point of a module that has passed [`verify`](crate::ir::verify).
+    pub fn compile(&mut self, module: &Module, options: &Options) -> Result<Program> {
+        let mut program = Program::new(self.chip, module.triple);
+        self.backend.start(module);
+        for function in module.functions.values() {
+            if function.convention != Convention::Callable && !function.blocks.is_empty() {
+                self.backend
+                    .compile(module, function, options, &mut program)
+                    .map_err(|error| error.at(function.origin))?;
+            }
+        }
+        let Some(first) = program.entries.first() else {
+            return Err(Error::invalid("the module defines no shader and no kernel"));
+        };
+        if options.listing {
+            let symbols: Vec<_> =
+                program.entries.iter().map(|entry| (entry.offset as usize / 4, entry.name.as_str())).collect();
+            program.listing = Some(isa::disassemble_with_symbols(self.chip, first.usage.wave, &program.code, &symbols));
+        }
+        Ok(program)
     }
 }

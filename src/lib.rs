@@ -5,9 +5,12 @@ pub mod cfg;
 mod compile;
 pub mod descriptor;
 mod error;
+mod gcn;
 pub mod ir;
 pub mod isa;
 pub mod object;
+mod opt;
+mod recycled;
 pub mod target;
 pub mod text;
 

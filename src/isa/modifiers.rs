@@ -116,6 +116,11 @@ impl Modifiers {
         Self(self.0 & !field.mask() | (value as u64) << field.shift)
     }
 
+    #[must_use]
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }

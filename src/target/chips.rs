@@ -30,6 +30,7 @@ const GFX6: Chip = Chip {
         lgkm_count: 15,
         export_count: 7,
         store_count: 0,
+        scratch_format: 0x00e8_f000,
         latency: Latency {
             scalar: 1,
             vector: 1,
@@ -47,7 +48,7 @@ const GFX6_ONLY: H =
 
 const GFX7: Chip = Chip {
     generation: Generation::Gfx7,
-    features: GFX6.features.union(set!(F: FLAT SCALAR_OFFSET_LITERAL UNALIGNED_BUFFERS)),
+    features: GFX6.features.union(set!(F: FLAT SCALAR_OFFSET_LITERAL UNALIGNED_BUFFERS WIDE_ACCESSES)),
     hazards: GFX6.hazards.difference(GFX6_ONLY),
     limits: Limits { lds: 64 << 10, lds_unit: 512, global_offsets: (0, 0), ..GFX6.limits },
     ..GFX6
@@ -60,7 +61,13 @@ const GFX8: Chip = Chip {
         .difference(set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS SCALAR_OFFSET_LITERAL))
         .union(set!(F: INV_2PI ALU16 DPP DPP_BROADCASTS SDWA SCALAR_GLC D16 INTEGER_CLAMP)),
     hazards: H::WAIT_STATES,
-    limits: Limits { sgprs: 102, sgpr_file: Some((800, 16)), scalar_offset: (1 << 20) - 1, ..GFX7.limits },
+    limits: Limits {
+        sgprs: 102,
+        sgpr_file: Some((800, 16)),
+        scalar_offset: (1 << 20) - 1,
+        scratch_format: 0x00e8_0000,
+        ..GFX7.limits
+    },
     ..GFX7
 };
 
@@ -71,7 +78,7 @@ const GFX9: Chip = Chip {
         MERGED_SHADERS XNACK_SETTING
     )),
     hazards: set!(H: WAIT_STATES M0_INTERP D16_REGISTER_COUNT),
-    limits: Limits { global_offsets: (-4096, 4095), vm_count: 63, ..GFX8.limits },
+    limits: Limits { global_offsets: (-4096, 4095), vm_count: 63, scratch_format: 0x00e0_0000, ..GFX8.limits },
     ..GFX8
 };
 
@@ -79,7 +86,7 @@ const GFX10: Chip = Chip {
     generation: Generation::Gfx10,
     features: GFX9.features.difference(F::DPP_BROADCASTS).union(set!(
         F: WAVE32 VOP3_LITERAL DLC WGP UNIFIED_FORMAT IMAGE_DIM G16 OPTIONAL_PS_EXPORT CMPX_EXEC_ONLY CODE_END_PADDING
-        FMA_MIX FMAC32
+        FMA_MIX FMAC32 BACK_OFF_BARRIER
     )),
     hazards: set!(H: FLAT_OFFSET FLOAT_ATOMIC_DENORM_MODE WAVE64_HALVES).union(GFX10_1_ONLY),
     limits: Limits {
@@ -93,6 +100,7 @@ const GFX10: Chip = Chip {
         clause: 63,
         lgkm_count: 63,
         store_count: 63,
+        scratch_format: 0x31e1_6000,
         latency: Latency {
             scalar: 2,
             vector: 5,

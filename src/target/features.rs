@@ -69,6 +69,10 @@ bitflags::bitflags! {
         const RAY_TRACING = 1 << 38;
         /// `v_fmac_f32` and `v_xnor_b32`.
         const FMAC32 = 1 << 39;
+        /// Memory takes three words at once, and LDS three or four.
+        const WIDE_ACCESSES = 1 << 50;
+        /// A barrier lets memory operations stay in flight.
+        const BACK_OFF_BARRIER = 1 << 51;
         /// The system can switch replay on or off, so a code object says which it can run under.
         const XNACK_SETTING = 1 << 40;
         /// The same for error correction in the register files.

@@ -82,6 +82,8 @@ pub struct Limits {
     pub lgkm_count: u8,
     pub export_count: u8,
     pub store_count: u8,
+    /// The last word of a buffer descriptor that gives each lane its own words of scratch memory, in wave64.
+    pub scratch_format: u32,
     /// Cycles from issue until a result can be used.
     pub latency: Latency,
 }

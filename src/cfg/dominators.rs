@@ -1,4 +1,4 @@
-//! Order and dominators of a control-flow graph, for any IR.
+//! Order and dominators.
 //!
 //! Dominators come from Semi-NCA (Georgiadis, Tarjan and Werneck, "Finding Dominators in Practice").
 
@@ -66,6 +66,10 @@ impl Graph {
     /// The reachable nodes in reverse postorder, a node's first successor before its second where that is free.
     pub fn order(&self) -> &[u32] {
         &self.order
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
     }
 
     pub fn successors(&self, node: u32) -> &[u32] {

@@ -1,0 +1,182 @@
+//! Which registers hold a function's inputs when a wave starts.
+
+use super::machine::Kind;
+use crate::ir::{Convention, Function, Gpu, Module, Triple};
+use crate::object::{Inputs, Kernel};
+use crate::opt::{Body, Home, Id, Input};
+use crate::target::{Chip, Features, VGPRS};
+use crate::{Error, Result};
+
+/// How many of a pixel shader's VGPR parameters have a bit in `SPI_PS_INPUT_ADDR`.
+const PS_INPUTS: u32 = 16;
+const PS_PERSPECTIVE: u32 = 0xf;
+const PS_BARYCENTRIC: u32 = 0x7f;
+const PS_POSITION_W: u32 = 1 << 11;
+/// Where a merged shader finds its scratch offset.
+const MERGED_SCRATCH_OFFSET: u16 = 5;
+
+#[derive(Debug, Default)]
+pub struct Abi {
+    /// The inputs that are used, each with its first register.
+    pub registers: Vec<(Id, Kind, u16)>,
+    /// The registers that the hardware loads.
+    pub sgprs: u32,
+    pub vgprs: u32,
+    pub user_sgprs: u32,
+    pub ps_input_ena: u32,
+    pub ps_input_addr: u32,
+    pub scratch: Option<Scratch>,
+}
+
+/// What the scratch descriptor is made from.
+#[derive(Clone, Copy, Debug)]
+pub struct Scratch {
+    pub base: ScratchBase,
+    /// The SGPR with the wave's offset.
+    pub offset: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScratchBase {
+    /// The whole descriptor is in SGPRs from this one on.
+    Descriptor(u16),
+    /// Its first two words are.
+    Address(u16),
+    /// Its first two words are where this pair points.
+    Indirect(u16),
+    /// The loader writes its first two words into the code.
+    Relocated,
+}
+
+fn is_vector(input: Input, function: &Function) -> bool {
+    match input {
+        Input::Param { index, .. } => !function.params[index as usize].in_sgprs,
+        Input::System(op) => matches!(op, Gpu::WorkitemIdX | Gpu::WorkitemIdY | Gpu::WorkitemIdZ),
+    }
+}
+
+/// Makes the inputs that come in VGPRs divergent.
+pub fn set_input_homes(body: &mut Body, function: &Function) {
+    for index in 0..body.inputs.len() {
+        let (input, id) = body.inputs[index];
+        body.raise(id, if is_vector(input, function) { Home::Divergent } else { Home::Scalar });
+    }
+}
+
+impl Abi {
+    pub fn lay_out_shader(
+        &mut self,
+        chip: &Chip,
+        module: &Module,
+        function: &Function,
+        body: &Body,
+        has_scratch: bool,
+    ) -> Result<()> {
+        self.registers.clear();
+        (self.ps_input_ena, self.ps_input_addr) = (0, 0);
+        let is_pixel_shader = function.convention == Convention::Ps;
+        let parameters = || {
+            let same = |a: &(Input, Id), b: &(Input, Id)| matches!((a.0, b.0), (Input::Param { index: a, .. }, Input::Param { index: b, .. }) if a == b);
+            body.inputs.chunk_by(same).filter(|words| matches!(words[0].0, Input::Param { .. }))
+        };
+        let in_vgprs = || parameters().filter(|words| is_vector(words[0].0, function));
+        let is_used = |words: &[(Input, Id)]| words.iter().any(|&(_, id)| body[id].uses > 0);
+        self.vgprs = 0;
+        if is_pixel_shader {
+            let used = (0..PS_INPUTS).zip(in_vgprs()).map(|(bit, words)| u32::from(is_used(words)) << bit).sum();
+            self.vgprs = self.enable_pixel_inputs(used, function.attributes.ps_input_addr);
+        }
+        let skipped = if self.vgprs == 0 { self.ps_input_addr } else { self.ps_input_addr & !1 };
+        for (bit, words) in (0..).zip(in_vgprs()) {
+            if !is_pixel_shader || bit >= PS_INPUTS || skipped >> bit & 1 != 0 {
+                self.vgprs = self.place(body, words, Kind::Vector, self.vgprs);
+            }
+        }
+        // Under RADV, s[0:1] leads to the rings and to scratch memory.
+        self.sgprs = if module.triple == Triple::Mesa3d { 2 } else { 0 };
+        let rings = body
+            .inputs
+            .iter()
+            .filter(|&&(input, id)| input == Input::System(Gpu::ImplicitBufferPtr) && body[id].uses > 0);
+        self.registers.extend(rings.map(|&(_, id)| (id, Kind::Scalar, 0)));
+        for words in parameters().filter(|words| !is_vector(words[0].0, function)) {
+            self.sgprs = self.place(body, words, Kind::Scalar, self.sgprs);
+        }
+        self.user_sgprs = self.sgprs;
+        self.scratch = has_scratch.then(|| self.shader_scratch(chip, module.triple, function.convention));
+        if self.sgprs > chip.limits.sgprs || self.vgprs > VGPRS {
+            return Err(Error::limit("the parameters do not fit in the registers").at(function.origin));
+        }
+        Ok(())
+    }
+
+    /// The hardware hangs without barycentrics. Returns the VGPRs taken by a pair that is enabled only for that.
+    fn enable_pixel_inputs(&mut self, used: u32, reserved: u32) -> u32 {
+        let lacks =
+            |inputs: u32| inputs & PS_BARYCENTRIC == 0 || inputs & PS_PERSPECTIVE == 0 && inputs & PS_POSITION_W != 0;
+        let adds_pair = lacks(used | reserved);
+        self.ps_input_addr = used | reserved | u32::from(adds_pair);
+        self.ps_input_ena = used | u32::from(adds_pair);
+        if lacks(self.ps_input_ena) {
+            self.ps_input_ena |= 1 << self.ps_input_addr.trailing_zeros();
+        }
+        2 * u32::from(adds_pair)
+    }
+
+    fn place(&mut self, body: &Body, words: &[(Input, Id)], file: Kind, first: u32) -> u32 {
+        let used = words.iter().zip(first..).filter(|((_, id), _)| body[*id].uses > 0);
+        self.registers.extend(used.map(|(&(_, id), reg)| (id, file, reg as u16)));
+        first + words.len() as u32
+    }
+
+    fn shader_scratch(&mut self, chip: &Chip, triple: Triple, convention: Convention) -> Scratch {
+        let is_merged = chip.has(Features::MERGED_SHADERS) && matches!(convention, Convention::Hs | Convention::Gs);
+        let offset = if is_merged { MERGED_SCRATCH_OFFSET } else { self.sgprs as u16 };
+        self.sgprs = self.sgprs.max(u32::from(offset) + 1);
+        let base = match (triple, convention) {
+            (Triple::Mesa3d, Convention::Cs) => ScratchBase::Address(0),
+            (Triple::Mesa3d, _) => ScratchBase::Indirect(0),
+            _ => ScratchBase::Relocated,
+        };
+        Scratch { base, offset }
+    }
+
+    /// Enables the inputs that the code uses.
+    pub fn lay_out_kernel(&mut self, triple: Triple, kernel: &mut Kernel, body: &Body, has_scratch: bool) {
+        let used =
+            || body.inputs.iter().filter(|&&(_, id)| body[id].uses > 0).map(|&(input, id)| (kernel_input(input), id));
+        let mut inputs: Inputs = used().map(|(input, _)| input).collect();
+        if triple == Triple::Bare {
+            inputs |= Inputs::CLASSIC;
+        } else {
+            inputs.set(Inputs::SCRATCH_DESCRIPTOR, has_scratch);
+        }
+        inputs.set(Inputs::SCRATCH_OFFSET, has_scratch);
+        let register = |input| inputs.register(input).unwrap_or(0) as u16;
+        let file = |input| if Inputs::ITEM_IDS.contains(input) { Kind::Vector } else { Kind::Scalar };
+        self.registers.clear();
+        self.registers.extend(used().map(|(input, id)| (id, file(input), register(input))));
+        let base = match triple {
+            Triple::Bare => ScratchBase::Address(register(Inputs::SCRATCH_POINTER)),
+            _ => ScratchBase::Descriptor(register(Inputs::SCRATCH_DESCRIPTOR)),
+        };
+        self.scratch = has_scratch.then_some(Scratch { base, offset: register(Inputs::SCRATCH_OFFSET) });
+        (self.sgprs, self.vgprs, self.user_sgprs) = (inputs.sgprs(), inputs.vgprs(), inputs.user_sgprs());
+        (self.ps_input_ena, self.ps_input_addr, kernel.inputs) = (0, 0, inputs);
+    }
+}
+
+fn kernel_input(input: Input) -> Inputs {
+    match input {
+        Input::System(Gpu::DispatchPtr) => Inputs::DISPATCH_POINTER,
+        Input::System(Gpu::QueuePtr) => Inputs::QUEUE_POINTER,
+        Input::System(Gpu::DispatchId) => Inputs::DISPATCH_ID,
+        Input::System(Gpu::WorkgroupIdX) => Inputs::GROUP_ID_X,
+        Input::System(Gpu::WorkgroupIdY) => Inputs::GROUP_ID_Y,
+        Input::System(Gpu::WorkgroupIdZ) => Inputs::GROUP_ID_Z,
+        Input::System(Gpu::WorkitemIdX) => Inputs::ITEM_ID_X,
+        Input::System(Gpu::WorkitemIdY) => Inputs::ITEM_ID_Y,
+        Input::System(Gpu::WorkitemIdZ) => Inputs::ITEM_ID_Z,
+        _ => Inputs::KERNARG_POINTER,
+    }
+}

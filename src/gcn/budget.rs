@@ -1,0 +1,91 @@
+//! How many registers a function may use, and where those go that the allocator does not hand out.
+
+use super::abi::Abi;
+use super::allocate::{Allocator, Budget};
+use super::emit::Layout;
+use super::liveness::Pressure;
+use super::machine::{Function, Kind, Special};
+use crate::target::{Chip, VGPRS, WaveSize};
+
+const SCALAR: usize = Kind::Scalar as usize;
+const VECTOR: usize = Kind::Vector as usize;
+const WHOLE_WAVE: usize = Kind::WholeWave as usize;
+
+/// Enough for the widest instruction.
+const FEW_SGPRS: u32 = 24;
+const FEW_VGPRS: u32 = 26;
+/// The SGPRs that aligning the specials may waste.
+const ALIGNMENT_SLACK: u32 = 3;
+/// Left free by the scheduler, so that tuples fit without moving other values.
+const SCALAR_SLACK: u32 = 8;
+const VECTOR_SLACK: u32 = 2;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Registers {
+    pub chip: &'static Chip,
+    pub wave: WaveSize,
+    pub is_stressed: bool,
+    pub may_spill: [bool; 3],
+    /// The VGPRs that are kept for whole-wave values and spilled SGPRs.
+    pub set_aside: u32,
+}
+
+impl Registers {
+    fn temporaries(&self) -> u32 {
+        if self.may_spill.contains(&true) { 3 } else { 1 }
+    }
+
+    pub fn budget(&self, function: &Function, pressure: Pressure) -> Budget {
+        let specials: u32 = function.specials.iter().map(|&words| u32::from(words)).sum();
+        let kept_sgprs = specials + self.temporaries() + if specials > 0 { ALIGNMENT_SLACK } else { 0 };
+        let kept_vgprs =
+            self.set_aside.max(pressure[WHOLE_WAVE]) + function.spare_vgprs + 2 * u32::from(self.may_spill[VECTOR]);
+        let sgprs = self.chip.declared_sgprs(pressure[SCALAR] + kept_sgprs);
+        let waves = self.chip.occupancy(self.wave, pressure[VECTOR] + kept_vgprs, sgprs).max(1);
+        let allowed = |waves| {
+            [
+                self.chip.sgprs_for(waves).saturating_sub(kept_sgprs),
+                self.chip.vgprs_for(self.wave, waves).saturating_sub(kept_vgprs),
+                VGPRS,
+            ]
+        };
+        let capacity = if self.is_stressed { [FEW_SGPRS, FEW_VGPRS, VGPRS] } else { allowed(1) };
+        Budget {
+            wanted: std::array::from_fn(|file| allowed(waves)[file].min(capacity[file])),
+            capacity,
+            may_spill: self.may_spill,
+        }
+    }
+
+    /// What the scheduler may raise the pressure to.
+    pub fn scheduling_budget(budget: &Budget) -> Pressure {
+        [budget.wanted[SCALAR].saturating_sub(SCALAR_SLACK), budget.wanted[VECTOR].saturating_sub(VECTOR_SLACK), 0]
+    }
+
+    /// The VGPRs that an allocation needs beyond its ordinary ones.
+    pub fn needed_aside(&self, allocator: &Allocator) -> u32 {
+        allocator.used()[WHOLE_WAVE] + allocator.spills.slots[SCALAR].div_ceil(self.wave.lanes())
+    }
+
+    /// Returns the layout, and the VGPRs in all.
+    pub fn lay_out(&self, function: &Function, allocator: &Allocator, abi: &Abi, frame: u32) -> (Layout, u32) {
+        let used = allocator.used();
+        let mut layout = Layout { spill_area: frame.next_multiple_of(4), ..Layout::default() };
+        // The scratch descriptor is made while all inputs are still in place.
+        let mut next = used[SCALAR].max(if abi.scratch.is_some() { abi.sgprs } else { 0 });
+        for (first, words) in layout.specials.iter_mut().zip(function.specials.map(u32::from)) {
+            next = next.next_multiple_of(words.clamp(1, 4));
+            (*first, next) = (next as u16, next + words);
+        }
+        let end = used[VECTOR] + self.needed_aside(allocator);
+        (layout.whole_wave, layout.spill_lanes) = (used[VECTOR] as u16, (used[VECTOR] + used[WHOLE_WAVE]) as u16);
+        layout.temporaries = (allocator.spills.slots[VECTOR] > 0).then_some(end as u16);
+        (layout, (end + 2 * u32::from(layout.temporaries.is_some()) + function.spare_vgprs).max(abi.vgprs))
+    }
+
+    /// The SGPRs that the code names.
+    pub fn named_sgprs(&self, layout: &Layout, abi: &Abi, uses_temporary: bool) -> u32 {
+        let temporaries = if uses_temporary || self.may_spill.contains(&true) { self.temporaries() } else { 0 };
+        (u32::from(layout.specials[Special::Temporary as usize]) + temporaries).max(abi.sgprs)
+    }
+}

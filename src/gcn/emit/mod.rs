@@ -1,0 +1,377 @@
+//! From allocated machine code to a flat stream of the hardware's instructions.
+//!
+//! This is where everything that needed no virtual register appears: copies and spills, changes of mode around
+//! single instructions, loads of M0, waterfall loops, the scratch descriptor and the shortest encodings.
+
+mod encoding;
+mod moves;
+mod scratch;
+mod waterfall;
+
+use super::abi::Abi;
+use super::allocate::{Backing, Spills};
+use super::finish::{Line, Stream};
+use super::machine::{Arg, ArgFlags, Function, Instr, Kind, Role, SPECIALS, Special, Traits, Unit, operands};
+use super::select::{AND_SAVE_EXEC, MOVE, OR_SAVE_EXEC, for_wave, null_export};
+use crate::isa::{self, Field, Flags, Inst, Op, Operand};
+use crate::object::Program;
+use crate::recycled::refill;
+use crate::target::{Chip, WaveSize};
+
+/// Where the registers lie that the allocator does not number in the hardware's own terms.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Layout {
+    pub specials: [u16; SPECIALS],
+    pub whole_wave: u16,
+    /// The VGPRs whose lanes hold spilled SGPRs.
+    pub spill_lanes: u16,
+    /// Two VGPRs for copies between spill slots, if there are any slots.
+    pub temporaries: Option<u16>,
+    /// Where the spill slots start in private memory.
+    pub spill_area: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub chip: &'static Chip,
+    pub wave: WaveSize,
+    pub function: &'a Function,
+    pub spills: &'a Spills,
+    pub abi: &'a Abi,
+    pub layout: Layout,
+    /// The function is a shader part, and runs on into the next one.
+    pub falls_through: bool,
+}
+
+/// The buffers of the pass.
+#[derive(Debug, Default)]
+pub struct Emission {
+    /// The first line of each block.
+    starts: Vec<u32>,
+    /// Branches that still hold the number of a block.
+    branches: Vec<u32>,
+    /// What M0 holds on entry to each block, over the edges seen so far.
+    m0: Vec<Option<Option<Name>>>,
+}
+
+/// What an operand is, wherever it may be.
+type Name = (Kind, u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Normal,
+    Exact,
+    WholeWave,
+}
+
+struct Emitter<'a> {
+    chip: &'static Chip,
+    wave: WaveSize,
+    function: &'a Function,
+    spills: &'a Spills,
+    layout: Layout,
+    stream: &'a mut Stream,
+    state: &'a mut Emission,
+    mode: Mode,
+    m0: Option<Name>,
+    /// The compare whose outcome SCC holds.
+    scc: Option<(Op, [Name; 2])>,
+}
+
+impl Emission {
+    pub fn emit(&mut self, subject: Subject<'_>, program: &mut Program, stream: &mut Stream) {
+        let Subject { chip, wave, function, spills, abi, layout, falls_through } = subject;
+        stream.clear();
+        self.starts.clear();
+        refill(&mut self.m0, function.blocks.len() + 2, None);
+        let mut emitter = Emitter {
+            chip,
+            wave,
+            function,
+            spills,
+            layout,
+            stream,
+            state: self,
+            mode: Mode::Normal,
+            m0: None,
+            scc: None,
+        };
+        if let Some(scratch) = abi.scratch {
+            emitter.set_up_scratch(scratch, program);
+        }
+        let only_m0 = emitter.only_m0();
+        only_m0.filter(|value| value.is_constant()).inspect(|&value| emitter.load_m0(value));
+        emitter.state.m0[0] = Some(emitter.m0);
+        for block in 0..function.blocks.len() {
+            emitter.block(block, only_m0.is_some(), falls_through);
+        }
+        emitter.finish(falls_through);
+    }
+}
+
+impl Emitter<'_> {
+    /// The labels after the blocks' own.
+    fn early_exit(&self) -> u32 {
+        self.function.blocks.len() as u32
+    }
+
+    fn block(&mut self, index: usize, m0_is_fixed: bool, falls_through: bool) {
+        let (function, block) = (self.function, &self.function.blocks[index]);
+        self.state.starts.push(self.stream.lines.len() as u32);
+        (self.m0, self.scc) =
+            (self.state.m0[index].flatten().filter(|_| m0_is_fixed || block.loop_end.is_none()), None);
+        let mut moves = &function.moves[block.first_move as usize..];
+        for instr in &block.instrs {
+            if instr.moves != 0 {
+                self.parallel_copy(moves.split_off(..instr.moves as usize).unwrap_or_default());
+            }
+            self.instruction(instr);
+            self.store_spilled(function.defs(instr));
+        }
+        self.set_mode(Mode::Normal);
+        for edge in block.edges.iter().filter(|edge| edge.wave) {
+            let known = &mut self.state.m0[edge.target as usize];
+            *known = Some(known.unwrap_or(self.m0).filter(|&name| Some(name) == self.m0));
+        }
+        let moves_to = |wanted: &dyn Fn(u32) -> bool| -> smallvec::SmallVec<[_; 8]> {
+            let edges = block.edges.iter().filter(|edge| wanted(edge.target));
+            edges
+                .flat_map(|edge| &function.moves[edge.moves.start as usize..edge.moves.end as usize])
+                .copied()
+                .collect()
+        };
+        if let Some((op, target)) = block.branch {
+            self.branch_with(op, target, &moves_to(&|other| other == target));
+        }
+        self.parallel_copy(&moves_to(&|other| block.branch.is_none_or(|(_, target)| other != target)));
+        self.set_mode(Mode::Normal);
+        match block.next {
+            Some(next) if next as usize == index + 1 => {}
+            Some(next) => self.branch(Op::s_branch, next),
+            None if falls_through => self.branch(Op::s_branch, self.early_exit() + 1),
+            None => self.push(Inst::new(Op::s_endpgm)),
+        }
+    }
+
+    /// A conditional branch with copies that happen only if it is taken.
+    fn branch_with(&mut self, op: Op, target: u32, moves: &[super::machine::Move]) {
+        if moves.iter().all(|copy| self.is_idle(copy)) {
+            return self.branch(op, target);
+        }
+        let over = self.stream.lines.len();
+        self.push(Inst::new(super::finish::inverse_branch(op)));
+        self.parallel_copy(moves);
+        self.set_mode(Mode::Normal);
+        self.branch(Op::s_branch, target);
+        self.stream.lines[over].inst.imm = self.stream.lines.len() as i32;
+    }
+
+    fn branch(&mut self, op: Op, label: u32) {
+        self.state.branches.push(self.stream.lines.len() as u32);
+        self.push(Inst { imm: label as i32, ..Inst::new(op) });
+    }
+
+    /// Adds the way out for a wave whose pixels are all dead, and turns labels into line numbers.
+    fn finish(&mut self, falls_through: bool) {
+        self.state.starts.push(self.stream.lines.len() as u32);
+        if self.state.branches.iter().any(|&line| self.stream.lines[line as usize].inst.imm as u32 == self.early_exit())
+        {
+            self.mask_op(MOVE, self.exec(), &[self.mask(Operand::ZERO)]);
+            self.push(Inst { modifiers: null_export(), ..Inst::new(Op::exp) });
+            self.push(Inst::new(Op::s_endpgm));
+        }
+        self.state.starts.push(self.stream.lines.len() as u32);
+        if falls_through {
+            self.push(Inst::new(Op::s_waitcnt));
+            if self.chip.limits.store_count != 0 {
+                self.push(Inst::with(Op::s_waitcnt_vscnt, Operand::NONE, &[Operand::new(Operand::NULL, 1)]));
+            }
+        }
+        for line in self.state.branches.drain(..) {
+            let target = &mut self.stream.lines[line as usize].inst.imm;
+            *target = self.state.starts[*target as usize] as i32;
+        }
+        self.stream.falls_through = falls_through;
+    }
+
+    #[inline]
+    fn push(&mut self, inst: Inst) {
+        if inst.op.has(Flags::WRITES_SCC) {
+            self.scc = None;
+        }
+        self.stream.lines.push(Line::new(inst));
+    }
+
+    fn mask(&self, code: u16) -> Operand {
+        Operand::new(code, self.wave.mask_words() as u8)
+    }
+
+    fn exec(&self) -> Operand {
+        self.mask(Operand::EXEC)
+    }
+
+    fn special(&self, special: Special, word: u16) -> u16 {
+        self.layout.specials[special as usize] + word
+    }
+
+    fn mask_op(&mut self, op: [Op; 2], result: Operand, sources: &[Operand]) {
+        self.push(Inst::with(for_wave(op, self.wave), result, sources));
+    }
+
+    #[inline]
+    fn set_mode(&mut self, mode: Mode) {
+        if mode != self.mode {
+            self.change_mode(mode);
+        }
+    }
+
+    fn change_mode(&mut self, mode: Mode) {
+        let saved = self.mask(self.special(Special::SavedExec, 0));
+        if std::mem::replace(&mut self.mode, mode) != Mode::Normal {
+            self.mask_op(MOVE, self.exec(), &[saved]);
+        }
+        match mode {
+            Mode::Normal => {}
+            Mode::Exact => self.mask_op(AND_SAVE_EXEC, saved, &[self.mask(self.special(Special::Live, 0))]),
+            Mode::WholeWave => self.mask_op(OR_SAVE_EXEC, saved, &[self.mask(Arg::ALL_ONES.value as u16)]),
+        }
+    }
+
+    /// The operand code of a word that is in a register, or is a constant.
+    #[inline]
+    fn code(&self, arg: Arg) -> u16 {
+        match arg.kind {
+            Kind::Scalar => arg.reg,
+            Kind::Vector => Operand::FIRST_VGPR + arg.reg,
+            Kind::WholeWave => Operand::FIRST_VGPR + self.layout.whole_wave + arg.reg,
+            Kind::Fixed => arg.value as u16,
+            Kind::Literal | Kind::Relocated => Operand::LITERAL,
+            Kind::Special => self.layout.specials[arg.index()] + arg.reg,
+            Kind::Absent => Operand::NONE.code,
+        }
+    }
+
+    /// The value of M0, if the function has just one.
+    fn only_m0(&self) -> Option<Arg> {
+        let readers =
+            self.function.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.has(Traits::READS_M0));
+        let mut values = readers.map(|instr| self.function.args[instr.use_range().end - 1]);
+        values.next().filter(|first| values.all(|other| (other.kind, other.value) == (first.kind, first.value)))
+    }
+
+    fn load_m0(&mut self, value: Arg) {
+        if self.m0.replace((value.kind, value.value)) != self.m0 {
+            self.move_word(Operand::M0, value);
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, instr: &Instr) {
+        let (defs, mut uses) = (self.function.defs(instr), self.function.uses(instr));
+        match instr.role {
+            Role::Plain => {}
+            Role::Copy if self.code(defs[0]) == self.code(uses[0]) => return,
+            Role::Copy => {}
+            Role::EarlyExit => return self.branch(instr.op, self.early_exit()),
+            Role::Defines | Role::Reads | Role::Phis | Role::PhiArgs => return,
+        }
+        if instr.has(Traits::READS_M0) {
+            uses.split_off_last().inspect(|&&value| self.load_m0(value));
+        }
+        let (mut inst, relocation) = self.translate(instr, defs, uses);
+        let touches_exec = || {
+            inst.dst[0].code == Operand::EXEC
+                || inst.src.iter().any(|source| source.code == Operand::EXEC)
+                || inst.op.has(Flags::WRITES_EXEC)
+        };
+        match instr.unit {
+            Unit::Scalar | Unit::ScalarMemory if !touches_exec() => {}
+            _ if instr.has(Traits::WHOLE_WAVE) => self.set_mode(Mode::WholeWave),
+            _ => self.set_mode(if instr.has(Traits::EXACT) { Mode::Exact } else { Mode::Normal }),
+        }
+        if instr.has(Traits::WATERFALL) {
+            return self.waterfall(inst, uses);
+        }
+        let compare = match uses {
+            [a, b] if instr.unit == Unit::Scalar && defs.is_empty() => {
+                Some((inst.op, [a, b].map(|arg| (arg.kind, arg.value))))
+            }
+            _ => None,
+        };
+        if compare.is_some() && compare == self.scc {
+            return;
+        }
+        if relocation.is_none() {
+            self.shorten(&mut inst);
+        }
+        self.push(inst);
+        self.scc = compare.or(self.scc);
+        let line = self.stream.lines.len() - 1;
+        self.stream.lines[line].frees_source = uses.first().is_some_and(|arg| arg.has(ArgFlags::LAST));
+        if let Some(index) = relocation {
+            self.stream.relocate_last(self.function.relocations[index]);
+        }
+    }
+
+    /// The instruction with its operands in their slots, and the relocation of its literal.
+    #[inline]
+    fn translate(&self, instr: &Instr, defs: &[Arg], uses: &[Arg]) -> (Inst, Option<usize>) {
+        let mut inst = Inst { form: instr.form, imm: instr.imm, modifiers: instr.modifiers, ..Inst::new(instr.op) };
+        let operand = |words: &[Arg]| {
+            Operand::new(self.code(words[0]), if words[0].kind == Kind::Absent { 0 } else { words.len() as u8 })
+        };
+        let mut relocation = None;
+        inst.dst.iter_mut().zip(operands(defs)).for_each(|(slot, words)| *slot = operand(words));
+        for (slot, words) in operands(uses).enumerate().take(inst.src.len()) {
+            // A source that only ties the result to a register has no slot.
+            if words[0].has(ArgFlags::TIED) && instr.op.signature().src[slot].is_none() {
+                break;
+            }
+            inst.src[slot] = operand(words);
+            match words[0].kind {
+                Kind::Literal => inst.literal = words[0].value,
+                Kind::Relocated => relocation = Some(words[0].index()),
+                _ if words[0].has(ArgFlags::SCATTERED) && slot == isa::slot::ADDRESS => self.scatter(&mut inst, words),
+                _ => {}
+            }
+        }
+        if instr.op.has(Flags::READS_VCC) {
+            inst.src[3] = Operand::NONE;
+        }
+        if matches!(instr.op, Op::buffer_atomic_cmpswap | Op::buffer_atomic_cmpswap_x2 | Op::image_atomic_cmpswap) {
+            inst.dst[0].words /= 2;
+        }
+        if instr.unit == Unit::VectorMemory
+            && instr.op.format(self.chip) == Some(isa::Format::Mimg)
+            && !instr.op.has(Flags::RAY)
+        {
+            // A short descriptor is still written as eight registers.
+            inst.src[isa::slot::BASE].words = 8;
+        }
+        (inst, relocation)
+    }
+
+    fn scatter(&self, inst: &mut Inst, words: &[Arg]) {
+        let first = self.code(words[0]);
+        if !words.iter().zip(first..).all(|(&word, code)| self.code(word) == code) {
+            inst.src[isa::slot::ADDRESS].words = 1;
+            inst.nsa
+                .iter_mut()
+                .zip(&words[1..])
+                .for_each(|(slot, &word)| *slot = (self.code(word) - Operand::FIRST_VGPR) as u8);
+            inst.modifiers = inst.modifiers.with(Field::NSA, words.len() as u32 - 1);
+        }
+    }
+
+    #[inline]
+    fn store_spilled(&mut self, defs: &[Arg]) {
+        if self.spills.slots == [0; 3] {
+            return;
+        }
+        for &def in defs.iter().filter(|def| def.is_virtual() && def.reg != Arg::NOWHERE && !def.has(ArgFlags::LAST)) {
+            if let Backing::Slot(slot) = self.spills.backing(def.value) {
+                self.spill(def.kind, slot, self.code(def));
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The scratch descriptor, and the stores and loads of spilled values.
+
+use super::{Emitter, Mode};
+use crate::gcn::abi::{Scratch, ScratchBase};
+use crate::gcn::machine::{Arg, Kind, Special};
+use crate::isa::{self, Inst, Op, Operand, slot};
+use crate::object::{Place, Program, RelocationKind, Symbol};
+use crate::target::WaveSize;
+
+/// The low bit of a descriptor's index stride. With it the stride is 64 lanes, without it 32.
+const STRIDE_64: u32 = 1 << 21;
+
+impl Emitter<'_> {
+    fn load_number(&mut self, to: u16, bits: u32) {
+        let inline = isa::inline_constant(self.chip, bits.into(), isa::OperandType::B32);
+        self.move_word(to, inline.map_or(Arg::new(Kind::Literal, bits), Arg::fixed));
+    }
+
+    /// The wave's offset is added to the base once, so that accesses need no scalar offset.
+    pub(super) fn set_up_scratch(&mut self, scratch: Scratch, program: &mut Program) {
+        let word = |index| Operand::new(self.special(Special::ScratchDescriptor, index), 1);
+        let (low, high, size) = (word(0), word(1), word(2));
+        let base = match scratch.base {
+            ScratchBase::Descriptor(first) | ScratchBase::Address(first) => first,
+            ScratchBase::Indirect(pointer) => {
+                self.push(Inst::with(Op::s_load_dwordx2, Operand::new(low.code, 2), &[Operand::sgpr(pointer, 2)]));
+                low.code
+            }
+            ScratchBase::Relocated => {
+                for (to, name) in [(low, "SCRATCH_RSRC_DWORD0"), (high, "SCRATCH_RSRC_DWORD1")] {
+                    let symbol = program.symbols.iter().position(|symbol| symbol.name == name).unwrap_or_else(|| {
+                        program.symbols.push(Symbol { name: name.into(), place: Place::External, local: false });
+                        program.symbols.len() - 1
+                    });
+                    self.push(Inst::with(Op::s_mov_b32, to, &[Operand::new(Operand::LITERAL, 1)]));
+                    self.stream.relocate_last((RelocationKind::Abs32Lo, symbol as u32));
+                }
+                low.code
+            }
+        };
+        if let ScratchBase::Descriptor(first) = scratch.base {
+            self.push(Inst::with(Op::s_mov_b64, Operand::new(size.code, 2), &[Operand::sgpr(first + 2, 2)]));
+        } else {
+            self.load_number(size.code, !0);
+            self.load_number(
+                size.code + 1,
+                self.chip.limits.scratch_format & !if self.wave == WaveSize::Wave32 { STRIDE_64 } else { 0 },
+            );
+        }
+        self.push(Inst::with(Op::s_add_u32, low, &[Operand::sgpr(base, 1), Operand::sgpr(scratch.offset, 1)]));
+        self.push(Inst::with(Op::s_addc_u32, high, &[Operand::sgpr(base + 1, 1), Operand::new(Operand::ZERO, 1)]));
+    }
+
+    /// The VGPR and the lane that hold a spilled SGPR.
+    fn lane_of(&self, slot: u32) -> [Operand; 2] {
+        let lanes = self.wave.lanes();
+        [
+            Operand::vgpr(self.layout.spill_lanes + (slot / lanes) as u16, 1),
+            Operand::new(Operand::ZERO + (slot % lanes) as u16, 1),
+        ]
+    }
+
+    fn scratch_access(&mut self, op: Op, slot: u32) -> Inst {
+        self.set_mode(Mode::Normal);
+        let (offset, mut inst) = (self.layout.spill_area + 4 * slot, Inst::new(op));
+        inst.imm = (offset & self.chip.limits.buffer_offset) as i32;
+        inst.src[slot::BASE] = Operand::new(self.special(Special::ScratchDescriptor, 0), 4);
+        inst.src[slot::OFFSET] = Operand::new(Operand::ZERO, 1);
+        if offset != inst.imm as u32 {
+            // The scalar offset counts bytes of the whole wave.
+            inst.src[slot::OFFSET].code = self.special(Special::Temporary, 2);
+            self.load_number(inst.src[slot::OFFSET].code, (offset - inst.imm as u32) * self.wave.lanes());
+        }
+        inst
+    }
+
+    pub(super) fn spill(&mut self, file: Kind, slot: u32, from: u16) {
+        let inst = if file == Kind::Scalar {
+            let [vgpr, lane] = self.lane_of(slot);
+            Inst::with(Op::v_writelane_b32, vgpr, &[Operand::new(from, 1), lane, vgpr])
+        } else {
+            let mut store = self.scratch_access(Op::buffer_store_dword, slot);
+            store.src[slot::DATA] = Operand::new(from, 1);
+            store
+        };
+        self.push(inst);
+    }
+
+    pub(super) fn reload(&mut self, file: Kind, slot: u32, to: u16) {
+        let inst = if file == Kind::Scalar {
+            Inst::with(Op::v_readlane_b32, Operand::NONE, &self.lane_of(slot))
+        } else {
+            self.scratch_access(Op::buffer_load_dword, slot)
+        };
+        self.push(Inst { dst: [Operand::new(to, 1), Operand::NONE], ..inst });
+    }
+}

@@ -1,0 +1,76 @@
+//! The registers that an instruction touches.
+
+use crate::isa::{Field, Flags, Inst, Op, Operand};
+
+pub(super) const EXEC: Operand = Operand::new(Operand::EXEC, 2);
+pub(super) const M0: Operand = Operand::new(Operand::M0, 1);
+pub(super) const VCC: Operand = Operand::new(Operand::VCC, 2);
+
+/// A set of registers, by operand code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Registers([u32; 18]);
+
+impl Registers {
+    /// The word at which an operand starts, and its bits from there on.
+    #[inline]
+    fn bits(operand: Operand) -> (usize, u64) {
+        (operand.code as usize / 32 % 17, ((1 << operand.words) - 1) << (operand.code % 32))
+    }
+
+    #[inline]
+    pub fn meets(&self, operand: Operand) -> bool {
+        let (word, bits) = Self::bits(operand);
+        (u64::from(self.0[word]) | u64::from(self.0[word + 1]) << 32) & bits != 0
+    }
+
+    #[inline]
+    pub fn insert(&mut self, operand: Operand) {
+        if is_register(operand) {
+            let (word, bits) = Self::bits(operand);
+            self.0[word] |= bits as u32;
+            self.0[word + 1] |= (bits >> 32) as u32;
+        }
+    }
+
+    /// Returns whether that added any.
+    pub fn add_all(&mut self, other: &Self) -> bool {
+        let before = *self;
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
+        *self != before
+    }
+}
+
+fn is_register(operand: Operand) -> bool {
+    operand.is_vgpr() || operand.is_scalar_register() && operand.code != Operand::NULL
+}
+
+#[inline]
+pub(super) fn overlap(a: Operand, b: Operand) -> bool {
+    a.code < b.code + u16::from(b.words) && b.code < a.code + u16::from(a.words)
+}
+
+/// The registers that an instruction names as sources, or keeps a part of.
+#[inline]
+pub(super) fn reads(inst: &Inst, is_image: bool) -> impl Iterator<Item = Operand> {
+    let further = if is_image { inst.modifiers.get(Field::NSA) as usize } else { 0 };
+    let implicit = if inst.op.has(Flags::READS_VCC) {
+        VCC
+    } else if inst.op.has(Flags::ACCUMULATES) {
+        inst.dst[0]
+    } else {
+        Operand::NONE
+    };
+    inst.src
+        .into_iter()
+        .chain([implicit])
+        .chain(inst.nsa[..further].iter().map(|&number| Operand::vgpr(number.into(), 1)))
+}
+
+#[inline]
+pub(super) fn writes(inst: &Inst) -> [Operand; 2] {
+    match inst.op {
+        Op::v_swap_b32 => [inst.dst[0], inst.src[0]],
+        op if op.has(Flags::WRITES_EXEC) => [inst.dst[0], EXEC],
+        _ => inst.dst,
+    }
+}

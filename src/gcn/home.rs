@@ -1,0 +1,52 @@
+//! Which unit computes a value. The scalar unit does if it has the operation and the operands.
+
+use crate::ir::Gpu;
+use crate::isa;
+use crate::opt::{Body, Format, Home, Node, Op, Storage};
+use crate::target::{Chip, Features};
+
+/// `operands` is the highest home among the node's arguments.
+#[inline]
+pub fn home(chip: &Chip, body: &Body, node: &Node, operands: Home) -> Home {
+    let scalar_if = |has_scalar_form: bool| if has_scalar_form { operands } else { operands.max(Home::Uniform) };
+    match node.op {
+        _ if node.format == Format::V2B16 => scalar_if(false),
+        Op::Part | Op::Tuple | Op::Opaque | Op::Symbol | Op::Select | Op::FNeg | Op::FAbs => operands,
+        Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::LShr | Op::AShr => operands,
+        Op::UMin | Op::UMax | Op::SMin | Op::SMax => operands,
+        Op::Ctpop | Op::LeadingZeros | Op::TrailingZeros | Op::BitReverse => operands,
+        Op::MulHiU | Op::MulHiS | Op::MulWideU | Op::MulWideS => scalar_if(isa::Op::s_mul_hi_u32.exists_on(chip)),
+        Op::UBfe | Op::SBfe => scalar_if(node.args[1..].iter().all(|&arg| body.constant(arg).is_some())),
+        Op::Pack => scalar_if(isa::Op::s_pack_ll_b32_b16.exists_on(chip)),
+        Op::ICmp(predicate) => {
+            scalar_if(node.format == Format::B32 || predicate.is_equality() && isa::Op::s_cmp_eq_u64.exists_on(chip))
+        }
+        Op::Load => {
+            let access = &body.accesses[node.imm as usize];
+            let bypasses_cache = access.traits.contains(crate::opt::Traits::GLC);
+            match access.storage {
+                Storage::Private | Storage::Generic => Home::Divergent,
+                _ if operands == Home::Divergent => operands,
+                _ if access.may_be_scalar() && (!bypasses_cache || chip.has(Features::SCALAR_GLC)) => Home::Scalar,
+                // A descriptor can add the lane's number to the index.
+                Storage::Buffer => Home::Divergent,
+                _ => Home::Uniform,
+            }
+        }
+        Op::Atomic => Home::Divergent,
+        Op::Gpu(op) => gpu_home(op, operands),
+        _ => scalar_if(false),
+    }
+}
+
+fn gpu_home(op: Gpu, operands: Home) -> Home {
+    use Gpu::*;
+    match op {
+        Ballot | ReadFirstLane | ReadLane | SMemTime | SMemRealTime | SGetReg => Home::Scalar,
+        Wqm | StrictWwm | SFfbh => operands,
+        InterpMov | InterpP1 | InterpP2 | InterpP1F16 | InterpP2F16 | PsLive | LiveMask | WqmVote => Home::Divergent,
+        MbcntLo | MbcntHi | InverseBallot | SetInactive | WriteLane | UpdateDpp | MovDpp8 => Home::Divergent,
+        DsSwizzle | DsPermute | DsBPermute | Permlane16 | PermlaneX16 => Home::Divergent,
+        _ => operands.max(Home::Uniform),
+    }
+}

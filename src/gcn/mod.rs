@@ -1,0 +1,230 @@
+//! The back end for GCN and RDNA. [`Backend::compile`] is the pipeline.
+
+mod abi;
+mod allocate;
+mod budget;
+mod emit;
+mod finish;
+mod home;
+mod linearise;
+mod liveness;
+mod machine;
+mod schedule;
+mod select;
+
+use crate::ir::{self, Gpu, Module, Type};
+use crate::object::{Entry, Kernel, Program, Usage};
+use crate::opt::{self, Builder, Op};
+use crate::target::{Chip, Features, VGPRS, WaveSize};
+use crate::{Error, Options, Result};
+use allocate::Overflow;
+use budget::Registers;
+use machine::{Kind, Special};
+
+/// Entry points are aligned to this many words.
+const ENTRY_ALIGN: usize = 64;
+/// `s_nop 0`, on every chip.
+const PADDING: u32 = 0xbf80_0000;
+/// What the field for a wave's scratch memory can express.
+const MOST_SCRATCH: u32 = 8191 << 10;
+
+/// The passes, each with the buffers that it keeps between functions.
+#[derive(Debug)]
+pub struct Backend {
+    builder: Builder,
+    lowering: opt::Lowering,
+    pruner: opt::Pruner,
+    uniformity: opt::Uniformity,
+    merger: opt::Merger,
+    abi: abi::Abi,
+    plan: linearise::Plan,
+    selection: select::Selection,
+    function: machine::Function,
+    liveness: liveness::Liveness,
+    scheduler: schedule::Scheduler,
+    allocator: allocate::Allocator,
+    emission: emit::Emission,
+    stream: finish::Stream,
+    finisher: finish::Finisher,
+}
+
+impl Backend {
+    pub fn new(chip: &'static Chip) -> Self {
+        let (lowering, pruner, uniformity, merger, abi, plan, selection) = Default::default();
+        let (function, liveness, scheduler, allocator, emission, stream, finisher) = Default::default();
+        let builder = Builder::new(chip);
+        Self {
+            builder,
+            lowering,
+            pruner,
+            uniformity,
+            merger,
+            abi,
+            plan,
+            selection,
+            function,
+            liveness,
+            scheduler,
+            allocator,
+            emission,
+            stream,
+            finisher,
+        }
+    }
+
+    /// Call once for each module, before its functions.
+    pub fn start(&mut self, module: &Module) {
+        self.lowering.start(module);
+    }
+
+    /// Appends one entry point to the program.
+    pub fn compile(
+        &mut self,
+        module: &Module,
+        source: &ir::Function,
+        options: &Options,
+        program: &mut Program,
+    ) -> Result<()> {
+        let (chip, wave) = (self.builder.chip, wave_size(self.builder.chip, source)?);
+        let mut kernel =
+            (source.convention == ir::Convention::Kernel).then(|| Kernel::new(module, source)).transpose()?;
+
+        let input = opt::Source {
+            module,
+            function: source,
+            kernel: kernel.as_ref(),
+            wave,
+            relaxed_float: options.relaxed_float,
+        };
+        self.lowering.lower(input, &mut self.builder, program)?;
+        let body = &mut self.builder.body;
+        opt::structure(body);
+        self.pruner.prune(body);
+        abi::set_input_homes(body, source);
+        self.uniformity.analyse(body, |body, node, operands| home::home(chip, body, node, operands));
+        self.merger.merge(body, chip);
+
+        let mut registers =
+            Registers { chip, wave, is_stressed: options.stress.few_registers, may_spill: [false; 3], set_aside: 0 };
+        self.select_and_schedule(module, source, kernel.as_mut(), &registers)?;
+        while !self.allocate(&mut registers)? {
+            // Spilling VGPRs takes a scratch descriptor, which can change where the inputs arrive.
+            self.select_and_schedule(module, source, kernel.as_mut(), &registers)?;
+        }
+        if options.verify {
+            allocate::check(&self.function, &self.allocator.spills)?;
+        }
+
+        let (layout, vgprs) = registers.lay_out(&self.function, &self.allocator, &self.abi, self.builder.frame);
+        let (function, spills, falls_through) = (&self.function, &self.allocator.spills, source.result != Type::VOID);
+        self.emission.emit(
+            emit::Subject { chip, wave, function, spills, abi: &self.abi, layout, falls_through },
+            program,
+            &mut self.stream,
+        );
+        program.code.resize(program.code.len().next_multiple_of(ENTRY_ALIGN), PADDING);
+        let offset = 4 * program.code.len() as u32;
+        let instructions = self.finisher.finish(chip, wave, &mut self.stream, options, program)?;
+
+        let usage = Usage { instructions, ..self.usage(source, &registers, &layout, vgprs)? };
+        let (name, size) = (source.name.clone(), 4 * program.code.len() as u32 - offset);
+        program.entries.push(Entry { name, convention: source.convention, offset, size, usage, kernel });
+        Ok(())
+    }
+
+    fn select_and_schedule(
+        &mut self,
+        module: &Module,
+        source: &ir::Function,
+        kernel: Option<&mut Kernel>,
+        registers: &Registers,
+    ) -> Result<()> {
+        let (Registers { chip, wave, may_spill, .. }, body) = (*registers, &self.builder.body);
+        let has_scratch = may_spill[Kind::Vector as usize]
+            || body.accesses.iter().any(|access| access.storage == opt::Storage::Private);
+        match kernel {
+            Some(kernel) => self.abi.lay_out_kernel(module.triple, kernel, body, has_scratch),
+            None => self.abi.lay_out_shader(chip, module, source, body, has_scratch)?,
+        }
+        self.function.clear();
+        self.function.special(Special::ScratchDescriptor, if has_scratch { 4 } else { 0 });
+        self.plan.make(body, source, wave, &mut self.function);
+        self.selection.select(
+            select::Subject { chip, wave, source, body, plan: &self.plan, abi: &self.abi },
+            &mut self.function,
+        )?;
+        self.liveness.analyse(&mut self.function);
+        let budget = Registers::scheduling_budget(&registers.budget(&self.function, self.liveness.pressure));
+        self.scheduler.schedule(&mut self.function, &self.liveness, &chip.limits.latency, budget);
+        Ok(())
+    }
+
+    /// Tries with no spills first. False if the function must be selected again, with scratch memory.
+    fn allocate(&mut self, registers: &mut Registers) -> Result<bool> {
+        loop {
+            let budget = registers.budget(&self.function, self.liveness.pressure);
+            match self.allocator.allocate(&mut self.function, &self.liveness, &budget) {
+                Ok(()) if registers.lay_out(&self.function, &self.allocator, &self.abi, 0).1 <= VGPRS => {
+                    return Ok(true);
+                }
+                Ok(()) if registers.needed_aside(&self.allocator) > registers.set_aside => {
+                    registers.set_aside = registers.needed_aside(&self.allocator)
+                }
+                Err(Overflow(file)) if file != Kind::WholeWave && !registers.may_spill[file as usize] => {
+                    registers.may_spill[file as usize] = true;
+                    if file == Kind::Vector && self.abi.scratch.is_none() {
+                        return Ok(false);
+                    }
+                }
+                _ => return Err(Error::limit("the function needs more registers at once than the chip has")),
+            }
+        }
+    }
+
+    fn usage(&self, source: &ir::Function, registers: &Registers, layout: &emit::Layout, vgprs: u32) -> Result<Usage> {
+        let (Registers { chip, wave, .. }, body) = (*registers, &self.builder.body);
+        let [spilled_sgprs, spilled_vgprs, _] = self.allocator.spills.slots;
+        let named = registers.named_sgprs(layout, &self.abi, self.stream.uses_temporary);
+        let scratch =
+            if self.abi.scratch.is_some() { layout.spill_area.saturating_add(4 * spilled_vgprs).max(4) } else { 0 };
+        if named > chip.sgprs_for(1) {
+            return Err(Error::limit("the function needs more SGPRs at once than the chip has"));
+        }
+        if scratch > MOST_SCRATCH / wave.lanes() {
+            return Err(Error::limit(format!(
+                "a lane may have at most {} bytes of private memory",
+                MOST_SCRATCH / wave.lanes()
+            )));
+        }
+        let sgprs = chip.declared_sgprs(named);
+        let kills = |&block: &u32| {
+            body.block(block).nodes.last().is_some_and(|&id| matches!(body[id].op, Op::Gpu(Gpu::Kill | Gpu::WqmDemote)))
+        };
+        Ok(Usage {
+            wave,
+            float_mode: source.attributes.float_mode,
+            cu_mode: source.attributes.cu_mode,
+            instructions: 0,
+            vgprs,
+            sgprs,
+            user_sgprs: self.abi.user_sgprs,
+            spilled_vgprs,
+            spilled_sgprs,
+            scratch,
+            lds: body.lds,
+            waves: chip.occupancy(wave, vgprs, sgprs),
+            ps_input_ena: self.abi.ps_input_ena,
+            ps_input_addr: self.abi.ps_input_addr,
+            discards: body.nest.order.iter().any(kills),
+        })
+    }
+}
+
+fn wave_size(chip: &Chip, source: &ir::Function) -> Result<WaveSize> {
+    match source.attributes.wave {
+        Some(WaveSize::Wave32) if !chip.has(Features::WAVE32) => {
+            Err(Error::unsupported(format!("{} has no wave32", chip.name)))
+        }
+        wave => Ok(wave.unwrap_or(chip.default_wave())),
+    }
+}

@@ -1,0 +1,122 @@
+//! Image instructions.
+
+use super::stage::{NONE, flagged};
+use super::values::Words;
+use super::{Selector, memory_opcodes};
+use crate::Error;
+use crate::gcn::machine::{ArgFlags, Role, Traits};
+use crate::ir::{Dim, ImageKind};
+use crate::isa::{self, Field, Modifiers};
+use crate::opt::{self, Access, Id, Node, Op, Storage};
+use crate::target::{Features, Hazards};
+
+impl Selector<'_> {
+    pub(super) fn image(&mut self, id: Id, node: &Node) {
+        let (image, &[resource, sampler, address, data]) = (self.body.images[node.imm as usize], self.body.args(id))
+        else {
+            return;
+        };
+        let has = |traits| image.traits.intersects(traits);
+        let Some(op) = memory_opcodes::image(image.op, has(opt::Traits::G16)) else {
+            return self.fail(Error::unsupported(format!("{} has no such image operation", self.chip.name)));
+        };
+        let kind = match image.op.kind {
+            ImageKind::Store => Op::Store,
+            ImageKind::Atomic(_) => Op::Atomic,
+            _ => Op::Load,
+        };
+        let access = Access { storage: Storage::Buffer, size: 4, traits: image.traits, ..Access::default() };
+        let mut modifiers = self.cache_bits(kind, &access);
+        let mut result = if self.is_wanted(id) || kind == Op::Load { self.result(id) } else { Words::new() };
+        let mut dmask = u32::from(image.dmask);
+        let is_one_per_channel =
+            kind == Op::Load && !op.has(isa::Flags::GATHER) && image.op.kind != ImageKind::MsaaLoad;
+        if is_one_per_channel
+            && node.words > 1
+            && node.bits != 0
+            && !has(opt::Traits::D16 | opt::Traits::TFE | opt::Traits::LWE)
+        {
+            let channels = (0..4).filter(|channel| image.dmask >> channel & 1 != 0);
+            dmask = channels
+                .enumerate()
+                .filter(|(word, _)| node.bits >> word & 1 != 0)
+                .map(|(_, channel)| 1 << channel)
+                .sum();
+            result = result
+                .into_iter()
+                .enumerate()
+                .filter(|(word, _)| node.bits >> word & 1 != 0)
+                .map(|(_, word)| word)
+                .collect();
+        }
+        let flags = [
+            (Field::UNORM, opt::Traits::UNORM),
+            (Field::TFE, opt::Traits::TFE),
+            (Field::LWE, opt::Traits::LWE),
+            (Field::A16, opt::Traits::A16),
+            (Field::D16, opt::Traits::D16),
+        ];
+        modifiers = flags.into_iter().fold(modifiers, |modifiers, (field, flag)| modifiers.with_flag(field, has(flag)));
+        modifiers = self
+            .with_dimension(modifiers, image.op.dim)
+            .with(Field::DMASK, dmask)
+            .with_flag(Field::R128, self.body[resource].words == 4);
+        if has(opt::Traits::D16) && self.chip.suffers(Hazards::D16_REGISTER_COUNT) {
+            self.function.spare_vgprs = 2;
+        }
+
+        let mut traits = self.memory_traits(kind, &access);
+        traits.set(Traits::ORDERED, traits.contains(Traits::ORDERED) || image.op.has_implicit_derivatives());
+        let resource = self.descriptor(resource, &mut traits);
+        let sampler = if sampler == Id::UNDEF { NONE.into() } else { self.descriptor(sampler, &mut traits) };
+        let address = self.image_address(address);
+        let data = if kind == Op::Load { Default::default() } else { self.word_ids(data) };
+        self.transfer(
+            op,
+            result,
+            [&resource, &sampler, &address],
+            &data,
+            true,
+            has(opt::Traits::TFE | opt::Traits::LWE),
+        )
+        .add(traits)
+        .set(modifiers, 0);
+        self.acquire(kind, &access);
+    }
+
+    fn with_dimension(&self, modifiers: Modifiers, dim: Dim) -> Modifiers {
+        if self.chip.has(Features::IMAGE_DIM) {
+            return modifiers.with(Field::DIM, dim as u32);
+        }
+        modifiers.with_flag(Field::DA, matches!(dim, Dim::Cube | Dim::D1Array | Dim::D2Array | Dim::D2ArrayMsaa))
+    }
+
+    /// The address may stay scattered where the chip can name each word. Otherwise its length is one that exists.
+    fn image_address(&mut self, address: Id) -> Words {
+        let ids = self.word_ids(address);
+        if ids.len() as u32 <= self.chip.limits.nsa_addresses {
+            let words = ids.iter().map(|&id| self.vgpr(id)).collect();
+            return flagged(words, ArgFlags::SCATTERED);
+        }
+        let mut words = self.vgprs(&ids);
+        if words.len() > 12 {
+            let padding = self.temporary(self.vector_file(), 16 - words.len() as u32);
+            self.pseudo(Role::Defines, &padding, &[]);
+            words.extend(padding);
+        }
+        words
+    }
+
+    pub(super) fn intersect_ray(&mut self, id: Id, node: &Node) {
+        let (result, mut traits) = (self.result(id), Traits::READS_MEMORY);
+        let resource = self.descriptor(node.args[0], &mut traits);
+        let address = self.image_address(node.args[1]);
+        let op = if node.imm & 1 != 0 { isa::Op::image_bvh64_intersect_ray } else { isa::Op::image_bvh_intersect_ray };
+        let modifiers = Modifiers::NONE
+            .with(Field::DMASK, 15)
+            .with(Field::UNORM, 1)
+            .with(Field::R128, 1)
+            .with(Field::A16, node.imm >> 1);
+        self.transfer(op, result, [&resource, NONE, &address], &[], true, false).add(traits).set(modifiers, 0);
+    }
+}

@@ -1,0 +1,158 @@
+//! Operations across the lanes of a wave. They keep their order with everything that changes the mode.
+
+use super::stage::{NONE, flagged};
+use super::values::Words;
+use super::{Selector, opcodes};
+use crate::gcn::machine::{Arg, ArgFlags, Kind, Special, Traits};
+use crate::ir::Gpu;
+use crate::isa::{Field, Form, Modifiers, Op::*};
+use crate::opt::{Id, Node};
+use crate::target::{Features, WaveSize};
+
+/// DPP controls up to this one permute within a quad.
+const LAST_QUAD_PERMUTATION: u32 = 0xff;
+
+impl Selector<'_> {
+    pub(super) fn across_lanes(&mut self, id: Id, node: &Node, op: Gpu) {
+        let (result, [a, b, c]) = (self.result(id), node.args);
+        match op {
+            Gpu::Ballot if a == Id::TRUE => {
+                self.emit(self.for_wave(opcodes::MOVE), &[&result], &[&self.exec()]).add(Traits::ORDERED);
+            }
+            Gpu::Ballot if self.is_plain_compare(a) => {
+                self.vector_compare(&result, &self.body[a], false, false).add(Traits::ORDERED);
+            }
+            Gpu::Ballot => {
+                let mask = self.mask(a);
+                self.emit(self.for_wave(opcodes::AND), &[&result], &[&mask, &self.exec()]).add(Traits::ORDERED);
+            }
+            Gpu::InverseBallot => {
+                for (to, word) in result.into_iter().zip(self.word_ids(a)) {
+                    let from = self.word(word);
+                    self.copy_to_sgpr(to, from);
+                }
+            }
+            Gpu::ReadFirstLane => {
+                let source = self.vgpr(a);
+                self.emit(v_readfirstlane_b32, &[&result], &[&[source]]).add(Traits::ORDERED);
+            }
+            Gpu::ReadLane => {
+                let (source, lane) = (self.vgpr(a), self.short_scalar(b));
+                self.emit(v_readlane_b32, &[&result], &[&[source], &[lane]]).add(Traits::ORDERED);
+            }
+            Gpu::WriteLane => self.write_lane(result, [a, b, c]),
+            Gpu::SetInactive if node.is_whole_wave() => {
+                self.function.special(Special::SavedExec, self.wave.mask_words());
+                let (filled, inactive) = (self.temporary(Kind::WholeWave, 1), self.word(b));
+                self.copy(filled[0], inactive);
+                self.mode = Traits::ORDERED;
+                let active = self.word(a);
+                self.emit(
+                    v_mov_b32,
+                    &[&flagged(result, ArgFlags::TIED)],
+                    &[&[active], &flagged(filled, ArgFlags::TIED)],
+                );
+            }
+            _ => {
+                self.function.special(Special::SavedExec, self.wave.mask_words());
+                let source = self.word(a);
+                self.copy(result[0], source).add(Traits::ORDERED);
+            }
+        }
+    }
+
+    /// A value that an instruction partly overwrites.
+    fn old_value(&mut self, id: Id) -> Words {
+        let (word, file) = (self.word(id), self.vector_file());
+        let old = if word.kind == file { word } else { self.function.new_registers(file, 1) };
+        if old != word {
+            self.copy(old, word);
+        }
+        Words::from_slice(&[old.with(ArgFlags::TIED)])
+    }
+
+    /// It writes its lane even if that is inactive, where another branch may keep a value in the same register.
+    /// So the work is done in a whole-wave register.
+    fn write_lane(&mut self, result: Words, [value, lane, old]: [Id; 3]) {
+        self.function.special(Special::SavedExec, self.wave.mask_words());
+        let (value, lane, old) = (self.short_scalar(value), self.short_scalar(lane), self.word(old));
+        let [before, after] = [(); 2].map(|()| self.function.new_registers(Kind::WholeWave, 1));
+        self.copy(before, old).add(Traits::ORDERED);
+        let (written, kept) = ([after.with(ArgFlags::TIED)], [before.with(ArgFlags::TIED)]);
+        if value.is_virtual() && lane.is_virtual() && self.chip.limits.constant_bus == 1 {
+            let m0 = Arg::fixed(crate::isa::Operand::M0);
+            self.emit(v_writelane_b32, &[&written], &[&[value], &[m0], &kept, &[lane]]).add(Traits::READS_M0);
+        } else {
+            self.emit(v_writelane_b32, &[&written], &[&[value], &[lane], &kept]);
+        }
+        self.copy(result[0], after).add(Traits::ORDERED);
+    }
+
+    pub(super) fn permute(&mut self, id: Id, op: Gpu) {
+        let (args, result, body) = (self.body.args(id), self.result(id), self.body);
+        let imm = |index: usize| body[args[index]].imm;
+        let instr = match op {
+            Gpu::UpdateDpp => {
+                let modifiers = Modifiers::NONE
+                    .with(Field::DPP_CTRL, imm(2))
+                    .with(Field::ROW_MASK, imm(3))
+                    .with(Field::BANK_MASK, imm(4))
+                    .with(Field::BOUND_CTRL, imm(5));
+                let source = [self.vgpr(args[1])];
+                let instr = if self.writes_every_lane(args) {
+                    self.emit(v_mov_b32, &[&result], &[&source])
+                } else {
+                    let old = self.old_value(args[0]);
+                    self.emit(v_mov_b32, &[&flagged(result, ArgFlags::TIED)], &[&source, &old])
+                };
+                instr.form = Form::Dpp16;
+                instr.set(modifiers, 0)
+            }
+            Gpu::MovDpp8 => {
+                let source = [self.vgpr(args[0])];
+                let instr = self.emit(v_mov_b32, &[&result], &[&source]);
+                instr.form = Form::Dpp8;
+                instr.set(Modifiers::NONE.with(Field::DPP8_LANES, imm(1)), 0)
+            }
+            Gpu::Permlane16 | Gpu::PermlaneX16 => {
+                let (source, low, high, old) =
+                    (self.vgpr(args[1]), self.short_scalar(args[2]), self.scalar(args[3]), self.old_value(args[0]));
+                let op = if op == Gpu::Permlane16 { v_permlane16_b32 } else { v_permlanex16_b32 };
+                let modifiers = Modifiers::NONE.with(Field::OP_SEL, imm(4) | imm(5) << 1);
+                self.emit(op, &[&flagged(result, ArgFlags::TIED)], &[&[source], &[low], &[high], &old])
+                    .set(modifiers, 0)
+            }
+            Gpu::DsSwizzle => {
+                let source = [self.vgpr(args[0])];
+                self.emit(ds_swizzle_b32, &[&result], &[NONE, NONE, &source]).set(Modifiers::NONE, imm(1) as i32)
+            }
+            _ => {
+                let (address, source) = ([self.vgpr(args[0])], [self.vgpr(args[1])]);
+                self.emit(
+                    if op == Gpu::DsPermute { ds_permute_b32 } else { ds_bpermute_b32 },
+                    &[&result],
+                    &[NONE, NONE, &address, &source],
+                )
+            }
+        };
+        instr.add(Traits::ORDERED);
+        let broadcasts = op == Gpu::UpdateDpp && (0x130..=0x13f).contains(&imm(2))
+            || op == Gpu::UpdateDpp && matches!(imm(2), 0x142 | 0x143);
+        let is_dpp = matches!(op, Gpu::UpdateDpp | Gpu::MovDpp8);
+        let form = if op == Gpu::MovDpp8 { Form::Dpp8 } else { Form::Dpp16 };
+        if is_dpp && !v_mov_b32.has_form(self.chip, form) || broadcasts && !self.chip.has(Features::DPP_BROADCASTS) {
+            self.fail(crate::Error::unsupported(format!("{} does not have this kind of DPP", self.chip.name)));
+        }
+    }
+
+    /// Whether the old value of an `update.dpp` cannot show.
+    fn writes_every_lane(&self, args: &[Id]) -> bool {
+        let [control, rows, banks, zeroes] = [2, 3, 4, 5].map(|index| self.body[args[index]].imm);
+        let has_whole_quads =
+            self.mode.contains(Traits::WHOLE_WAVE) || self.in_whole_quads && self.plan.has_whole_quads(self.block);
+        let all_rows = if self.wave == WaveSize::Wave32 { 3 } else { 15 };
+        args[0] == Id::UNDEF
+            || (rows & all_rows, banks) == (all_rows, 15)
+                && (zeroes != 0 || has_whole_quads && control <= LAST_QUAD_PERMUTATION)
+    }
+}

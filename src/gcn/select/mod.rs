@@ -1,0 +1,176 @@
+//! Instruction selection: from the scalar IR to machine code over virtual registers.
+//!
+//! It walks backwards, so a user can absorb what it needs (modifiers, fields, products, compares) and a node whose
+//! register nobody asked for is never emitted. The code of each node is staged in forward order.
+
+mod compare;
+mod control;
+mod float;
+mod image;
+mod integer;
+mod lanes;
+mod memory;
+mod memory_opcodes;
+mod opcodes;
+mod ordering;
+mod pixel;
+mod stage;
+mod values;
+mod vector;
+
+pub(super) use opcodes::{AND, AND_NOT, AND_SAVE_EXEC, MOVE, OR_SAVE_EXEC, accumulating, for_wave};
+pub(super) use pixel::null_export;
+
+use super::abi::Abi;
+use super::linearise::Plan;
+use super::machine::{Function, Instr, Traits};
+use crate::ir::{self, Gpu};
+use crate::opt::{Body, Format, Id, Marks, Node, Op};
+use crate::recycled::refill;
+use crate::target::{Chip, WaveSize};
+use crate::{Error, Result};
+use values::{Copy, Value};
+
+/// The buffers of the pass.
+#[derive(Debug, Default)]
+pub struct Selection {
+    values: Vec<Value>,
+    copies: Vec<Copy>,
+    /// The code of the current block, last node first; `None` where a copy has moved to an earlier user.
+    staged: Vec<Option<Instr>>,
+    /// Where each node's code starts in `staged`.
+    starts: Vec<u32>,
+}
+
+/// What selection reads.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub chip: &'static Chip,
+    pub wave: WaveSize,
+    pub source: &'a ir::Function,
+    pub body: &'a Body,
+    pub plan: &'a Plan,
+    pub abi: &'a Abi,
+}
+
+struct Selector<'a> {
+    chip: &'static Chip,
+    wave: WaveSize,
+    source: &'a ir::Function,
+    body: &'a Body,
+    plan: &'a Plan,
+    abi: &'a Abi,
+    function: &'a mut Function,
+    state: &'a mut Selection,
+    /// The block and the node being selected.
+    block: u32,
+    node: Id,
+    /// `WHOLE_WAVE` while the node is.
+    mode: Traits,
+    /// Helper lanes run at this point.
+    in_whole_quads: bool,
+    failure: Option<Error>,
+}
+
+impl Selection {
+    pub fn select(&mut self, subject: Subject<'_>, function: &mut Function) -> Result<()> {
+        let Subject { chip, wave, source, body, plan, abi } = subject;
+        refill(&mut self.values, body.nodes.len(), Value::UNUSED);
+        let (node, mode, state) = (Id::UNDEF, Traits::empty(), self);
+        let mut selector = Selector {
+            chip,
+            wave,
+            source,
+            body,
+            plan,
+            abi,
+            function,
+            state,
+            block: 0,
+            node,
+            mode,
+            in_whole_quads: false,
+            failure: None,
+        };
+        body.nest.order.iter().rev().for_each(|&block| selector.select_block(block));
+        selector.failure.map_or(Ok(()), Err)
+    }
+}
+
+impl Selector<'_> {
+    fn select_block(&mut self, block: u32) {
+        self.block = block;
+        let nodes = &self.body.block(block).nodes;
+        let mode_change = self.plan.whole_quad_end.filter(|&(end, _)| end == block).map(|(_, at)| at);
+        self.start_node(Id::UNDEF);
+        self.leave_block();
+        for index in (0..=nodes.len()).rev() {
+            if mode_change == Some(index) {
+                self.start_node(Id::UNDEF);
+                self.leave_whole_quads();
+            }
+            let Some(&id) = nodes.get(index.wrapping_sub(1)) else { break };
+            let node = &self.body[id];
+            if self.is_wanted(id) || node.marks.contains(Marks::KEEP) || node.op == Op::Gpu(Gpu::Wqm) {
+                self.start_node(id);
+                self.select_node(id, node);
+            }
+        }
+        self.start_node(Id::UNDEF);
+        self.enter_block();
+        self.finish_block(self.plan.step(block).body);
+        self.start_node(Id::UNDEF);
+        self.open_gate();
+        self.finish_block(self.plan.step(block).gate);
+    }
+
+    #[inline]
+    fn select_node(&mut self, id: Id, node: &Node) {
+        match node.op {
+            Op::Undef | Op::Const | Op::Input | Op::Phi | Op::Part | Op::Opaque => {}
+            Op::Tuple => self.complete_tuple(id),
+            Op::Escape => self.escape(id, node),
+            Op::Symbol => self.symbol(id, node),
+            Op::And | Op::Or | Op::Xor if node.format == Format::Bool => self.logic(id, node),
+            Op::ICmp(_) | Op::FCmp(_) | Op::Gpu(Gpu::Class) => self.compare(id, node),
+            Op::Select => self.choose(id, node),
+            Op::FNeg | Op::FAbs => self.change_sign(id, node),
+            Op::Load | Op::Store | Op::Atomic => self.access(id, node),
+            Op::Fence => self.fence(self.body.access(id)),
+            Op::Image => self.image(id, node),
+            Op::Gpu(op) => self.gpu(id, node, op),
+            _ if node.format.is_float() => self.float(id),
+            _ => self.integer(id, node),
+        }
+    }
+
+    fn gpu(&mut self, id: Id, node: &Node, op: Gpu) {
+        use Gpu::*;
+        match op {
+            InterpMov | InterpP1 | InterpP2 | InterpP1F16 | InterpP2F16 => self.interpolate(id, op),
+            Export | ExportCompressed => self.export(id, op),
+            Kill | WqmDemote => self.kill(op, node.args[0]),
+            PsLive | LiveMask | Wqm | WqmVote => self.quad_query(id, node, op),
+            Ballot | InverseBallot | ReadFirstLane | ReadLane | WriteLane | SetInactive | StrictWwm => {
+                self.across_lanes(id, node, op)
+            }
+            UpdateDpp | MovDpp8 | Permlane16 | PermlaneX16 | DsSwizzle | DsPermute | DsBPermute => self.permute(id, op),
+            SBarrier | WaveBarrier | SWaitcnt | SSendMsg | SSleep | SMemTime | SMemRealTime | SGetReg | EndPgm => {
+                self.wave_effect(id, node, op);
+            }
+            InitExec | InitExecFromInput if self.block == 0 => {}
+            InitExec | InitExecFromInput => {
+                self.fail(Error::invalid("EXEC can be initialised only in the entry block"))
+            }
+            BvhIntersectRay => self.intersect_ray(id, node),
+            _ if node.format.is_float() => self.float(id),
+            _ => self.integer(id, node),
+        }
+    }
+
+    /// Notes the first error. Selection goes on, so that its functions need not return one.
+    #[cold]
+    fn fail(&mut self, error: Error) {
+        self.failure.get_or_insert(error.at(self.body.origin(self.node)));
+    }
+}

@@ -1,0 +1,342 @@
+//! From values of the scalar IR to operands, with a copy wherever one is in the wrong kind of register.
+
+use super::Selector;
+use super::stage::row;
+use crate::gcn::machine::{Arg, Kind, Traits};
+use crate::ir::Gpu;
+use crate::isa::{self, OperandType};
+use crate::object::RelocationKind;
+use crate::opt::{Home, Id, Node, Op};
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+use std::ops::Range;
+
+pub(super) type Words = SmallVec<[Arg; 4]>;
+
+const NONE: u32 = u32::MAX;
+/// A copy serves users up to this many instructions apart; beyond that its register is worth more.
+const COPY_REACH: u32 = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Value {
+    /// Its first virtual register, once a user has asked for it.
+    first: u32,
+    /// Its latest entry among the copies, if that is still of this block.
+    copy: u32,
+}
+
+impl Value {
+    pub const UNUSED: Self = Self { first: NONE, copy: NONE };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Vgpr,
+    Sgpr,
+    Descriptor,
+}
+
+/// Registers that are made from a value, just before the earliest user selected so far.
+#[derive(Clone, Debug)]
+pub(super) struct Copy {
+    id: Id,
+    purpose: Purpose,
+    first: Arg,
+    code: Range<u32>,
+    previous: u32,
+}
+
+impl Selector<'_> {
+    pub(super) fn is_wanted(&self, id: Id) -> bool {
+        self.state.values[id.index()].first != NONE
+    }
+
+    pub(super) fn is_scalar(&self, id: Id) -> bool {
+        self.body[id].home == Home::Scalar
+    }
+
+    /// A node that the current one may take over, because nothing else needs it.
+    #[inline]
+    pub(super) fn sole(&self, id: Id) -> Option<&Node> {
+        Some(&self.body[id]).filter(|node| node.uses == 1 && self.is_near(node))
+    }
+
+    /// Looking into a node from elsewhere would keep its operands alive for long.
+    #[inline]
+    pub(super) fn is_near(&self, node: &Node) -> bool {
+        node.block == self.block && node.is_whole_wave() == self.mode.contains(Traits::WHOLE_WAVE)
+    }
+
+    /// The node whose registers hold a value, and the word at which it starts.
+    #[inline]
+    fn holder(&self, mut id: Id) -> (Id, u32) {
+        let mut offset = 0;
+        loop {
+            let node = &self.body[id];
+            let source = &self.body[node.args[0]];
+            match node.op {
+                Op::Part => offset += node.imm,
+                Op::Opaque | Op::Gpu(Gpu::Wqm) => {}
+                Op::Gpu(Gpu::StrictWwm | Gpu::ReadFirstLane | Gpu::ReadLane) if source.home == Home::Scalar => {}
+                Op::Escape if source.home != Home::Scalar && !source.is_bool() && source.op != Op::Tuple => {}
+                _ => return (id, offset),
+            }
+            id = node.args[0];
+        }
+    }
+
+    /// The first of the registers that a node's own code defines.
+    #[inline]
+    fn own(&mut self, id: Id) -> Arg {
+        let node = &self.body[id];
+        let file = match node.home {
+            _ if node.is_bool() || node.op == Op::Tuple => Kind::Scalar,
+            Home::Scalar => Kind::Scalar,
+            _ if node.is_whole_wave() => Kind::WholeWave,
+            _ => Kind::Vector,
+        };
+        if !self.is_wanted(id) {
+            let words = if node.is_bool() { self.wave.mask_words() } else { node.words.into() };
+            self.state.values[id.index()].first = self.function.new_registers(file, words).value;
+        }
+        Arg::new(file, self.state.values[id.index()].first)
+    }
+
+    /// The registers that a node defines.
+    #[inline]
+    pub(super) fn result(&mut self, id: Id) -> Words {
+        let (first, node) = (self.own(id), &self.body[id]);
+        row(first, if node.is_bool() { self.wave.mask_words() } else { node.words.into() })
+    }
+
+    #[inline]
+    pub(super) fn constant(&self, bits: u32, ty: OperandType) -> Arg {
+        let bits = if matches!(ty, OperandType::F16 | OperandType::B16) { bits & 0xffff } else { bits };
+        isa::inline_constant(self.chip, bits.into(), ty).map_or(Arg::new(Kind::Literal, bits), Arg::fixed)
+    }
+
+    pub(super) fn number(&self, bits: u32) -> Arg {
+        self.constant(bits, OperandType::B32)
+    }
+
+    /// What a word is, without asking for its register: a constant, or an argument that only tells its file.
+    #[inline]
+    pub(super) fn peek(&self, id: Id, ty: OperandType) -> Arg {
+        let (holder, offset) = self.holder(id);
+        let node = &self.body[holder];
+        match (node.op, node.home) {
+            (Op::Const | Op::Undef, _) => self.constant(node.imm, ty),
+            (_, Home::Scalar) => Arg::new(Kind::Scalar, holder.as_u32() + offset),
+            // A uniform value is not in the inactive lanes, so whole-wave code takes it from an SGPR.
+            (_, Home::Uniform) if self.mode.contains(Traits::WHOLE_WAVE) && !node.is_whole_wave() => {
+                Arg::new(Kind::Scalar, holder.as_u32() + offset)
+            }
+            _ => Arg::new(Kind::Vector, 0),
+        }
+    }
+
+    /// A word wherever it is.
+    #[inline]
+    pub(super) fn any(&mut self, id: Id, ty: OperandType) -> Arg {
+        let (holder, offset) = self.holder(id);
+        let node = &self.body[holder];
+        match node.op {
+            Op::Const | Op::Undef => self.constant(node.imm, ty),
+            _ if self.mode.contains(Traits::WHOLE_WAVE) && node.home == Home::Uniform && !node.is_whole_wave() => {
+                self.sgpr(id)
+            }
+            _ => self.own(holder).next(offset),
+        }
+    }
+
+    pub(super) fn word(&mut self, id: Id) -> Arg {
+        self.any(id, OperandType::B32)
+    }
+
+    /// A boolean as a lane mask. The bits of inactive lanes mean nothing.
+    pub(super) fn mask(&mut self, id: Id) -> Words {
+        match id {
+            Id::FALSE | Id::UNDEF => self.mask_at(Arg::ZERO),
+            Id::TRUE => self.mask_at(Arg::ALL_ONES),
+            _ => self.result(id),
+        }
+    }
+
+    /// Makes `words` registers from a value with `make`, or has an earlier request's code move up to here.
+    pub(super) fn shared(
+        &mut self,
+        id: Id,
+        purpose: Purpose,
+        (file, words): (Kind, u32),
+        make: impl FnOnce(&mut Self, Arg),
+    ) -> Arg {
+        let (here, node_start) = (self.state.staged.len() as u32, self.state.starts.last().copied().unwrap_or(0));
+        let copies = &self.state.copies;
+        let at = |index: u32| copies.get(index as usize).filter(|copy| copy.id == id).map(|copy| (index, copy));
+        let latest = at(self.state.values[id.index()].copy);
+        let known = std::iter::successors(latest, |(_, copy)| at(copy.previous))
+            .take(3)
+            .find(|(_, copy)| (copy.purpose, copy.first.kind) == (purpose, file));
+        let previous = latest.map_or(NONE, |(index, _)| index);
+        let first = match known.map(|(_, copy)| copy.clone()).filter(|copy| here - copy.code.start < COPY_REACH) {
+            Some(copy) if copy.code.start >= node_start => return copy.first,
+            Some(copy) => {
+                self.state.staged[copy.code.start as usize..copy.code.end as usize].fill(None);
+                copy.first
+            }
+            None => self.function.new_registers(file, words),
+        };
+        make(self, first);
+        self.state.values[id.index()].copy = self.state.copies.len() as u32;
+        self.state.copies.push(Copy { id, purpose, first, code: here..self.state.staged.len() as u32, previous });
+        first
+    }
+
+    /// A word in a VGPR.
+    #[inline]
+    pub(super) fn vgpr(&mut self, id: Id) -> Arg {
+        let word = self.word(id);
+        if word.is_vgpr() {
+            return word;
+        }
+        self.shared(id, Purpose::Vgpr, (self.vector_file(), 1), |this, to| {
+            this.copy(to, word);
+        })
+    }
+
+    /// A uniform word in an SGPR. Of a divergent one, that is the first active lane's.
+    pub(super) fn sgpr(&mut self, id: Id) -> Arg {
+        let mode = std::mem::take(&mut self.mode);
+        let word = self.word(id);
+        let word = match word.kind {
+            Kind::Scalar => word,
+            _ => self.shared(id, Purpose::Sgpr, (Kind::Scalar, 1), |this, to| this.copy_to_sgpr(to, word)),
+        };
+        self.mode = mode;
+        word
+    }
+
+    pub(super) fn copy_to_sgpr(&mut self, to: Arg, from: Arg) {
+        if from.is_vgpr() {
+            self.emit(isa::Op::v_readfirstlane_b32, &[&[to]], &[&[from]]);
+        } else {
+            self.copy(to, from);
+        }
+    }
+
+    /// A uniform word as a scalar instruction takes it: in an SGPR, or a constant.
+    pub(super) fn scalar(&mut self, id: Id) -> Arg {
+        if self.peek(id, OperandType::B32).is_constant() { self.word(id) } else { self.sgpr(id) }
+    }
+
+    /// The same, where there is no room for a literal.
+    pub(super) fn short_scalar(&mut self, id: Id) -> Arg {
+        if self.peek(id, OperandType::B32).is_inline() { self.word(id) } else { self.sgpr(id) }
+    }
+
+    pub(super) fn word_ids(&self, id: Id) -> SmallVec<[Id; 16]> {
+        (0..self.body[id].words.into()).map(|index| self.body.word(id, index)).collect()
+    }
+
+    /// Some words as one operand in VGPRs. Copies are private to it, since each has one place in one tuple.
+    pub(super) fn vgprs(&mut self, ids: &[Id]) -> Words {
+        if let [only] = ids {
+            return Words::from_slice(&[self.vgpr(*only)]);
+        }
+        let file = self.vector_file();
+        let word = |&id: &Id| {
+            let word = self.word(id);
+            if word.kind == file {
+                return word;
+            }
+            let copy = self.function.new_registers(file, 1);
+            if id == Id::UNDEF {
+                self.pseudo(crate::gcn::machine::Role::Defines, &[copy], &[]);
+            } else {
+                self.copy(copy, word);
+            }
+            copy
+        };
+        ids.iter().map(word).collect()
+    }
+
+    /// A value of any size in VGPRs.
+    pub(super) fn wide_vgprs(&mut self, id: Id) -> Words {
+        let ids = self.word_ids(id);
+        self.vgprs(&ids)
+    }
+
+    /// A uniform value of any size in SGPRs.
+    pub(super) fn wide_sgprs(&mut self, id: Id) -> Words {
+        let (node, args) = (&self.body[id], self.body.args(id));
+        if node.op != Op::Tuple {
+            return (0..node.words.into()).map(|index| self.sgpr(self.body.word(id, index))).collect();
+        }
+        // What is not in SGPRs is put there once, where the tuple is made.
+        let word =
+            |(index, &word): (u32, &Id)| if self.is_in_sgpr(word) { self.word(word) } else { self.own(id).next(index) };
+        (0..).zip(args).map(word).collect()
+    }
+
+    fn is_in_sgpr(&self, id: Id) -> bool {
+        let node = &self.body[self.holder(id).0];
+        node.home == Home::Scalar && !matches!(node.op, Op::Const | Op::Undef)
+    }
+
+    pub(super) fn complete_tuple(&mut self, id: Id) {
+        self.mode = Traits::empty();
+        let targets = self.result(id);
+        if let Some(inline) = self.inline_pair(id, OperandType::B64) {
+            self.emit(isa::Op::s_mov_b64, &[&targets], &[&inline]);
+            return;
+        }
+        for (&to, &word) in targets.iter().zip(self.body.args(id)) {
+            if !self.is_in_sgpr(word) {
+                let from = self.word(word);
+                self.copy_to_sgpr(to, from);
+            }
+        }
+    }
+
+    pub(super) fn inline_pair(&self, id: Id, ty: OperandType) -> Option<Words> {
+        let bits = self.body.wide_constant(id).filter(|_| self.body[id].words == 2)?;
+        isa::inline_constant(self.chip, bits, ty).map(|code| row(Arg::fixed(code), 2))
+    }
+
+    /// A uniform 64-bit value as a scalar instruction takes it.
+    pub(super) fn scalar_pair(&mut self, id: Id) -> Words {
+        self.inline_pair(id, OperandType::B64).unwrap_or_else(|| self.wide_sgprs(id))
+    }
+
+    pub(super) fn escape(&mut self, id: Id, node: &Node) {
+        let (targets, source) = (self.result(id), node.args[0]);
+        if self.body[source].is_bool() {
+            let mask = self.mask(source);
+            self.emit(isa::Op::v_cndmask_b32, &[&targets], &[&[Arg::ZERO], &[self.number(1)], &mask]);
+            return;
+        }
+        for (to, word) in targets.into_iter().zip(self.word_ids(source)) {
+            let from = self.word(word);
+            self.copy(to, from);
+        }
+    }
+
+    pub(super) fn symbol(&mut self, id: Id, node: &Node) {
+        let result = self.result(id);
+        let mut relocated = |kind| {
+            self.function.relocations.push((kind, node.imm));
+            Arg::new(Kind::Relocated, self.function.relocations.len() as u32 - 1)
+        };
+        if node.words == 1 {
+            let address = relocated(RelocationKind::Abs32);
+            self.emit(isa::Op::s_mov_b32, &[&result], &[&[address]]);
+            return;
+        }
+        // The addends lead back to the PC; the encoder fills them in.
+        let (low, high) = (relocated(RelocationKind::Rel32Lo), relocated(RelocationKind::Rel32Hi));
+        let pc = self.temporary(Kind::Scalar, 2);
+        self.emit(isa::Op::s_getpc_b64, &[&pc], &[]).add(Traits::GLUED);
+        self.emit(isa::Op::s_add_u32, &[&result[..1]], &[&pc[..1], &[low]]).add(Traits::GLUED);
+        self.emit(isa::Op::s_addc_u32, &[&result[1..]], &[&pc[1..], &[high]]);
+    }
+}

@@ -1,0 +1,231 @@
+//! Adds nodes to a body, numbering their values so that each is computed once.
+
+use super::{Body, Exit, Format, Id, Marks, Node, Op};
+use crate::ir::{Convention, FloatMode, Function};
+use crate::recycled::refill;
+use crate::target::Chip;
+use cranelift_entity::EntityRef;
+use std::ops::{Deref, DerefMut};
+
+/// The folding constructors are in [`fold`](super::fold).
+#[derive(Debug)]
+pub struct Builder {
+    pub body: Body,
+    pub chip: &'static Chip,
+    pub float_mode: FloatMode,
+    /// The wave runs in IEEE mode, as kernels do.
+    pub ieee: bool,
+    /// Where new nodes go, and what they came from.
+    pub block: u32,
+    pub origin: u32,
+    /// The marks of the operation being built; see [`Self::marked`].
+    pub(super) marks: Marks,
+    /// For each block, the block of the source function that it is part of, while later blocks may use its values.
+    scopes: Vec<Option<u32>>,
+    /// Open addressing; [`Id::UNDEF`] is an empty slot.
+    table: Vec<Id>,
+    entries: usize,
+}
+
+impl Deref for Builder {
+    type Target = Body;
+
+    fn deref(&self) -> &Body {
+        &self.body
+    }
+}
+
+impl DerefMut for Builder {
+    fn deref_mut(&mut self) -> &mut Body {
+        &mut self.body
+    }
+}
+
+impl Builder {
+    pub fn new(chip: &'static Chip) -> Self {
+        let (body, float_mode, marks, scopes, table) = Default::default();
+        Self { body, chip, float_mode, ieee: false, block: 0, origin: 0, marks, scopes, table, entries: 0 }
+    }
+
+    /// Until lowering ends, the body's graph and nest describe the source function.
+    pub(super) fn start(&mut self, function: &Function, expected_nodes: usize) {
+        self.body.clear();
+        self.scopes.clear();
+        refill(&mut self.table, (2 * expected_nodes).clamp(256, 1 << 16).next_power_of_two(), Id::UNDEF);
+        (self.float_mode, self.ieee) = (function.attributes.float_mode, function.convention == Convention::Kernel);
+        (self.origin, self.entries, self.marks) = (function.origin, 0, Marks::empty());
+        self.block = self.new_block(0);
+    }
+
+    pub(super) fn new_block(&mut self, source: u32) -> u32 {
+        self.scopes.push(Some(source));
+        self.body.blocks.add()
+    }
+
+    /// A block that is part of the same source block as the current one.
+    pub(super) fn sibling_block(&mut self) -> u32 {
+        self.scopes.push(self.scopes[self.block as usize]);
+        self.body.blocks.add()
+    }
+
+    /// Keeps later blocks from using a block's values, because it does not dominate them.
+    pub(super) fn close(&mut self, block: u32) {
+        self.scopes[block as usize] = None;
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.scopes[self.block as usize].is_some()
+    }
+
+    pub(super) fn end_block(&mut self, exit: Exit) {
+        self.body.block_mut(self.block).exit = exit;
+    }
+
+    /// A value from inside a loop is not reused after it, since that could make a uniform value divergent.
+    fn is_visible(&self, block: u32) -> bool {
+        block == self.block
+            || block == 0
+            || self.scopes[block as usize].zip(self.scopes[self.block as usize]).is_some_and(|(from, here)| {
+                self.graph.dominates(from, here) && self.nest.contains(self.nest.loop_of(from), here)
+            })
+    }
+
+    /// Runs `build` with marks for the float operations that it adds.
+    #[inline]
+    pub fn marked<T>(&mut self, marks: Marks, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.marks, marks);
+        let result = build(self);
+        self.marks = outer;
+        result
+    }
+
+    /// Adds a node as it is.
+    #[inline]
+    pub fn append(&mut self, mut node: Node) -> Id {
+        node.block = self.block;
+        let id = self.body.create(node, self.origin);
+        self.body.block_mut(self.block).nodes.push(id);
+        id
+    }
+
+    pub fn phi(&mut self, block: u32, is_bool: bool) -> Id {
+        let format = if is_bool { Format::Bool } else { Format::B32 };
+        self.body.add_phi(block, format)
+    }
+
+    /// Adds a pure node, unless its value is at hand.
+    pub fn intern(&mut self, mut node: Node) -> Id {
+        let slot = self.slot_of(&node);
+        let known = self.table[slot];
+        if known != Id::UNDEF && self.is_visible(self[known].block) {
+            // The one node now serves both operations, so it promises only what both do.
+            self.body.nodes[known].marks &= node.marks;
+            return known;
+        }
+        node.bits = self.known_zeros(&node);
+        if node.bits == !0 {
+            return Id::ZERO;
+        }
+        let id = self.append(node);
+        self.remember(slot, id);
+        id
+    }
+
+    /// Records that a word is at most `max`.
+    pub fn bound(&mut self, id: Id, max: u32) {
+        self.body.nodes[id].bits |= !super::low_mask(32 - max.leading_zeros());
+    }
+
+    pub fn word_constant(&mut self, value: u32) -> Id {
+        if value == 0 {
+            return Id::ZERO;
+        }
+        let node = Node { bits: !value, ..Node::new(Op::Const, Format::B32, &[]).imm(value) };
+        let slot = self.slot_of(&node);
+        if self.table[slot] != Id::UNDEF {
+            return self.table[slot];
+        }
+        let id = self.body.create(node, self.origin);
+        self.remember(slot, id);
+        id
+    }
+
+    pub fn pair_constant(&mut self, value: u64) -> Id {
+        let words = [self.word_constant(value as u32), self.word_constant((value >> 32) as u32)];
+        self.tuple(&words)
+    }
+
+    /// A constant of this format from its bits.
+    pub fn constant_in(&mut self, format: Format, bits: u64) -> Id {
+        match format.words() {
+            0 => Self::boolean(bits & 1 != 0),
+            1 => self.word_constant(bits as u32),
+            _ => self.pair_constant(bits),
+        }
+    }
+
+    pub fn boolean(value: bool) -> Id {
+        if value { Id::TRUE } else { Id::FALSE }
+    }
+
+    pub fn tuple(&mut self, words: &[Id]) -> Id {
+        let first = &self[words[0]];
+        let whole = first.args[0];
+        if words.len() == 1 {
+            return words[0];
+        }
+        if first.op == Op::Part
+            && usize::from(self[whole].words) == words.len()
+            && words.iter().enumerate().all(|(index, &word)| word == whole.part(index))
+        {
+            return whole;
+        }
+        let node = self.body.node_with(Op::Tuple, Format::B32, words).words(words.len() as u8);
+        self.intern(node)
+    }
+
+    pub fn pair(&mut self, low: Id, high: Id) -> Id {
+        self.tuple(&[low, high])
+    }
+
+    /// The slot that holds an equal node, or else the empty one where it belongs.
+    #[inline]
+    fn slot_of(&self, node: &Node) -> usize {
+        const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let mut hasher = rustc_hash::FxHasher::with_seed(node.imm as usize);
+        std::hash::Hash::hash(&node.op, &mut hasher);
+        let args = self.args_of(node);
+        let mix = |hash: u64, arg: &Id| (hash ^ arg.index() as u64).wrapping_mul(SPREAD).rotate_left(32);
+        let mut slot = args.iter().fold(std::hash::Hasher::finish(&hasher), mix) as usize;
+        loop {
+            slot &= self.table.len() - 1;
+            let id = self.table[slot];
+            let other = &self[id];
+            if id == Id::UNDEF
+                || (other.op, other.format, other.imm) == (node.op, node.format, node.imm)
+                    && self.args_of(other).iter().eq(args)
+            {
+                return slot;
+            }
+            slot += 1;
+        }
+    }
+
+    #[inline]
+    fn remember(&mut self, slot: usize, id: Id) {
+        self.table[slot] = id;
+        self.entries += 1;
+        if 2 * self.entries > self.table.len() {
+            self.grow();
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![Id::UNDEF; 4 * self.table.len()];
+        for id in std::mem::replace(&mut self.table, larger).into_iter().filter(|&id| id != Id::UNDEF) {
+            let slot = self.slot_of(&self[id]);
+            self.table[slot] = id;
+        }
+    }
+}

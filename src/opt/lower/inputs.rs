@@ -1,0 +1,94 @@
+//! Parameters, results, and the values that the hardware supplies.
+
+use super::Lowerer;
+use super::memory::Place;
+use super::values::Slot;
+use crate::ir::{Gpu, Intrinsic, Pointee, Triple, Type};
+use crate::opt::{Access, Format, Id, Input, Marks, Node, Op, Traits};
+use crate::{Error, Result};
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+
+/// The alignment of the kernel arguments, and the least of what other system pointers lead to.
+const KERNARG_ALIGN: u32 = 16;
+const SYSTEM_ALIGN: u32 = 4;
+
+impl Lowerer<'_> {
+    pub(super) fn parameters(&mut self) -> Result<()> {
+        for (index, param) in self.source.function.params.iter().enumerate() {
+            let ty = self.type_of(param.value);
+            self.state.slots[param.value.index()] = match self.source.kernel {
+                Some(kernel) => self.kernel_argument(kernel.arguments[index].offset, ty, param.pointee)?,
+                None => self.shader_argument(index as u16, ty)?,
+            };
+        }
+        Ok(())
+    }
+
+    fn shader_argument(&mut self, index: u16, ty: Type) -> Result<Slot> {
+        let mut words = 0..=u8::MAX;
+        self.assemble(ty, |this, is_bool| {
+            let word = this.new_input(Input::Param { index, word: words.next().unwrap_or(u8::MAX) }, 1);
+            if is_bool { this.b.resize(word, 32, 1, false) } else { word }
+        })
+    }
+
+    fn kernel_argument(&mut self, offset: u32, ty: Type, pointee: Pointee) -> Result<Slot> {
+        let pointer = self.system_value(Gpu::KernargSegmentPtr)?;
+        let access = Access { traits: Traits::INVARIANT, ..Access::default() };
+        let place = self.moved(Place { pointer, align: KERNARG_ALIGN, access }, offset);
+        if let Pointee::ByReference(_) = pointee { Ok(Slot::one(place.pointer)) } else { self.load_value(place, ty) }
+    }
+
+    fn new_input(&mut self, input: Input, words: u8) -> Id {
+        let node = Node::new(Op::Input, Format::B32, &[]).words(words).imm(self.b.inputs.len() as u32);
+        let id = self.b.body.create(node, self.source.function.origin);
+        self.b.inputs.push((input, id));
+        id
+    }
+
+    /// An intrinsic that has no operands and no effect.
+    pub(super) fn system_value(&mut self, op: Gpu) -> Result<Id> {
+        use Gpu::*;
+        if let Some(&(_, known)) = self.b.inputs.iter().find(|(input, _)| *input == Input::System(op)) {
+            return Ok(known);
+        }
+        let (words, align) = match (op, self.source.kernel) {
+            (WavefrontSize, _) => return Ok(self.b.word_constant(self.source.wave.lanes())),
+            (ImplicitBufferPtr, None) if self.module.triple == Triple::Mesa3d => (2, SYSTEM_ALIGN),
+            (ImplicitArgPtr, Some(kernel)) => {
+                let arguments = self.system_value(KernargSegmentPtr)?;
+                return Ok(self.b.advance(arguments, kernel.hidden_offset().into(), Marks::empty()));
+            }
+            (WorkitemIdX | WorkitemIdY | WorkitemIdZ, Some(kernel)) => {
+                let axis = op as usize - WorkitemIdX as usize;
+                let size = kernel.required_group_size.map_or(kernel.max_group_size, |size| size[axis]);
+                let id = if size > 1 { self.new_input(Input::System(op), 1) } else { Id::ZERO };
+                self.b.bound(id, size.saturating_sub(1));
+                return Ok(id);
+            }
+            (WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ, Some(_)) => (1, 1),
+            (KernargSegmentPtr, Some(_)) => (2, KERNARG_ALIGN),
+            (DispatchPtr | QueuePtr, Some(_)) if self.module.triple == Triple::Hsa => (2, SYSTEM_ALIGN),
+            (DispatchId, Some(_)) if self.module.triple == Triple::Hsa => (2, 1),
+            _ => return Err(Error::unsupported(format!("this kind of function has no {}", Intrinsic::Gpu(op)))),
+        };
+        let id = self.new_input(Input::System(op), words);
+        let low = self.b.word(id, 0);
+        self.b.nodes[low].bits = align - 1;
+        Ok(id)
+    }
+
+    /// For each word that a shader part returns, whether it goes in a VGPR: floats do, integers go in SGPRs.
+    pub(super) fn result_files(&self, ty: Type) -> Result<SmallVec<[bool; 32]>> {
+        let leaves = self.leaves(ty)?;
+        if !leaves.is_empty() && self.source.kernel.is_some() || leaves.iter().any(|(leaf, _)| leaf.element_bits() == 1)
+        {
+            return Err(Error::unsupported("an entry point cannot return this type"));
+        }
+        Ok(leaves
+            .iter()
+            .flat_map(|(leaf, _)| std::iter::repeat_n(leaf.is_float(), leaf.bits().div_ceil(32) as usize))
+            .collect())
+    }
+}

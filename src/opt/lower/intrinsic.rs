@@ -1,0 +1,190 @@
+//! Calls to intrinsics, and inline assembly.
+
+use super::values::Lanes;
+use super::{Lowerer, Slot};
+use crate::ir::{Convention, FloatPredicate, Gpu, Inst, IntPredicate, Intrinsic, Math, Type, Value};
+use crate::opt::{Format, Id, Marks, Node, Op};
+use crate::{Error, Result};
+use smallvec::SmallVec;
+
+impl Lowerer<'_> {
+    #[inline]
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Value], inst: &Inst) -> Result<Slot> {
+        match intrinsic {
+            Intrinsic::Math(op) => self.math(op, operands, inst),
+            Intrinsic::Gpu(op) => self.gpu(op, operands, inst),
+            Intrinsic::Buffer(op) => self.buffer(op, operands, inst),
+            Intrinsic::Image(op) => self.image(op, operands, inst),
+        }
+    }
+
+    fn math(&mut self, op: Math, operands: &[Value], inst: &Inst) -> Result<Slot> {
+        let Some(&first) = operands.first() else { return Ok(self.effect(Gpu::EndPgm, &[], Type::VOID)) };
+        let (ty, marks) = (self.type_of(first), self.marks(inst.flags));
+        if inst.ty.element_bits() == 0 || ty.address_space().is_some() {
+            return Err(Error::unsupported(format!("{} is not supported", Intrinsic::Math(op))));
+        }
+        if op == Math::Fma && self.has_packed_math(ty) {
+            let operands = [first, operands[1], operands[2]];
+            return Ok(self.pairwise(operands, inst, |b, [x, y, z]| b.fma(Format::V2F16, x, y, z)));
+        }
+        let operand = |index: usize| operands.get(index).copied().unwrap_or(first);
+        self.map(ty.element_count(), [first, operand(1), operand(2)], |this, args| {
+            let args = &args[..operands.len()];
+            match ty.is_float() {
+                true => this.b.marked(marks, |b| b.float_math(op, Format::of_float(ty)?, args, inst.flags)),
+                false => this.b.integer_math(op, ty.element_bits(), args),
+            }
+        })
+    }
+
+    fn gpu(&mut self, op: Gpu, operands: &[Value], inst: &Inst) -> Result<Slot> {
+        use Gpu::*;
+        let (ty, is_pixel_shader) = (inst.ty, self.source.function.convention == Convention::Ps);
+        Ok(match op {
+            SBufferLoad => self.load_constant(operands, ty),
+            BvhIntersectRay => self.intersect_ray(operands, ty)?,
+            Kill | WqmDemote => self.kill(op, operands[0])?,
+            Export | ExportCompressed => self.export(op, operands),
+            InitExec | InitExecFromInput | EndPgm | SSleep | SMemTime | SMemRealTime | SGetReg | SSendMsg
+            | SWaitcnt => self.effect(op, operands, ty),
+            SBarrier | WaveBarrier => {
+                self.note_write();
+                self.effect(op, operands, ty)
+            }
+            PsLive | LiveMask if !is_pixel_shader => Slot::one(Id::TRUE),
+            PsLive | LiveMask | WqmVote => {
+                let args: Lanes = operands.iter().map(|&operand| self.scalar(operand)).collect();
+                Slot::one(self.b.append(Node::new(Op::Gpu(op), Format::Bool, &args)))
+            }
+            Wqm | SoftWqm if !is_pixel_shader => self.slot(operands[0]),
+            Wqm | SoftWqm => self.word_by_word(Wqm, operands, &[0], ty)?,
+            StrictWwm | StrictWqm => self.whole_wave(operands[0], ty)?,
+            ReadFirstLane | ReadLane | MovDpp8 | DsSwizzle => self.word_by_word(op, operands, &[0], ty)?,
+            SetInactive | UpdateDpp | Permlane16 | PermlaneX16 | DsPermute | DsBPermute => {
+                self.word_by_word(op, operands, &[0, 1], ty)?
+            }
+            MovDpp => {
+                let operands: SmallVec<[Value; 6]> = operands[..1].iter().chain(operands).copied().collect();
+                self.word_by_word(UpdateDpp, &operands, &[0, 1], ty)?
+            }
+            WriteLane => self.word_by_word(op, operands, &[0, 2], ty)?,
+            Ballot | ICmp | FCmp => self.ballot(op, operands, ty)?,
+            InverseBallot => {
+                let (mask, bits) = (self.scalar(operands[0]), self.type_of(operands[0]).bits());
+                let mask = self.b.resize(mask, bits, self.source.wave.lanes(), false);
+                Slot::one(self.b.intern(Node::new(Op::Gpu(op), Format::Bool, &[mask])))
+            }
+            MbcntHi if self.source.wave.lanes() == 32 => self.slot(operands[1]),
+            IsShared | IsPrivate => {
+                return Err(Error::unsupported("tests of a pointer's address space are not supported"));
+            }
+            _ if operands.is_empty() => Slot::one(self.system_value(op)?),
+            _ => {
+                let args: SmallVec<[Id; 6]> = operands.iter().map(|&operand| self.packed(operand)).collect();
+                let (first, marks) = (self.type_of(operands[0]), self.marks(inst.flags));
+                let result = self.b.marked(marks, |b| b.hardware_math(op, first, ty, &args))?;
+                self.unpacked(result, ty)
+            }
+        })
+    }
+
+    /// An operation that stays where it is, whether its result is used or not.
+    fn effect(&mut self, op: Gpu, operands: &[Value], ty: Type) -> Slot {
+        let args: Lanes = operands.iter().map(|&operand| self.packed(operand)).collect();
+        let node = self.b.node_with(Op::Gpu(op), Format::B32, &args).words((ty.bits() / 32) as u8);
+        Slot::one(self.b.append(node.marks(Marks::KEEP)))
+    }
+
+    /// Channels that are not enabled become undefined, so that nothing computes them.
+    fn export(&mut self, op: Gpu, operands: &[Value]) -> Slot {
+        let (id, enabled) = (self.effect(op, operands, Type::VOID), self.immediate(operands[1]));
+        let (id, width) = (self.lane(id, 0), if op == Gpu::Export { 1 } else { 2 });
+        for (index, source) in self.b.args_mut(id)[2..][..4 / width].iter_mut().enumerate() {
+            if enabled >> (index * width) & crate::opt::low_mask(width as u32) == 0 {
+                *source = Id::UNDEF;
+            }
+        }
+        Slot::EMPTY
+    }
+
+    fn kill(&mut self, op: Gpu, survives: Value) -> Result<Slot> {
+        if self.source.function.convention != Convention::Ps {
+            return Err(Error::unsupported("only a pixel shader can kill or demote"));
+        }
+        if self.scalar(survives) != Id::TRUE {
+            self.effect(op, &[survives], Type::VOID);
+            self.split_after_kill();
+        }
+        Ok(Slot::EMPTY)
+    }
+
+    /// The words of a scalar or a vector, a boolean counting as a word.
+    pub(super) fn lane_words(&mut self, value: Value) -> Result<Lanes> {
+        if self.type_of(value).element_bits() == 0 {
+            return Err(Error::unsupported("a struct or array cannot move between lanes"));
+        }
+        Ok(self.words(value))
+    }
+
+    /// A cross-lane operation on each word of the `data` operands.
+    fn word_by_word(&mut self, op: Gpu, operands: &[Value], data: &[usize], ty: Type) -> Result<Slot> {
+        let sources =
+            data.iter().map(|&index| self.lane_words(operands[index])).collect::<Result<SmallVec<[_; 2]>>>()?;
+        let mut args: SmallVec<[Id; 6]> = SmallVec::new();
+        for (index, &operand) in operands.iter().enumerate() {
+            args.push(if data.contains(&index) { Id::UNDEF } else { self.scalar(operand) });
+        }
+        let words: Lanes = (0..sources[0].len())
+            .map(|word| {
+                data.iter().zip(&sources).for_each(|(&index, source)| args[index] = source[word]);
+                if matches!(op, Gpu::ReadFirstLane | Gpu::ReadLane | Gpu::Wqm) && self.b.constant(args[0]).is_some() {
+                    return args[0];
+                }
+                let node = self.b.node_with(Op::Gpu(op), Format::B32, &args);
+                let bits = self.b.known_zeros(&node);
+                self.b.append(Node { bits, ..node })
+            })
+            .collect();
+        let lanes = self.unpack(&words, ty);
+        Ok(self.keep(&lanes))
+    }
+
+    fn ballot(&mut self, op: Gpu, operands: &[Value], ty: Type) -> Result<Slot> {
+        let first = self.scalar(operands[0]);
+        let condition = if op == Gpu::Ballot {
+            first
+        } else {
+            let (second, code, ty) = (self.scalar(operands[1]), self.immediate(operands[2]), self.type_of(operands[0]));
+            match op {
+                Gpu::FCmp => {
+                    self.b.float_compare(FloatPredicate::from_bits(code as u8), Format::of_float(ty)?, first, second)
+                }
+                _ => {
+                    let predicate = IntPredicate::from_llvm(code).ok_or_else(|| Error::invalid("no such predicate"))?;
+                    self.b.integer_compare(predicate, ty.bits(), first, second)?
+                }
+            }
+        };
+        let wave = self.source.wave;
+        let mask =
+            self.b.append(Node::new(Op::Gpu(Gpu::Ballot), Format::B32, &[condition]).words(wave.mask_words() as u8));
+        Ok(Slot::one(self.b.resize(mask, wave.lanes(), ty.bits(), false)))
+    }
+
+    /// Mesa's optimisation barrier is assembly that holds only a comment and returns its operand.
+    pub(super) fn inline_assembly(&mut self, index: u32, operands: &[Value], ty: Type) -> Result<Slot> {
+        let asm = &self.module.asms[index as usize];
+        let is_blank = asm.text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with(';'));
+        match (asm.constraints.as_str(), operands) {
+            ("", []) if is_blank => Ok(self.effect(Gpu::WaveBarrier, &[], ty)),
+            ("=v,0" | "=s,0", &[operand]) if is_blank => {
+                let mut words = self.lane_words(operand)?;
+                words.iter_mut().for_each(|word| *word = self.b.append(Node::new(Op::Opaque, Format::B32, &[*word])));
+                let lanes = self.unpack(&words, ty);
+                Ok(self.keep(&lanes))
+            }
+            _ => Err(Error::unsupported("inline assembly other than an optimisation barrier is not supported")),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The first walk: from the IR as it was written to the scalar IR.
+//!
+//! Vectors and aggregates fall apart into their elements, and each element goes through the Builder, which expands
+//! what the chip lacks, folds and numbers values. Blocks are taken in an order in which operands come first.
+
+mod address;
+mod arithmetic;
+mod buffer;
+mod control;
+mod globals;
+mod image;
+mod inputs;
+mod intrinsic;
+mod memory;
+mod values;
+mod whole_wave;
+
+use super::{Builder, Id, Marks};
+use crate::ir::{self, Flags, Function, Inst, Module, Type, Value};
+use crate::object::{Kernel, Program};
+use crate::recycled::refill;
+use crate::target::WaveSize;
+use crate::{Error, Result};
+use cranelift_entity::EntityRef;
+use values::Slot;
+
+/// The function to lower, and how.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub module: &'a Module,
+    pub function: &'a Function,
+    pub kernel: Option<&'a Kernel>,
+    pub wave: WaveSize,
+    pub relaxed_float: bool,
+}
+
+/// The buffers of the pass.
+#[derive(Debug, Default)]
+pub struct Lowering {
+    slots: Vec<Slot>,
+    lanes: Vec<Id>,
+    flow: control::Flow,
+    globals: globals::Placement,
+}
+
+struct Lowerer<'a> {
+    b: &'a mut Builder,
+    state: &'a mut Lowering,
+    program: &'a mut Program,
+    module: &'a Module,
+    source: Source<'a>,
+    /// Why a constant could not be lowered. Operands are fetched too often to return a `Result`.
+    failure: Option<Error>,
+    writes: memory::Writes,
+}
+
+impl Lowering {
+    /// Call once for each module, before its functions.
+    pub fn start(&mut self, module: &Module) {
+        refill(&mut self.slots, module.values.len(), Slot::EMPTY);
+        self.flow.start(module);
+        self.globals.start(module);
+    }
+
+    /// Fills the Builder's body. The symbols and data that the function uses go into the program.
+    pub fn lower(&mut self, source: Source<'_>, b: &mut Builder, program: &mut Program) -> Result<()> {
+        let Source { module, function, .. } = source;
+        self.lanes.clear();
+        self.globals.start_function();
+        b.start(function, module.values.len() / module.functions.len() / 2);
+        let mut lowerer =
+            Lowerer { b, state: self, program, module, source, failure: None, writes: Default::default() };
+        lowerer.function().map_err(|error| error.at(lowerer.b.origin))
+    }
+}
+
+impl Lowerer<'_> {
+    fn function(&mut self) -> Result<()> {
+        self.order_blocks();
+        self.parameters()?;
+        for position in 0..self.b.nest.order.len() {
+            let node = self.b.nest.order[position];
+            if self.enter(node)? {
+                self.block(self.source.function.blocks[node as usize])?;
+            }
+        }
+        self.finish_flow()?;
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    fn block(&mut self, block: ir::Block) -> Result<()> {
+        for value in self.module.instructions(block) {
+            let inst = &self.module[value];
+            self.b.origin = inst.origin;
+            let slot = self.instruction(value, inst)?;
+            self.state.slots[value.index()] = slot;
+            if inst.flags.contains(Flags::RANGE) {
+                self.apply_range(value);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn instruction(&mut self, value: Value, inst: &Inst) -> Result<Slot> {
+        use ir::Op::*;
+        let ty = inst.ty;
+        match inst.op {
+            Cast(ir::CastOp::Bitcast, a) => Ok(self.bitcast(a, ty)),
+            Cast(op, a) => self.cast(op, a, inst),
+            Binary(op, a, b) => self.binary(op, a, b, inst),
+            FNeg(a) => self.negate(a, ty),
+            ICmp(predicate, a, b) => self.compare_integers(predicate, a, b),
+            FCmp(predicate, a, b) => self.compare_floats(predicate, a, b),
+            Select(condition, yes, no) => self.select(condition, yes, no, ty),
+            Freeze(a) => self.freeze(a, ty),
+            ExtractElement(vector, index) => Ok(Slot::one(self.extract_element(vector, index))),
+            InsertElement(vector, element, index) => Ok(self.insert_element(vector, element, index)),
+            ShuffleVector(a, b, mask) => self.shuffle(a, b, mask),
+            ExtractValue(aggregate, index) => self.extract_value(aggregate, index),
+            InsertValue(aggregate, member, index) => self.insert_value(aggregate, member, index),
+            Gep(indexed, operands) => self.element_address(indexed, self.module.operands(operands), inst),
+            Alloca(element, count, align_log2) => self.allocate(element, count, align_log2),
+            Load(access, pointer) => self.load(access, pointer, inst),
+            Store(access, pointer, data) => self.store(access, pointer, data, inst.flags),
+            AtomicRmw(op, access, pointer, data) => self.read_modify_write(op, access, pointer, data, inst.flags),
+            CmpXchg(access, pointer, expected, new) => {
+                self.compare_exchange(access, pointer, expected, new, inst.flags)
+            }
+            Fence(ordering, scope) => Ok(self.fence(ordering, scope)),
+            Intrinsic(intrinsic, operands) => self.intrinsic(intrinsic, self.module.operands(operands), inst),
+            Asm(index, operands) => self.inline_assembly(index, self.module.operands(operands), ty),
+            Call(callee, _) => Err(Error::unsupported(format!(
+                "the call to '{}' cannot be compiled",
+                self.module.functions[callee].name
+            ))),
+            Phi(_) => Ok(self.state.slots[value.index()]),
+            Jump(_) | Branch(..) | Switch(_) | Return(_) | Unreachable => self.leave(inst.op).map(|()| Slot::EMPTY),
+            Param(_) | Bits(..) | Bytes(_) | Zero | Undef | Poison | Elements(_) | Global(_) => self.constant(inst),
+        }
+    }
+
+    fn type_of(&self, value: Value) -> Type {
+        self.module[value].ty
+    }
+
+    /// What an instruction's flags promise, in the scalar IR's terms.
+    #[inline]
+    fn marks(&self, flags: Flags) -> Marks {
+        const MEANINGS: [(Flags, Marks); 5] = [
+            (Flags::NNAN, Marks::NNAN),
+            (Flags::NSZ, Marks::NSZ),
+            (Flags::CONTRACT, Marks::CONTRACT),
+            (Flags::NUW, Marks::NUW),
+            (Flags::NSW, Marks::NSW),
+        ];
+        let relaxed = if self.source.relaxed_float { Marks::CONTRACT | Marks::NSZ } else { Marks::empty() };
+        MEANINGS.iter().fold(relaxed, |marks, &(flag, mark)| if flags.contains(flag) { marks | mark } else { marks })
+    }
+
+    fn apply_range(&mut self, value: Value) {
+        let (Some(&(first, end)), Type::I32) = (self.module.ranges.get(&value), self.type_of(value)) else { return };
+        let id = self.scalar(value);
+        if first < end && self.b.constant(id).is_none() {
+            self.b.bound(id, (end - 1) as u32);
+        }
+    }
+}
