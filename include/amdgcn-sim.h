@@ -63,8 +63,8 @@ typedef enum amdgcn_sim_wave_state {
   AMDGCN_SIM_WAVE_FELL_THROUGH = 3,
 } amdgcn_sim_wave_state;
 
-// Up to 32 bits of a register or of memory.
-typedef struct Word Word;
+// How long to look for inputs, for each entry point.
+typedef struct Effort Effort;
 
 // One chip with its memory, one program, and one group of waves.
 typedef struct amdgcn_sim amdgcn_sim;

@@ -11,6 +11,7 @@ mod input;
 mod options;
 mod output;
 mod report;
+mod run;
 mod targets;
 
 use clap::{Parser, Subcommand};
@@ -33,6 +34,7 @@ enum Command {
     Check(check::Args),
     Asm(asm::Args),
     Disasm(disasm::Args),
+    Run(run::Args),
     Targets(targets::Args),
 }
 
@@ -42,6 +44,7 @@ fn run() -> Outcome {
         Command::Check(args) => check::run(&args),
         Command::Asm(args) => asm::run(&args),
         Command::Disasm(args) => disasm::run(&args),
+        Command::Run(args) => run::run(&args),
         Command::Targets(args) => targets::run(&args),
     }
 }

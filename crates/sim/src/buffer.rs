@@ -39,6 +39,12 @@ impl Buffer {
         Self { generation: chip.generation, words }
     }
 
+    /// The buffer as `addr64` sees it: it starts at `address`, and has no stride and no end.
+    #[must_use]
+    pub fn unchecked_at(self, address: u64) -> Self {
+        Self { words: [address as u32, bits((address >> 32) as u32, 0, 16), u32::MAX, self.words[3]], ..self }
+    }
+
     pub fn base(self) -> u64 {
         u64::from(self.words[0]) | u64::from(bits(self.words[1], 0, 16)) << 32
     }
@@ -54,6 +60,11 @@ impl Buffer {
 
     pub fn is_swizzled(self) -> bool {
         bits(self.words[1], 31, 1) != 0
+    }
+
+    /// The bytes of a record that stay together in a swizzled buffer.
+    pub fn element_size(self) -> u32 {
+        if self.generation <= Generation::Gfx8 { 2 << bits(self.words[3], 19, 2) } else { 4 }
     }
 
     fn adds_lane(self) -> bool {
@@ -91,7 +102,7 @@ impl Buffer {
         if !self.is_swizzled() {
             return (index * stride + offset) & u64::from(u32::MAX);
         }
-        let element = if self.generation <= Generation::Gfx8 { 2 << bits(self.words[3], 19, 2) } else { 4 };
+        let element = u64::from(self.element_size());
         let run = 8 << bits(self.words[3], 21, 2);
         (index / run * stride + offset / element * element) * run + index % run * element + offset % element
     }

@@ -77,12 +77,6 @@ impl Bytes {
         &self.undefined
     }
 
-    /// Adds `size` undefined bytes at the end.
-    pub fn grow(&mut self, size: usize) {
-        self.data.resize(self.data.len() + size, 0);
-        self.undefined.resize(self.data.len(), u8::MAX);
-    }
-
     /// `None` past the end.
     pub fn load(&self, offset: u64, size: u32) -> Option<Word> {
         let range = span(offset, size)?;
@@ -118,41 +112,61 @@ pub(crate) fn little_endian(bytes: &[u8]) -> u32 {
 
 /// Memory made of separate regions. An access that leaves its region is stray.
 #[derive(Clone, Debug, Default)]
-pub struct Regions(BTreeMap<u64, Bytes>);
+pub struct Regions {
+    regions: BTreeMap<u64, Bytes>,
+    /// For the start of a region, the address up to which a load may overrun it.
+    read_limits: BTreeMap<u64, u64>,
+}
 
 impl Regions {
     /// Fails if the region overlaps another.
     pub fn map(&mut self, address: u64, bytes: impl Into<Bytes>) -> Result<()> {
         let bytes = bytes.into();
         let last = address.checked_add(bytes.data.len().max(1) as u64 - 1);
-        let below = |last| self.0.range(..=last).next_back();
+        let below = |last| self.regions.range(..=last).next_back();
         let is_free = |(&start, other): (&u64, &Bytes)| start < address && start + other.data.len() as u64 <= address;
         if last.is_none_or(|last| !below(last).is_none_or(is_free)) {
             return Err(Fault::invalid(format!("the region at {address:#x} overlaps another, or the end of memory")));
         }
-        self.0.insert(address, bytes);
+        self.regions.insert(address, bytes);
         Ok(())
+    }
+
+    /// Lets loads run on past the region at `address`, to the next multiple of `alignment`. They find undefined bytes.
+    pub fn allow_reads_past(&mut self, address: u64, alignment: usize) {
+        let size = self.region(address).map_or(0, |bytes| bytes.data.len().next_multiple_of(alignment));
+        self.read_limits.insert(address, address.saturating_add(size as u64));
+    }
+
+    fn load_past_end(&self, start: u64, bytes: &Bytes, address: u64, size: u32) -> Option<Word> {
+        self.read_limits.get(&start).filter(|&&limit| address.saturating_add(size.into()) <= limit)?;
+        let byte = |at: u32| bytes.load(address - start + u64::from(at), 1).unwrap_or(Word::UNDEFINED);
+        Some((0..size).fold(Word::ZERO, |word, at| word.insert(8 * at, 8, byte(at))))
     }
 
     /// Takes away the region that starts at `address`.
     pub fn unmap(&mut self, address: u64) -> Option<Bytes> {
-        self.0.remove(&address)
+        self.read_limits.remove(&address);
+        self.regions.remove(&address)
     }
 
     /// The region that starts at `address`.
     pub fn region(&self, address: u64) -> Option<&Bytes> {
-        self.0.get(&address)
+        self.regions.get(&address)
     }
 }
 
 impl Memory for Regions {
     fn load(&mut self, address: u64, size: u32, _: Origin) -> Result<Word> {
-        let region = self.0.range(..=address).next_back();
-        region.and_then(|(start, bytes)| bytes.load(address - start, size)).ok_or_else(|| stray(address, size))
+        let region = self.regions.range(..=address).next_back();
+        let load = |(&start, bytes): (&u64, &Bytes)| {
+            bytes.load(address - start, size).or_else(|| self.load_past_end(start, bytes, address, size))
+        };
+        region.and_then(load).ok_or_else(|| stray(address, size))
     }
 
     fn store(&mut self, address: u64, size: u32, value: Word, _: Origin) -> Result<()> {
-        let region = self.0.range_mut(..=address).next_back();
+        let region = self.regions.range_mut(..=address).next_back();
         region.and_then(|(start, bytes)| bytes.store(address - start, size, value)).ok_or_else(|| stray(address, size))
     }
 }

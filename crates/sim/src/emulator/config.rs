@@ -46,6 +46,8 @@ pub struct Config {
     pub lds: u32,
     /// The group may span the two compute units of a workgroup processor.
     pub wgp: bool,
+    /// On gfx7 and gfx8, the address from which FLAT_SCRATCH counts.
+    pub private_base: u64,
     pub stage: Stage,
     pub strictness: Strictness,
     /// The most instructions that all waves together may run.
@@ -63,11 +65,12 @@ impl Config {
         Self {
             entry: code.address(),
             end: None,
-            sgprs: 128,
+            sgprs: super::hazards::fixed_sgprs(code.chip()).unwrap_or(128),
             vgprs: 256,
             mode: Mode::EXACT,
             lds: 0,
             wgp: false,
+            private_base: 0,
             stage: Stage::General,
             strictness: Strictness::Own,
             step_limit: Self::DEFAULT_STEP_LIMIT,

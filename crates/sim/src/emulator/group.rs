@@ -1,9 +1,15 @@
 //! A group of waves that share LDS and barriers.
 
+use std::collections::HashSet;
+
+use super::hazards::fixed_sgprs;
+use super::machine::Machine;
+use super::memory::Lds;
+use super::vector::Bench;
 use super::{Code, Config, LANES, Status, Wave};
 use crate::image::{Attributes, Images};
 use crate::memory::{Bytes, Memory};
-use crate::{Fault, Result, Word};
+use crate::{Fault, Result, Rule, Word};
 
 /// The world outside a group.
 pub struct Devices<'a> {
@@ -48,11 +54,39 @@ pub struct Group {
     code: Code,
     config: Config,
     waves: Vec<Wave>,
-    lds: Bytes,
-    exports: Vec<Export>,
-    messages: Vec<Message>,
-    warnings: Vec<Fault>,
-    steps: u64,
+    shared: Shared,
+}
+
+/// What all waves of a group work on.
+#[derive(Default)]
+pub(super) struct Shared {
+    pub lds: Lds,
+    /// Allocated by its first use.
+    pub gds: Lds,
+    pub exports: Vec<Export>,
+    pub messages: Vec<Message>,
+    pub warnings: Vec<Fault>,
+    /// The instructions that have a warning.
+    pub warned: HashSet<u64>,
+    pub steps: u64,
+    pub bench: Option<Box<Bench>>,
+}
+
+impl Shared {
+    /// Keeps an endless loop from filling memory before it meets the step limit.
+    pub fn check_room(&self) -> Result<()> {
+        const MOST_EVENTS: usize = 1 << 16;
+        if self.exports.len() + self.messages.len() < MOST_EVENTS {
+            return Ok(());
+        }
+        Err(Fault::new(Rule::StepLimit, format!("still running after {MOST_EVENTS} exports and messages")))
+    }
+}
+
+impl Export {
+    pub fn is_position(&self) -> bool {
+        (12..=16).contains(&self.target)
+    }
 }
 
 impl Group {
@@ -64,17 +98,14 @@ impl Group {
                 chip.name, chip.limits.lds, config.lds
             )));
         }
-        let lds = Bytes::undefined(config.lds as usize);
-        Ok(Self {
-            code: code.clone(),
-            config,
-            waves: vec![],
-            lds,
-            exports: vec![],
-            messages: vec![],
-            warnings: vec![],
-            steps: 0,
-        })
+        if let Some(count) = fixed_sgprs(chip).filter(|&count| count != config.sgprs) {
+            return Err(Fault::new(
+                Rule::Hazard,
+                format!("{} needs exactly {count} SGPRs declared, not {}", chip.name, config.sgprs),
+            ));
+        }
+        let shared = Shared { lds: Lds::new(Bytes::undefined(config.lds as usize)), ..Shared::default() };
+        Ok(Self { code: code.clone(), config, waves: Vec::new(), shared })
     }
 
     /// Adds a wave in which EXEC is set and all other registers are undefined.
@@ -93,30 +124,35 @@ impl Group {
     }
 
     pub fn lds(&self) -> &Bytes {
-        &self.lds
+        &self.shared.lds.bytes
     }
 
     pub fn lds_mut(&mut self) -> &mut Bytes {
-        &mut self.lds
+        &mut self.shared.lds.bytes
     }
 
     /// In the order in which they ran, as are the messages.
     pub fn exports(&self) -> &[Export] {
-        &self.exports
+        &self.shared.exports
     }
 
     pub fn messages(&self) -> &[Message] {
-        &self.messages
+        &self.shared.messages
     }
 
     /// The disputed rules that foreign code broke, once for each instruction.
     pub fn warnings(&self) -> &[Fault] {
-        &self.warnings
+        &self.shared.warnings
     }
 
     /// The instructions run so far.
     pub fn steps(&self) -> u64 {
-        self.steps
+        self.shared.steps
+    }
+
+    /// Lets the groups of a dispatch share one limit.
+    pub(super) fn count_steps_from(&mut self, steps: u64, limit: u64) {
+        (self.shared.steps, self.config.step_limit) = (steps, limit);
     }
 
     pub fn is_finished(&self) -> bool {
@@ -125,14 +161,28 @@ impl Group {
 
     /// Runs until every wave has ended.
     pub fn run(&mut self, devices: &mut Devices) -> Result<()> {
-        while !self.is_finished() {
-            self.step(devices)?;
+        while let Some(mut machine) = self.next_turn(devices) {
+            while machine.wave.status == Status::Running {
+                machine.step()?;
+            }
         }
         Ok(())
     }
 
     /// Runs one instruction of the wave whose turn it is.
-    pub fn step(&mut self, _devices: &mut Devices) -> Result<()> {
-        Err(Fault::unsupported("instructions cannot be decoded yet"))
+    pub fn step(&mut self, devices: &mut Devices) -> Result<()> {
+        self.next_turn(devices).map_or(Ok(()), |mut machine| machine.step())
+    }
+
+    fn next_turn<'a, 'd>(&'a mut self, devices: &'a mut Devices<'d>) -> Option<Machine<'a, 'd>> {
+        let first_running = |waves: &[Wave]| waves.iter().position(|wave| wave.status == Status::Running);
+        if first_running(&self.waves).is_none() {
+            self.shared.lds.pass_barrier(&self.waves);
+            let waiting = self.waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier);
+            waiting.for_each(|wave| wave.status = Status::Running);
+        }
+        let index = first_running(&self.waves)?;
+        let (code, config, shared) = (&self.code, &self.config, &mut self.shared);
+        Some(Machine { code, config, wave: &mut self.waves[index], index: index as u32, shared, devices, offset: 0 })
     }
 }

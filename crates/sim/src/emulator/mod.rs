@@ -6,10 +6,24 @@
 
 mod code;
 mod config;
+mod control;
+mod definedness;
+mod dispatch;
 mod group;
+mod hazards;
+mod machine;
+mod memory;
+mod registers;
+mod row;
+mod scalar;
+mod step;
+mod vector;
+mod waits;
 mod wave;
 
 pub use code::Code;
 pub use config::{Config, Stage, Strictness};
+pub use dispatch::{Argument, Dispatch, Report};
 pub use group::{Devices, Export, Group, Message};
-pub use wave::{LANES, Status, Wave};
+pub use row::LANES;
+pub use wave::{Status, Wave};

@@ -3,10 +3,12 @@
 use amdgcn::isa::Operand;
 
 use super::Config;
+use super::definedness::Wide;
+use super::hazards::History;
+use super::row::Row;
+use super::waits::Waits;
+use crate::math::Mode;
 use crate::{Fault, Result, Rule, Word};
-
-/// The lanes of the widest wave.
-pub const LANES: usize = 64;
 
 /// What a register holds before its first write: a value that stands out, and is no small number or plain float.
 const UNWRITTEN: Word = Word { bits: 0xcdcd_cdcd, undefined: u32::MAX };
@@ -21,45 +23,45 @@ pub enum Status {
     FellThrough,
 }
 
-/// One VGPR.
-#[derive(Clone, Copy)]
-pub(super) struct Row {
-    pub bits: [u32; LANES],
-    /// The lanes with any undefined bit. Only for these does `undefined` mean anything, so most instructions never
-    /// touch it.
-    pub tainted: u64,
-    pub undefined: [u32; LANES],
-}
-
-impl Row {
-    pub const fn splat(word: Word) -> Self {
-        let tainted = if word.is_defined() { 0 } else { u64::MAX };
-        Self { bits: [word.bits; LANES], tainted, undefined: [word.undefined; LANES] }
-    }
-
-    pub fn get(&self, lane: usize) -> Word {
-        Word { bits: self.bits[lane], undefined: if self.tainted >> lane & 1 != 0 { self.undefined[lane] } else { 0 } }
-    }
-
-    pub fn set(&mut self, lane: usize, word: Word) {
-        (self.bits[lane], self.undefined[lane]) = (word.bits, word.undefined);
-        self.tainted = self.tainted & !(1 << lane) | u64::from(!word.is_defined()) << lane;
-    }
-}
-
 pub struct Wave {
     pub(super) lanes: u32,
     /// By operand code, so VCC, M0 and EXEC are among them.
     pub(super) sgprs: [Word; 128],
     pub(super) vgprs: Vec<Row>,
+    /// One bit.
+    pub(super) scc: Word,
+    pub(super) mode: Mode,
+    /// From gfx10 on; before that it is a pair of SGPRs.
+    pub(super) flat_scratch: [Word; 2],
     pub(super) pc: u64,
+    /// Where the last jump through a register led.
+    pub(super) last_jump: Option<u64>,
     pub(super) status: Status,
+    pub(super) waits: Waits,
+    pub(super) history: History,
+    /// The most SGPRs named so far, and the most needed for VCC and its like.
+    pub(super) sgprs_used: (u32, u32),
 }
 
 impl Wave {
+    /// The bit of the MODE register that `s_set_gpr_idx_on` sets.
+    pub(super) const INDEXES_VGPRS: u32 = 1 << 27;
+
     pub(super) fn new(config: &Config, lanes: u32, exec: u64) -> Self {
-        let vgprs = vec![Row::splat(UNWRITTEN); config.vgprs.min(256) as usize];
-        let mut wave = Self { lanes, sgprs: [UNWRITTEN; 128], vgprs, pc: config.entry, status: Status::Running };
+        let mut wave = Self {
+            lanes,
+            sgprs: [UNWRITTEN; 128],
+            vgprs: vec![Row::splat(UNWRITTEN); config.vgprs.min(256) as usize],
+            scc: UNWRITTEN.extract(0, 1),
+            mode: config.mode,
+            flat_scratch: [UNWRITTEN; 2],
+            pc: config.entry,
+            last_jump: None,
+            status: Status::Running,
+            waits: Waits::default(),
+            history: History::default(),
+            sgprs_used: (0, 0),
+        };
         wave.sgprs[usize::from(Operand::NULL)] = Word::ZERO;
         wave.set_exec(exec);
         wave
@@ -79,8 +81,51 @@ impl Wave {
     }
 
     pub fn exec(&self) -> u64 {
-        let half = |index: usize| u64::from(self.sgprs[usize::from(Operand::EXEC) + index].bits);
-        (half(0) | half(1) << 32) & self.all_lanes()
+        self.mask(Operand::EXEC).bits
+    }
+
+    pub(super) fn indexes_vgprs(&self) -> bool {
+        self.mode.register & Self::INDEXES_VGPRS != 0
+    }
+
+    /// The lane mask that starts at the scalar register `code`.
+    #[inline]
+    pub(super) fn mask(&self, code: u16) -> Wide {
+        self.read(Operand::new(code, 2)).masked(self.all_lanes())
+    }
+
+    /// One or two scalar registers.
+    #[inline]
+    pub(super) fn read(&self, operand: Operand) -> Wide {
+        let has_high = operand.words > 1 && operand.code != Operand::NULL;
+        let high = if has_high { self.sgpr(u32::from(operand.code) + 1) } else { Word::ZERO };
+        Wide::join(self.sgpr(operand.code.into()), high)
+    }
+
+    /// Does nothing for an absent operand or for `null`.
+    #[inline]
+    pub(super) fn write(&mut self, operand: Operand, value: Wide) {
+        (0..usize::from(operand.words.min(2))).for_each(|word| self.write_word(operand, word, value.word(word)));
+    }
+
+    #[inline]
+    pub(super) fn write_word(&mut self, operand: Operand, word: usize, value: Word) {
+        if let Some(register) = self.sgprs.get_mut(usize::from(operand.code) + word)
+            && operand.code != Operand::NULL
+        {
+            *register = value;
+        }
+    }
+
+    /// A word of a vector operand, which has been checked against the declared count.
+    #[inline]
+    pub(super) fn row(&self, operand: Operand, word: usize) -> &Row {
+        &self.vgprs[usize::from(operand.code - Operand::FIRST_VGPR) + word]
+    }
+
+    #[inline]
+    pub(super) fn row_mut(&mut self, operand: Operand, word: usize) -> &mut Row {
+        &mut self.vgprs[usize::from(operand.code - Operand::FIRST_VGPR) + word]
     }
 
     pub fn set_exec(&mut self, lanes: u64) {

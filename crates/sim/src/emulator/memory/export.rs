@@ -1,0 +1,45 @@
+//! Exports.
+
+use amdgcn::isa::Field;
+use amdgcn::target::Generation;
+
+use super::super::machine::Machine;
+use super::super::registers::Registers;
+use super::super::step::Facts;
+use super::super::waits::Queue;
+use super::super::{Export, LANES};
+use crate::{Result, Word, ones};
+
+const FIRST_POSITION: u32 = 12;
+const FIRST_PARAMETER: u32 = 32;
+
+pub fn run(machine: &mut Machine, facts: &Facts) -> Result<()> {
+    let mut export = Export {
+        wave: machine.index,
+        instruction: machine.offset,
+        target: facts.get(Field::TARGET),
+        enabled: facts.get(Field::ENABLE),
+        done: facts.has(Field::DONE),
+        compressed: facts.has(Field::COMPRESSED),
+        valid_mask: facts.has(Field::VALID_MASK),
+        lanes: machine.exec()?,
+        values: Box::new([[Word::UNDEFINED; LANES]; 4]),
+    };
+    for (values, source) in export.values.iter_mut().zip(facts.inst.src).filter(|(_, source)| !source.is_none()) {
+        ones(export.lanes).for_each(|lane| values[lane] = machine.word(source, 0, lane));
+    }
+    let is_dropped = export.lanes == 0 && !export.done && !export.valid_mask;
+    if is_dropped && export.target == FIRST_POSITION && facts.chip.generation == Generation::Gfx10 {
+        machine
+            .hazard(true, "on gfx10.1, an export of position 0 with no lanes needs the valid mask or the done bit")?;
+    }
+    let queue = match export.target {
+        _ if export.is_position() => Queue::Position,
+        FIRST_PARAMETER.. => Queue::Parameter,
+        _ => Queue::Colour,
+    };
+    machine.hold(facts, queue, facts.reads | Registers::EXEC, None);
+    machine.shared.check_room()?;
+    machine.shared.exports.push(export);
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! FLAT, GLOBAL and SCRATCH.
+
+use amdgcn::isa::{Format, Operand, slot};
+use amdgcn::target::Generation;
+
+use super::super::Config;
+use super::super::definedness::Wide;
+use super::super::machine::Machine;
+use super::super::step::{Action, Facts};
+use super::super::waits::Queue;
+use super::transfer::{Space, Target, Transfer};
+use crate::{Result, Word, ones};
+
+pub fn prepare(facts: &Facts) -> Option<Action> {
+    let transfer = Transfer::named(facts.name)?;
+    Some(Box::new(move |machine, facts| run(machine, facts, transfer)))
+}
+
+fn run(machine: &mut Machine, facts: &Facts, transfer: Transfer) -> Result<()> {
+    let (exec, mut in_lds) = (machine.exec()?, 0);
+    for lane in ones(exec) {
+        let target = target(machine, facts, lane)?;
+        if let Target::Linear(Space::Lds, address) = target {
+            machine.check_lds_alignment(facts, address, transfer.bytes)?;
+            in_lds |= 1 << lane;
+        }
+        machine.transfer(facts, transfer, transfer.data(facts), target, lane)?;
+    }
+    // The half of a FLAT instruction that has no lanes returns at once, out of order before gfx10.
+    let is_ordered = !facts.is_before(Generation::Gfx10);
+    if is_ordered || in_lds == 0 || in_lds != exec {
+        machine.issue_vector(facts);
+    }
+    if in_lds != 0 {
+        machine.issue_lds(facts, if is_ordered { Queue::Lds } else { Queue::FlatLds });
+    } else if is_ordered && facts.format == Format::Flat {
+        machine.wave.waits.issue(facts.chip, Queue::Lds);
+    }
+    Ok(())
+}
+
+fn target(machine: &Machine, facts: &Facts, lane: usize) -> Result<Target> {
+    let vector = facts.inst.src[slot::ADDRESS];
+    let high = if vector.words == 2 { machine.word(vector, 1, lane) } else { Word::ZERO };
+    let own = match facts.name.ends_with("addtid") {
+        true => 4 * lane as u64,
+        false => Wide::join(machine.word(vector, 0, lane), high).defined("the address")?,
+    };
+    let base = machine.source(facts, slot::BASE)?.defined("the address")?.wrapping_add(own);
+    let address = base.wrapping_add_signed(facts.inst.imm.into());
+    // The aperture is chosen before the offset is added.
+    match (facts.format, (base >> 32) as u32) {
+        (Format::Flat, Config::SHARED_APERTURE) => Ok(Target::Linear(Space::Lds, (address as u32).into())),
+        (Format::Scratch, _) | (Format::Flat, Config::PRIVATE_APERTURE) => {
+            let start = scratch_base(machine, facts)?.wrapping_add(4 * lane as u64);
+            Ok(Target::Scratch { start, stride: 4 * u64::from(facts.wave.lanes()), offset: address as u32 })
+        }
+        _ => Ok(Target::Linear(Space::Global, address)),
+    }
+}
+
+fn scratch_base(machine: &Machine, facts: &Facts) -> Result<u64> {
+    let [low, high] = machine.wave.flat_scratch;
+    let pair = match facts.chip.generation {
+        Generation::Gfx7 => machine.wave.read(Operand::new(104, 2)),
+        Generation::Gfx8 | Generation::Gfx9 => machine.wave.read(Operand::new(102, 2)),
+        _ => Wide::join(low, high),
+    };
+    let pair = pair.defined("FLAT_SCRATCH")?;
+    // Before gfx9 it holds a size, and an offset in units of 256 bytes.
+    Ok(if facts.is_before(Generation::Gfx9) { machine.config.private_base.wrapping_add(pair >> 32 << 8) } else { pair })
+}
