@@ -4,7 +4,7 @@ use super::devices::{Frozen, thread};
 use super::machine::registers;
 use super::{Failure, Share};
 use crate::emulator::{Code, Group};
-use crate::interpreter::{Address, Column, Launch, Plan, SEVERAL, Scalar, Space, Trace};
+use crate::interpreter::{Address, Column, Export, Launch, Plan, SEVERAL, Scalar, Space, Trace};
 use crate::{Word, ones};
 use amdgcn::ir::{Aggregate, Convention, Type, Value};
 use std::collections::BTreeMap;
@@ -156,7 +156,11 @@ impl Comparison<'_> {
     fn pixels(&self) -> Outcome {
         for (wave, (start, ending)) in (0..).zip(self.launch.waves.iter().zip(&self.trace.endings)) {
             let last = self.group.exports().iter().rfind(|export| export.wave == wave && export.valid_mask);
-            if self.plan.entry.convention != Convention::Ps || self.plan.entry.result != Type::VOID {
+            let reports = |export: &Export| export.valid_mask && u32::from(export.thread / 64) == wave;
+            let is_all_discarded = ending.discarded == start.lanes && last.is_some();
+            if self.plan.entry.convention != Convention::Ps
+                || !is_all_discarded && !self.trace.exports.iter().any(reports)
+            {
                 continue;
             }
             let (expected, actual) = (start.lanes & !ending.discarded, last.map_or(start.lanes, |export| export.lanes));

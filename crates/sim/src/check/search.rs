@@ -9,7 +9,7 @@ use super::launch::Profile;
 use super::machine::Machine;
 use super::roles::{Roles, roles};
 use super::steer::Steering;
-use super::world::{Genome, World, dice};
+use super::world::{Genome, MOODS, World, dice};
 use super::{Effort, Failure, Figures, Report, Share, Verdict};
 use crate::emulator::Devices;
 use crate::interpreter::{Launch, Plan, Races, Site, StopKind, Trace};
@@ -50,6 +50,7 @@ pub struct Search<'a> {
     /// How often the search has aimed at each block.
     tries: SecondaryMap<Block, u32>,
     fresh_genomes: usize,
+    first_mood: usize,
     steps: u64,
     step_limit: u64,
     /// Why the last run proved nothing.
@@ -84,6 +85,7 @@ impl<'a> Search<'a> {
             parents: Vec::new(),
             tries: SecondaryMap::new(),
             fresh_genomes: 0,
+            first_mood: (seed % MOODS as u64) as usize,
             steps: 0,
             step_limit,
             obstacle: Failure::new("it has no outputs that are defined"),
@@ -169,7 +171,7 @@ impl<'a> Search<'a> {
             |site: &Site| matches!(self.plan.module[self.plan.slots[site.slot()].producer].op, Op::Param(_));
         genes.retain(|site, _| is_argument(site) || self.dice.bool());
         self.fresh_genomes += 1;
-        Genome { seed: self.dice.u64(..), mood: self.fresh_genomes - 1, genes }
+        Genome { seed: self.dice.u64(..), mood: self.first_mood + self.fresh_genomes - 1, genes }
     }
 
     fn try_genome(&mut self, genome: &Genome) -> Result<Option<Remedy>, Verdict> {

@@ -4,7 +4,7 @@
 //! the interpreter shows what the new inputs really reach.
 
 use super::roles::{Role, Roles};
-use super::world::{Gene, Genome, LARGE, Style, TINY, ZERO};
+use super::world::{Gene, Genome, LARGE, MOODS, Style, TINY, ZERO};
 use crate::interpreter::{Format, Plan, Slot, low_bits};
 use amdgcn::ir::*;
 use cranelift_entity::EntitySet;
@@ -67,7 +67,7 @@ impl Steering<'_> {
         for site in self.causes(instructions).into_iter().map(|slot| slot.site(0)) {
             let role = self.roles[site];
             if self.dice.u32(..odds) == 0 {
-                let gene = self.genome.draw(role, self.dice.usize(..12), self.dice);
+                let gene = self.genome.draw(role, self.dice.usize(..MOODS), self.dice);
                 let style =
                     style.filter(|_| matches!(role, Role::Integer | Role::Fields | Role::Offset | Role::Number));
                 // Bits that were steered mostly stay, since the path may depend on them.

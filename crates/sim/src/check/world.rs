@@ -20,6 +20,8 @@ pub enum Style {
     /// An integer from the first bound up to the second.
     Integer(u32, u32),
     Bits,
+    /// Integers near zero, on either side, and near the ends of the signed range.
+    Extreme,
     /// A float from the first bound up to the second.
     Real(i16, i16),
     /// Round floats, and now and then a zero, a denormal, an infinity or a NaN.
@@ -37,10 +39,12 @@ const SIGNED: Style = Style::Real(-2, 2);
 const WIDE: Style = Style::Real(0, 40);
 
 /// Each seed has one of these moods, so that all its inputs tend the same way. A site draws its style from the row.
-const INTEGER_MOODS: [[Style; 6]; 3] = [
+const INTEGER_MOODS: [[Style; 6]; 5] = [
     [ZERO, TINY, SMALL, SMALL, MEDIUM, MEDIUM],
     [ZERO, ZERO, TINY, TINY, SMALL, SMALL],
     [SMALL, SMALL, MEDIUM, MEDIUM, MEDIUM, MEDIUM],
+    [ZERO, TINY, SMALL, MEDIUM, Style::Bits, Style::Extreme],
+    [ZERO, TINY, TINY, SMALL, SMALL, MEDIUM],
 ];
 const FLOAT_MOODS: [[Style; 6]; 4] = [
     [UNIT; 6],
@@ -48,6 +52,8 @@ const FLOAT_MOODS: [[Style; 6]; 4] = [
     [UNIT, UNIT, UNIT, UNIT, SIGNED, SIGNED],
     [UNIT, UNIT, SIGNED, SIGNED, WIDE, Style::Awkward],
 ];
+/// The combinations of the two.
+pub const MOODS: usize = INTEGER_MOODS.len() * FLOAT_MOODS.len();
 const AWKWARD: [f64; 16] =
     [0.0, 0.0, -0.0, 1.0, 1.0, -1.0, 0.5, 0.5, 2.0, 0.25, 3.0, -0.5, 1e-40, 1e30, f64::INFINITY, f64::NAN];
 
@@ -81,11 +87,12 @@ impl Genome {
     pub fn draw(&self, role: Role, mood: usize, dice: &mut fastrand::Rng) -> Gene {
         let styles = match role {
             Role::Packed => [Style::Bits; 6],
-            Role::Number => INTEGER_MOODS[2],
+            Role::Data if mood % 4 == 3 => [UNIT, SIGNED, SMALL, Style::Bits, Style::Extreme, Style::Awkward],
+            Role::Number if mood % INTEGER_MOODS.len() != 3 => INTEGER_MOODS[2],
             Role::Divisor => INTEGER_MOODS[mood % INTEGER_MOODS.len()]
                 .map(|style| if matches!(style, ZERO | TINY) { FEW } else { style }),
             Role::Fields if mood % 4 != 0 => [SMALL, Style::Bits, Style::Bits, Style::Bits, Style::Bits, Style::Bits],
-            Role::Integer | Role::Fields | Role::Offset => INTEGER_MOODS[mood % INTEGER_MOODS.len()],
+            Role::Number | Role::Integer | Role::Fields | Role::Offset => INTEGER_MOODS[mood % INTEGER_MOODS.len()],
             _ => FLOAT_MOODS[mood % FLOAT_MOODS.len()],
         };
         Gene { style: styles[dice.usize(..styles.len())], salt: dice.u32(..), mask: 0, value: 0, sometimes: false }
@@ -183,13 +190,14 @@ impl<'a> World<'a> {
         };
         let mut element = || match gene.style {
             _ if site.half() == 1 && role == Role::Data && self.roles[site.slot().site(0)] > Role::Packed => 0,
-            Style::Integer(..) | Style::Bits if role == Role::Offset => {
+            Style::Integer(..) | Style::Bits | Style::Extreme if role == Role::Offset => {
                 let (low, high) = if let Style::Integer(low, high) = gene.style { (low, high) } else { (0, 1 << 16) };
                 dice.u32(low..=high) * ALIGNMENT
             }
             Style::Integer(low, high) => dice.u32(low..=high),
             Style::Bits if role == Role::Halves => dice.u32(..) & !0x4000,
             Style::Bits => dice.u32(..),
+            Style::Extreme => dice.i32(-4..4) as u32 ^ u32::from(dice.u32(..3) == 0) << (width - 1),
             Style::Real(low, high) => encode(f64::from(low) + dice.f64() * f64::from(high - low)),
             Style::Awkward => encode(AWKWARD[dice.usize(..AWKWARD.len())]),
         };

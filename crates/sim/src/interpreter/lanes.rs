@@ -49,7 +49,9 @@ impl Run<'_> {
                 Some(input) => self.restart_with(low_bits(bits(input, self.immediate(shift) % 32, 7))),
                 None => self.lose(value, self.all_lanes()),
             },
-            (Gpu::ReadFirstLane, &[x]) => self.set_uniform(value, x, |run, column| run.first_lane(column)),
+            (Gpu::ReadFirstLane, &[x]) => self.set_uniform(value, x, |run, column| {
+                if run.wave.ending.lost & run.up_to_first() == 0 { run.first_lane(column) } else { Scalar::Poison }
+            }),
             (Gpu::ReadLane, &[x, lane]) => {
                 let lane = self.lane_operand(lane).filter(|&lane| has_lane(self.readable(), lane));
                 self.set_uniform(value, x, |_, column| lane.map_or(Scalar::Poison, |lane| column.at(lane)));
@@ -148,17 +150,16 @@ impl Run<'_> {
         }
     }
 
-    /// The value in whichever lane may be the first active one.
-    pub fn first_lane(&self, column: &Column) -> Scalar {
+    /// The lanes up to the first that is surely active.
+    fn up_to_first(&self) -> u64 {
         let surely = self.readable() & self.wave.active;
-        let up_to_first = if surely == 0 { u64::MAX } else { surely ^ (surely - 1) };
-        match column {
-            _ if !column.is_uniform() && self.wave.ending.lost & up_to_first != 0 => Scalar::Poison,
-            _ => ones(self.wave.active & up_to_first)
-                .map(|lane| column.at(lane))
-                .reduce(Scalar::or)
-                .unwrap_or(Scalar::Poison),
-        }
+        surely ^ surely.wrapping_sub(1)
+    }
+
+    /// The value in whichever of the running lanes is the first active one.
+    pub fn first_lane(&self, column: &Column) -> Scalar {
+        let candidates = ones(self.wave.active & self.up_to_first());
+        candidates.map(|lane| column.at(lane)).reduce(Scalar::or).unwrap_or(Scalar::Poison)
     }
 
     fn lane_operand(&self, lane: Value) -> Option<usize> {

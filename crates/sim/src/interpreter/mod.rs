@@ -20,6 +20,8 @@ mod plan;
 mod real;
 mod resources;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod wave;
 
 pub use column::Column;
@@ -98,6 +100,7 @@ pub struct Export {
     pub words: [Option<Scalar>; 4],
     pub compressed: bool,
     pub done: bool,
+    pub valid_mask: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -218,8 +218,9 @@ impl Run<'_> {
 
     pub fn export(&mut self, instruction: Value, operands: &[Value]) {
         self.note_ran(instruction);
-        let &[target, enabled, ref data @ .., done, _] = operands else { return };
-        let [target, enabled, done] = [target, enabled, done].map(|operand| self.immediate(operand));
+        let &[target, enabled, ref data @ .., done, valid_mask] = operands else { return };
+        let [target, enabled] = [target, enabled].map(|operand| self.immediate(operand));
+        let [done, valid_mask] = [done, valid_mask].map(|operand| self.immediate(operand) == 1);
         let compressed = data.len() == 2;
         let registers: [Option<Column>; 4] = std::array::from_fn(|index| {
             let (&value, step) = (data.get(index)?, 4 / data.len() as u32);
@@ -228,7 +229,7 @@ impl Run<'_> {
         for lane in ones(self.wave.live()) {
             let words = registers.each_ref().map(|register| Some(register.as_ref()?.at(lane)));
             let thread = self.wave.thread(lane);
-            self.trace.exports.push(Export { instruction, thread, target, words, compressed, done: done == 1 });
+            self.trace.exports.push(Export { instruction, thread, target, words, compressed, done, valid_mask });
         }
     }
 
