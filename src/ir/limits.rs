@@ -6,6 +6,8 @@ pub const TEXT_BYTES: usize = 256 << 20;
 pub const VALUES: usize = 1 << 24;
 /// Levels of types within types, and of constants within constants.
 pub const NESTING: u32 = 64;
+/// Different struct and array types in a module.
+pub const AGGREGATE_TYPES: usize = 1 << 16;
 pub const INT_BITS: u32 = 128;
 pub const VECTOR_LANES: u32 = u8::MAX as u32;
 /// Scalars in a struct or an array that is held as a value. One in memory may be as large as its address space.

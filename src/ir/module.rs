@@ -128,8 +128,13 @@ impl Module {
         if let Some(&known) = self.aggregate_types.get(&aggregate) {
             return Ok(known);
         }
-        let index = u16::try_from(self.aggregates.len())
-            .map_err(|_| Error::limit("a module may have at most 65,536 struct and array types"))?;
+        if self.aggregates.len() == limits::AGGREGATE_TYPES {
+            return Err(Error::limit(format!(
+                "a module has at most {} struct and array types",
+                limits::AGGREGATE_TYPES
+            )));
+        }
+        let index = self.aggregates.len() as u16;
         let (depth, scalars) = self.measure(&aggregate)?;
         let (layout, field_offsets) =
             self.lay_out(&aggregate).ok_or_else(|| Error::limit("a type must be smaller than 4 GiB"))?;

@@ -210,7 +210,8 @@ impl Parser<'_> {
     #[inline(never)]
     pub fn quick_value(&mut self, ty: Type) -> Option<Value> {
         let mut line = self.cursor.line()?;
-        self.plain_operand(&mut line, ty).inspect(|_| self.cursor.bump(line.at.into()))
+        let value = self.plain_operand(&mut line, ty).filter(|_| matches!(line.byte(0), b',' | b' ' | b'\n' | b')'));
+        value.inspect(|_| self.cursor.bump(line.at.into()))
     }
 
     /// A numbered value that is defined already, or a small integer.

@@ -1,0 +1,20 @@
+define amdgpu_ps void @old(<16 x i8> inreg %0, <32 x i8> %1, i32 inreg %2, <2 x i32> %3, <4 x i32> %4, i32 %5) {
+  call void @llvm.SI.tbuffer.store.v4i32(<16 x i8> %0, <4 x i32> %4, i32 3, i32 %5, i32 %2, i32 5000, i32 13, i32 4, i32 1, i32 0, i32 1, i32 1, i32 0)
+  %7 = call <2 x i32> @llvm.SI.buffer.load.dword.v2i32.v2i32(<4 x i32> %4, <2 x i32> %3, i32 %2, i32 0, i32 1, i32 1, i32 0, i32 1, i32 0)
+  %8 = call float @llvm.SI.load.const(<4 x i32> %4, i32 16)
+  %9 = call <4 x float> @llvm.SI.vs.load.input(<4 x i32> %4, i16 12, i32 %5)
+  %10 = call <4 x float> @llvm.SI.sampleb.v4i32(<4 x i32> %4, <32 x i8> %1, <4 x i32> %4, i32 6)
+  %11 = call <4 x float> @llvm.SI.sample.v2i32(<2 x i32> %3, <32 x i8> %1, <4 x i32> %4, i32 5)
+  %12 = call <4 x i32> @llvm.SI.imageload.v2i32(<2 x i32> %3, <32 x i8> %1, i32 1)
+  %13 = call <4 x i32> @llvm.SI.resinfo(i32 %5, <32 x i8> %1, i32 10)
+  %14 = call float @llvm.SI.fs.interp(i32 1, i32 2, i32 %2, <2 x i32> %3)
+  %15 = call float @llvm.SI.fs.constant(i32 1, i32 2, i32 %2)
+  %16 = call float @llvm.AMDIL.clamp.(float %14, float 0.0, float 1.0)
+  %17 = call float @llvm.AMDGPU.clamp.f32(float %15, float -1.0, float %8)
+  %18 = call i32 @llvm.SI.packf16(float %16, float %17)
+  %19 = call i32 @llvm.SI.tid()
+  call void @llvm.SI.sendmsg(i32 3, i32 %2)
+  call void @llvm.SI.export(i32 15, i32 0, i32 0, i32 1, i32 1, float %14, float %15, float undef, float undef)
+  call void @llvm.SI.export(i32 7, i32 1, i32 0, i32 0, i32 0, float %14, float %15, float %16, float %17)
+  ret void
+}
