@@ -73,12 +73,12 @@ impl Selector<'_> {
         let mut offset = 0;
         loop {
             let node = &self.body[id];
-            let source = &self.body[node.args[0]];
+            let source = || &self.body[node.args[0]];
             match node.op {
                 Op::Part => offset += node.imm,
                 Op::Opaque | Op::Gpu(Gpu::Wqm) => {}
-                Op::Gpu(Gpu::StrictWwm | Gpu::ReadFirstLane | Gpu::ReadLane) if source.home == Home::Scalar => {}
-                Op::Escape if source.home != Home::Scalar && !source.is_bool() && source.op != Op::Tuple => {}
+                Op::Gpu(Gpu::StrictWwm | Gpu::ReadFirstLane | Gpu::ReadLane) if source().home == Home::Scalar => {}
+                Op::Escape if source().home != Home::Scalar && !source().is_bool() && source().op != Op::Tuple => {}
                 _ => return (id, offset),
             }
             id = node.args[0];
