@@ -13,6 +13,7 @@ from host import Skip, run
 HERE = Path(__file__).resolve().parent
 PIGLIT = Path("/usr/lib/x86_64-linux-gnu/piglit")
 REAL_MIN_INSTRUCTIONS = 200
+DEFAULT_CLANG, DEFAULT_LEVEL = "19", "2"
 # libclc overflows signed integers in these programs, which would make the expected values poison.
 OVERFLOWS = r"builtin-(int|long)-(abs|mad_hi|mad_sat|mul24|mul_hi)-"
 
@@ -28,6 +29,13 @@ class Target:
     @property
     def is_r600(self) -> bool:
         return not self.cpu.startswith("gfx")
+
+    @property
+    def folder(self) -> str:
+        """Such as gfx1030 or gfx1030-clang22-O0: the measures take the chip from what precedes the first dash."""
+        clang = [f"clang{self.clang}"] * (self.clang != DEFAULT_CLANG)
+        level = [f"O{self.level}"] * (self.level != DEFAULT_LEVEL)
+        return "-".join([self.cpu, *clang, *level])
 
 
 def compile_opencl(target: Target, source: str, options: Sequence[str] = (), cwd: Path | None = None) -> str:
