@@ -109,6 +109,7 @@ impl Builder {
             Math::Exp2 if flushes => hardware(self, Gpu::Exp2),
             Math::Log2 if flushes => hardware(self, Gpu::Log),
             Math::Sqrt if flushes && flags.intersects(Flags::ULP_1 | Flags::AFN) => hardware(self, Gpu::Sqrt),
+            Math::Sqrt if format == Format::F32 => self.exact_sqrt_f32(a),
             Math::Ldexp if format == Format::F32 => self.float_node(Op::Gpu(Gpu::Ldexp), format, args),
             _ => return Err(Error::unsupported(format!("{op:?} of {format:?} is not supported"))),
         })

@@ -2,6 +2,7 @@
 
 mod float;
 mod integer;
+mod sqrt;
 
 use super::Format;
 use crate::ir::{Type, TypeKind};
