@@ -26,20 +26,20 @@ pub struct Frozen<'a> {
     world: &'a World<'a>,
     trace: &'a Trace,
     /// The object's image, scratch, and what a runtime would supply.
-    own: RefCell<Regions>,
+    pub own: RefCell<Regions>,
     /// The upper halves of the addresses that the interpreter used.
     touched: FxHashSet<u32>,
     pub written: RefCell<FxHashMap<Address, Written>>,
 }
 
-/// From here up lies what the check supplies itself.
-const OWN: std::ops::Range<u64> = 0x7800_0000_0000..0x8000_0000_0000;
+/// Where the machine's own memory lies.
+const OWN: std::ops::Range<u64> = 0x10_0000_0000..0x20_0000_0000;
 
 impl<'a> Frozen<'a> {
-    pub fn new(world: &'a World, trace: &'a Trace, own: Regions) -> Self {
+    pub fn new(world: &'a World, trace: &'a Trace) -> Self {
         let global = trace.memory.cells.keys().filter(|address| address.space() == Space::Global);
         let touched = global.map(|address| (address.offset() >> 32) as u32).collect();
-        Self { world, trace, own: own.into(), touched, written: RefCell::default() }
+        Self { world, trace, own: RefCell::default(), touched, written: RefCell::default() }
     }
 
     /// What a word held at the launch.
@@ -70,6 +70,10 @@ impl<'a> Frozen<'a> {
         }
     }
 
+    fn is_own(&self, address: u64) -> bool {
+        OWN.contains(&address) && !self.touched.contains(&((address >> 32) as u32))
+    }
+
     /// Where the interpreter was in doubt about an address, any address may be right.
     fn is_mapped(&self, address: u64) -> bool {
         self.world.is_in_region(address)
@@ -81,7 +85,7 @@ impl<'a> Frozen<'a> {
 impl Memory for &Frozen<'_> {
     fn load(&mut self, address: u64, size: u32, origin: Origin) -> Result<Word> {
         match Address::global(address) {
-            global if OWN.contains(&global.offset()) => match self.own.borrow_mut().load(address, size, origin) {
+            global if self.is_own(global.offset()) => match self.own.borrow_mut().load(address, size, origin) {
                 Err(_) if self.trace.first_doubt.is_some() => Ok(self.read(global, size)),
                 loaded => loaded,
             },
@@ -92,7 +96,7 @@ impl Memory for &Frozen<'_> {
 
     fn store(&mut self, address: u64, size: u32, value: Word, origin: Origin) -> Result<()> {
         match Address::global(address) {
-            global if OWN.contains(&global.offset()) => self.own.borrow_mut().store(address, size, value, origin),
+            global if self.is_own(global.offset()) => self.own.borrow_mut().store(address, size, value, origin),
             global => {
                 self.write(global, size, value, origin);
                 Ok(())

@@ -1,15 +1,15 @@
 //! How a group of each calling convention starts: its shape, its lanes and its arguments.
 
+use super::kernel;
 use super::world::{World, dice};
 use crate::interpreter::{Column, Launch, Plan, Pointers, Scalar, Slot, WaveLaunch, low_bits};
 use amdgcn::ir::{BinaryOp, Convention, Gpu, Intrinsic, Op, Param, Triple, Value};
 use amdgcn::target::Features;
 use fastrand::Rng;
 
-/// The addresses of what the check supplies itself. They lie above the regions of the world.
-pub const CODE: u64 = 0x7e00_0000_0000;
-pub const RINGS: u64 = 0x7d00_0000_0000;
-pub const SCRATCH: u64 = 0x7c00_0000_0000;
+/// Where a driver's memory lies, beside that of the emulator's runtime and below the regions of the world.
+pub const RINGS: u64 = 0x1a_0000_0000;
+pub const SCRATCH: u64 = 0x1c_0000_0000;
 /// More than any wave can declare.
 pub const SCRATCH_PER_WAVE: u32 = 1 << 23;
 
@@ -53,6 +53,8 @@ impl Profile {
         let (wave, group_size) = (plan.wave.lanes(), self.group_size(plan, dice));
         let threads: u32 = group_size.iter().product();
         let group = Group { size: group_size, threads, primitives: dice.u32(threads.div_ceil(2)..=threads), wave };
+        let is_kernel = plan.entry.convention == Convention::Kernel;
+        let shared = is_kernel.then(|| kernel::arguments(plan, world));
         let waves = (0..threads.div_ceil(wave)).map(|index| {
             let lanes = match plan.entry.convention {
                 _ if self.merged => low_bits(wave),
@@ -60,10 +62,19 @@ impl Profile {
                 Convention::Ps if world.genome.mood % 4 != 1 => pixels(dice) & low_bits(group.in_wave(threads, index)),
                 _ => low_bits(group.in_wave(threads, index)),
             };
-            WaveLaunch { lanes, arguments: self.arguments(plan, world, &group, index) }
+            WaveLaunch {
+                lanes,
+                arguments: shared.clone().unwrap_or_else(|| self.arguments(plan, world, &group, index)),
+            }
         });
-        let pointers = Pointers { implicit_buffer: RINGS, ..Pointers::default() };
-        Launch { waves: waves.collect(), group_size, group_id: [0; 3], pointers }
+        let pointers = Pointers { implicit_buffer: RINGS, ..kernel::POINTERS };
+        let waves = waves.collect();
+        let group_id = [0, 1, 2].map(|axis| u32::from(axis < 2 && dice.u32(..4) == 0));
+        let launch = Launch { waves, group_size, group_id, pointers };
+        if is_kernel {
+            kernel::supply(&launch, world);
+        }
+        launch
     }
 
     fn group_size(&self, plan: &Plan, dice: &mut Rng) -> [u32; 3] {
@@ -71,6 +82,7 @@ impl Profile {
         let (least, most) = attributes.group_size.unwrap_or((1, 2 * wave));
         let most = most.clamp(1, 1024);
         match plan.entry.convention {
+            Convention::Kernel => kernel::group_size(plan, dice),
             Convention::Cs => attributes.required_group_size.unwrap_or_else(|| {
                 let threads = (wave + wave / 4).clamp(least.min(most), most);
                 let divides = |total: u32| move |extent: &u32| *extent != 0 && total.is_multiple_of(*extent);
@@ -95,11 +107,7 @@ impl Profile {
         for &Param { value, in_sgprs, .. } in &plan.entry.params {
             for &slot in plan.parts(value) {
                 let bits = plan.slots[slot].part.bits;
-                let mut drawn = |key: u64| {
-                    let words = (0..bits.div_ceil(32))
-                        .map(|half| u64::from(world.argument(slot.site(half), key)) << (32 * half));
-                    Scalar::exact(words.sum::<u64>() & low_bits(bits))
-                };
+                let mut drawn = |key: u64| Scalar::exact(world.argument(slot, key));
                 let thread = |lane: usize| wave * group.wave + lane as u32;
                 let exact = |word: u32| Column::Uniform(Scalar::exact(u64::from(word) & low_bits(bits)));
                 columns.push(match sgpr {

@@ -1,9 +1,12 @@
 //! Starts an object's entry point on the emulator as a driver and the hardware would, from the interpreter's launch.
 
-use super::launch::{CODE, MERGED_SCRATCH_OFFSET, Profile, RINGS, SCRATCH, SCRATCH_PER_WAVE};
-use crate::emulator::{Code, Config, Group, Stage, Strictness, Wave};
+use super::devices::Frozen;
+use super::kernel;
+use super::launch::{MERGED_SCRATCH_OFFSET, Profile, RINGS, SCRATCH, SCRATCH_PER_WAVE};
+use crate::emulator::{Code, Config, Dispatch, Group, Stage, Strictness, Wave};
 use crate::interpreter::{Column, Launch, Plan, Scalar};
 use crate::loader::{Entry, Object};
+use crate::math::Mode;
 use crate::memory::{Bytes, Regions};
 use crate::{Fault, Result, Rule, Word, bits};
 use amdgcn::ir::{Convention, Gpu, Intrinsic, Op, Type, space};
@@ -19,7 +22,7 @@ pub fn load(bytes: &[u8], chip: &'static Chip) -> Result<Object> {
         let word = name.strip_prefix("SCRATCH_RSRC_DWORD")?.parse::<usize>().ok()?;
         SCRATCH_WORDS.get(word).map(|&word| word.into())
     };
-    Object::load(bytes, chip, CODE, &external)
+    Object::load(bytes, chip, Dispatch::CODE, &external)
 }
 
 /// The registers that hold a parameter or a result, each as a column of 32 bits.
@@ -69,6 +72,10 @@ impl<'a> Machine<'a> {
             _ => Stage::General,
         };
         let mut config = Config { stage, strictness, ..entry.config(&code) };
+        // For a graphics stage LLVM writes only the register counts, and the driver sets the mode.
+        if !matches!(plan.entry.convention, Convention::Cs | Convention::Kernel) && entry.rsrc1 >> 10 == 0 {
+            config.mode = Mode::new(plan.entry.attributes.float_mode, false);
+        }
         // Where the module does not say how much LDS it needs, the driver does.
         let mut lds_sizes = module
             .globals
@@ -82,9 +89,17 @@ impl<'a> Machine<'a> {
     }
 
     /// The group, ready to run, and the memory that is the machine's own.
-    pub fn start(&self, launch: &Launch, step_limit: u64) -> Result<(Group, Regions)> {
+    pub fn start(&self, launch: &Launch, frozen: &Frozen, step_limit: u64) -> Result<(Group, Regions)> {
+        if self.plan.entry.convention == Convention::Kernel {
+            if self.entry.kernel.is_none() {
+                return Err(Fault::unsupported("a kernel outside an HSA code object"));
+            }
+            let arguments = kernel::machine_arguments(self.plan, |word| frozen.initial(word));
+            let dispatch = kernel::dispatch(launch, self.config.strictness, step_limit);
+            return dispatch.start(self.object, &self.entry.name, &arguments, launch.group_id);
+        }
         let mut memory = Regions::default();
-        memory.map(CODE, self.object.image.clone())?;
+        memory.map(Dispatch::CODE, self.object.image.clone())?;
         memory.map(RINGS, SCRATCH_WORDS.map(u32::to_le_bytes).concat())?;
         let mut group = Group::new(&self.code, Config { step_limit, ..self.config })?;
         for (index, start) in (0..).zip(&launch.waves) {

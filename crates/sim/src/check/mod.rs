@@ -4,6 +4,7 @@
 
 mod compare;
 mod devices;
+mod kernel;
 mod launch;
 mod machine;
 mod roles;

@@ -256,8 +256,9 @@ impl<'a> Search<'a> {
     fn compare(&mut self, world: &World, launch: &Launch, trace: &Trace) -> Result<bool, Verdict> {
         // No instruction of the IR becomes so many of the machine's.
         let step_limit = if trace.first_doubt.is_some() { 4 * self.step_limit } else { 200 * trace.steps + 100_000 };
-        let (mut group, own) = self.machine.start(launch, step_limit).map_err(|fault| verdict_on(&fault))?;
-        let frozen = Frozen::new(world, trace, own);
+        let frozen = Frozen::new(world, trace);
+        let (mut group, own) = self.machine.start(launch, &frozen, step_limit).map_err(|fault| verdict_on(&fault))?;
+        frozen.own.replace(own);
         let result = group.run(&mut Devices { memory: &mut &frozen, images: &mut &frozen, attributes: &mut &frozen });
         self.steps += group.steps();
         let (plan, code) = (self.plan, &self.machine.code);

@@ -3,7 +3,7 @@
 use super::roles::{Role, Roles};
 use crate::Word;
 use crate::image::{Level, Request};
-use crate::interpreter::{Address, Format, Inputs, Plan, Site, coarse, low_bits};
+use crate::interpreter::{Address, Format, Inputs, Plan, Site, Slot, coarse, low_bits};
 use amdgcn::ir::ImageKind;
 use amdgcn::target::Features;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -115,6 +115,7 @@ pub struct World<'a> {
     pub genome: &'a Genome,
     /// Words that turned out to have a structural role after they had been read for another.
     pub planted: FxHashMap<Address, Role>,
+    fixed: FxHashMap<Address, u32>,
     /// One region serves all waves.
     pointer_arguments: FxHashMap<Site, u32>,
     regions: u32,
@@ -122,11 +123,33 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     pub fn new(plan: &'a Plan, roles: &'a Roles, genome: &'a Genome, planted: FxHashMap<Address, Role>) -> Self {
-        Self { plan, roles, genome, planted, pointer_arguments: FxHashMap::default(), regions: 0 }
+        Self {
+            plan,
+            roles,
+            genome,
+            planted,
+            fixed: FxHashMap::default(),
+            pointer_arguments: FxHashMap::default(),
+            regions: 0,
+        }
     }
 
-    /// A word of an argument. `key` tells the lanes apart.
-    pub fn argument(&mut self, site: Site, key: u64) -> u32 {
+    /// A part of an argument. `key` tells the lanes apart.
+    pub fn argument(&mut self, slot: Slot, key: u64) -> u64 {
+        let bits = self.plan.slots[slot].part.bits;
+        let words =
+            (0..bits.div_ceil(32)).map(|half| u64::from(self.argument_word(slot.site(half), key)) << (32 * half));
+        words.sum::<u64>() & low_bits(bits)
+    }
+
+    /// Puts bytes in memory that are not drawn.
+    pub fn fix(&mut self, address: Address, bytes: &[u8]) {
+        for (piece, &byte) in (0..).flat_map(|offset| address.plus(offset).pieces(1)).zip(bytes) {
+            *self.fixed.entry(piece.word).or_default() |= u32::from(byte) << (8 * piece.first);
+        }
+    }
+
+    fn argument_word(&mut self, site: Site, key: u64) -> u32 {
         match self.roles[site] {
             role @ (Role::Table | Role::Region { .. }) => match self.pointer_arguments.get(&site) {
                 Some(&same) => same,
@@ -141,7 +164,7 @@ impl<'a> World<'a> {
 
     /// A word that the interpreter never read.
     pub fn background(&self, address: Address) -> u32 {
-        (dice((self.genome.seed, address)).f32() + 4.0).to_bits()
+        self.fixed.get(&address).copied().unwrap_or_else(|| (dice((self.genome.seed, address)).f32() + 4.0).to_bits())
     }
 
     /// Whether a pointer or a descriptor was planted near this address.
@@ -216,7 +239,7 @@ impl<'a> World<'a> {
 impl Inputs for World<'_> {
     fn word(&mut self, address: Address, site: Site) -> u32 {
         let role = self.planted.get(&address).copied().unwrap_or(self.roles[site]);
-        self.value(site, role, FxBuildHasher.hash_one(address))
+        self.fixed.get(&address).copied().unwrap_or_else(|| self.value(site, role, FxBuildHasher.hash_one(address)))
     }
 
     fn read_again(&mut self, address: Address, first: Site, site: Site) {

@@ -73,6 +73,41 @@ impl Dispatch {
 
     /// Runs the groups one after another, with x changing fastest.
     pub fn run(&self, object: &Object, kernel: &str, arguments: &mut [Argument]) -> Result<Report> {
+        let (launch, mut memory) = self.prepare(object, kernel, arguments)?;
+        let mut report = Report::default();
+        let [along_x, along_y, along_z] = [0, 1, 2].map(|axis| 0..self.grid[axis].div_ceil(self.group[axis]));
+        for z in along_z {
+            for y in along_y.clone() {
+                along_x.clone().try_for_each(|x| launch.run_group([x, y, z], &mut memory, &mut report))?;
+            }
+        }
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            if let (Argument::Buffer(data), Some(region)) = (argument, memory.region(buffer_address(index))) {
+                let size = data.len();
+                data.copy_from_slice(&region.data()[..size]);
+            }
+        }
+        Ok(report)
+    }
+
+    /// One group, ready to run on memory that the caller may add to.
+    pub(crate) fn start(
+        &self,
+        object: &Object,
+        kernel: &str,
+        arguments: &[Argument],
+        id: [u32; 3],
+    ) -> Result<(Group, Regions)> {
+        let (launch, mut memory) = self.prepare(object, kernel, arguments)?;
+        Ok((launch.start_group(id, &mut memory, 0)?, memory))
+    }
+
+    fn prepare<'a>(
+        &'a self,
+        object: &'a Object,
+        kernel: &str,
+        arguments: &[Argument],
+    ) -> Result<(Launch<'a>, Regions)> {
         self.check()?;
         let entry = object.entry(kernel)?;
         let kernel = entry.kernel.as_ref().ok_or_else(|| Fault::invalid(format!("{kernel:?} is not an HSA kernel")))?;
@@ -88,21 +123,34 @@ impl Dispatch {
         config.mode.approximation = self.approximation;
         let mut launch =
             Launch { dispatch: self, entry, kernel, code, config, private_bytes: private_bytes.next_multiple_of(4) };
-        let mut memory = launch.map(object, arguments)?;
-        let mut report = Report::default();
-        let [along_x, along_y, along_z] = [0, 1, 2].map(|axis| 0..self.grid[axis].div_ceil(self.group[axis]));
-        for z in along_z {
-            for y in along_y.clone() {
-                along_x.clone().try_for_each(|x| launch.run_group([x, y, z], &mut memory, &mut report))?;
-            }
+        let memory = launch.map(object, arguments)?;
+        Ok((launch, memory))
+    }
+
+    /// The first words of the dispatch packet.
+    pub(crate) fn packet_sizes(&self) -> [u32; 6] {
+        let Self { dimensions, grid, group, .. } = *self;
+        [dimensions << 16, group[0] | group[1] << 16, group[2], grid[0], grid[1], grid[2]]
+    }
+
+    /// The value of the hidden argument with this `.value_kind`.
+    pub(crate) fn hidden_value(&self, kind: &str, dynamic_lds: u32) -> u64 {
+        let Dispatch { dimensions, grid, group, offset, .. } = *self;
+        let kind = kind.trim_start_matches("hidden_");
+        let along = |axis| ["_x", "_y", "_z"][axis];
+        match (0..3).find_map(|axis| Some((kind.strip_suffix(along(axis))?, axis))).unwrap_or((kind, 0)) {
+            ("block_count", axis) => (grid[axis] / group[axis]).into(),
+            ("group_size", axis) => group[axis].into(),
+            ("remainder", axis) => (grid[axis] % group[axis]).into(),
+            ("global_offset", axis) => offset[axis],
+            ("grid_dims", _) => dimensions.into(),
+            ("dynamic_lds_size", _) => dynamic_lds.into(),
+            ("private_base", _) => Config::PRIVATE_APERTURE.into(),
+            ("shared_base", _) => Config::SHARED_APERTURE.into(),
+            ("queue_ptr", _) => QUEUE,
+            // There is no heap, no host call and no printf.
+            _ => 0,
         }
-        for (index, argument) in arguments.iter_mut().enumerate() {
-            if let (Argument::Buffer(data), Some(region)) = (argument, memory.region(buffer_address(index))) {
-                let size = data.len();
-                data.copy_from_slice(&region.data()[..size]);
-            }
-        }
-        Ok(report)
     }
 
     fn check(&self) -> Result<()> {
@@ -140,18 +188,8 @@ impl Launch<'_> {
         let segment = self.argument_segment(arguments, &mut memory)?;
         memory.map(ARGUMENTS, segment)?;
         memory.allow_reads_past(ARGUMENTS, LINE);
-        let Dispatch { dimensions, grid, group, .. } = *self.dispatch;
-        let sizes = [
-            dimensions << 16,
-            group[0] | group[1] << 16,
-            group[2],
-            grid[0],
-            grid[1],
-            grid[2],
-            self.private_bytes,
-            self.config.lds,
-        ];
-        memory.map(PACKET, dwords(sizes.into_iter().chain([0, 0]).chain(halves(ARGUMENTS)).chain([0; 4])))?;
+        let sizes = self.dispatch.packet_sizes().into_iter().chain([self.private_bytes, self.config.lds]);
+        memory.map(PACKET, dwords(sizes.chain([0, 0]).chain(halves(ARGUMENTS)).chain([0; 4])))?;
         memory.map(
             QUEUE,
             dwords([0; 16].into_iter().chain([Config::SHARED_APERTURE, Config::PRIVATE_APERTURE]).chain([0; 46])),
@@ -178,10 +216,7 @@ impl Launch<'_> {
             put(parameter, &self.argument_bytes(index, parameter, argument, memory)?)?;
         }
         for parameter in hidden {
-            put(
-                parameter,
-                &self.hidden_value(&parameter.kind["hidden_".len()..], self.config.lds - fixed_lds).to_le_bytes(),
-            )?;
+            put(parameter, &self.dispatch.hidden_value(&parameter.kind, self.config.lds - fixed_lds).to_le_bytes())?;
         }
         Ok(segment)
     }
@@ -215,31 +250,13 @@ impl Launch<'_> {
         Err(Fault::invalid(format!("argument {} of {:?} must be {wanted}", index + 1, self.entry.name)))
     }
 
-    fn hidden_value(&self, kind: &str, dynamic_lds: u32) -> u64 {
-        let Dispatch { dimensions, grid, group, offset, .. } = *self.dispatch;
-        let along = |axis| ["_x", "_y", "_z"][axis];
-        match (0..3).find_map(|axis| Some((kind.strip_suffix(along(axis))?, axis))).unwrap_or((kind, 0)) {
-            ("block_count", axis) => (grid[axis] / group[axis]).into(),
-            ("group_size", axis) => group[axis].into(),
-            ("remainder", axis) => (grid[axis] % group[axis]).into(),
-            ("global_offset", axis) => offset[axis],
-            ("grid_dims", _) => dimensions.into(),
-            ("dynamic_lds_size", _) => dynamic_lds.into(),
-            ("private_base", _) => Config::PRIVATE_APERTURE.into(),
-            ("shared_base", _) => Config::SHARED_APERTURE.into(),
-            ("queue_ptr", _) => QUEUE,
-            // There is no heap, no host call and no printf.
-            _ => 0,
-        }
-    }
-
-    fn run_group(&self, id: [u32; 3], memory: &mut Regions, report: &mut Report) -> Result<()> {
+    fn start_group(&self, id: [u32; 3], memory: &mut Regions, steps: u64) -> Result<Group> {
         let Dispatch { grid, group: full, step_limit, .. } = *self.dispatch;
         let size = [0, 1, 2].map(|axis| full[axis].min(grid[axis] - id[axis] * full[axis]));
         let (items, lanes) = (size.iter().product::<u32>(), self.kernel.wave.lanes());
         let waves = items.div_ceil(lanes);
         let mut group = Group::new(&self.code, self.config)?;
-        group.count_steps_from(report.steps, step_limit);
+        group.count_steps_from(steps, step_limit);
         for index in 0..waves {
             let active = lanes.min(items - index * lanes);
             let wave = group.add_wave(u64::MAX >> (64 - active));
@@ -248,6 +265,11 @@ impl Launch<'_> {
         }
         memory.unmap(SCRATCH);
         memory.map(SCRATCH, Bytes::undefined((waves * self.wave_scratch()) as usize))?;
+        Ok(group)
+    }
+
+    fn run_group(&self, id: [u32; 3], memory: &mut Regions, report: &mut Report) -> Result<()> {
+        let mut group = self.start_group(id, memory, report.steps)?;
         group.run(&mut Devices {
             memory,
             images: &mut TextureUnit(self.chip()),

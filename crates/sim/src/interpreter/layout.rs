@@ -44,7 +44,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Pointers that are given to a kernel, and plain numbers, reach the LDS at its true addresses.
+    /// A pointer that is made from a number reaches the LDS at its true address.
     pub fn new(module: &Module, lds_limit: u32) -> Self {
         let mut layout = Self::default();
         let size = |ty: Type| u64::from(module.layout(ty).size);
@@ -72,6 +72,10 @@ impl Layout {
 
     pub fn address(&self, global: GlobalId) -> u64 {
         self.addresses[global.as_u32() as usize]
+    }
+
+    pub fn add_lds(&mut self, size: u32) -> u64 {
+        self.lds.add(0, size.into())
     }
 
     pub fn add_private(&mut self, size: u64) -> u64 {

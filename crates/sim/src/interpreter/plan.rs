@@ -106,8 +106,8 @@ pub struct Plan<'m> {
     pub prologue: Vec<Value>,
     pub needs: SecondaryMap<Value, Needs>,
     pub writes_lds: bool,
-    /// The private copy behind each `byval` parameter.
-    pub copies: SecondaryMap<Value, u64>,
+    /// The address of the private copy behind each `byval` parameter, and of the LDS behind each of a kernel's.
+    pub pointees: SecondaryMap<Value, u64>,
     parts: SecondaryMap<Value, Option<Range<u32>>>,
     pool: Vec<Slot>,
 }
@@ -131,7 +131,7 @@ impl<'m> Plan<'m> {
             prologue: Vec::new(),
             needs: SecondaryMap::new(),
             writes_lds: false,
-            copies: SecondaryMap::new(),
+            pointees: SecondaryMap::new(),
             parts: SecondaryMap::with_capacity(module.values.len()),
             pool: Vec::new(),
         };
@@ -139,6 +139,9 @@ impl<'m> Plan<'m> {
         while let Some(&function) = functions.get(done) {
             plan.add_function(&module.functions[function], &mut functions)?;
             done += 1;
+        }
+        for value in plan.lds_arguments().collect::<Vec<_>>() {
+            plan.pointees[value] = plan.layout.add_lds(plan.lds_argument_size());
         }
         plan.find_last_reads();
         plan.find_needs();
@@ -166,6 +169,18 @@ impl<'m> Plan<'m> {
         self.initial[slot.0 as usize].at(0).known()
     }
 
+    fn lds_arguments(&self) -> impl Iterator<Item = Value> {
+        let params = self.entry.params.iter().filter(|_| self.entry.convention == Convention::Kernel);
+        params.map(|param| param.value).filter(|&value| self.module[value].ty.address_space() == Some(space::LDS))
+    }
+
+    /// A kernel's pointers to LDS share what its variables leave.
+    pub fn lds_argument_size(&self) -> u32 {
+        let share =
+            self.chip.limits.lds.saturating_sub(self.layout.fixed_lds) / self.lds_arguments().count().max(1) as u32;
+        share.saturating_sub(256) & !255
+    }
+
     /// In the order of their places.
     pub fn block_order(&self) -> impl DoubleEndedIterator<Item = Block> {
         self.places.iter().filter_map(|place| if let Place::Block(block) = place { Some(*block) } else { None })
@@ -185,7 +200,7 @@ impl<'m> Plan<'m> {
         for param in &function.params {
             self.add_slots(param.value, |_| Column::Unset)?;
             if let Pointee::ByValue(ty) = param.pointee {
-                self.copies[param.value] = self.layout.add_private(module.layout(ty).size.into());
+                self.pointees[param.value] = self.layout.add_private(module.layout(ty).size.into());
             }
         }
         let first = self.places.len();

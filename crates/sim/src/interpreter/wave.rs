@@ -158,7 +158,7 @@ impl Run<'_> {
         for (param, &argument) in function.params.iter().zip(arguments) {
             match param.pointee {
                 Pointee::ByValue(ty) => {
-                    self.set(plan.parts(param.value)[0], Column::exact(plan.copies[param.value]));
+                    self.set(plan.parts(param.value)[0], Column::exact(plan.pointees[param.value]));
                     self.copy_bytes(call, param.value, argument, &Column::exact(plan.module.layout(ty).size.into()))?;
                 }
                 _ => self.copy(param.value, argument),

@@ -1,0 +1,98 @@
+//! The launch of an HSA kernel: one group of a small grid, and what the runtime puts in memory for it.
+
+use super::world::World;
+use crate::emulator::{Argument, Dispatch, Strictness};
+use crate::interpreter::{Address, Column, Launch, Plan, Pointers};
+use crate::math::Rounding;
+use amdgcn::ir::{Gpu, Intrinsic, Op, Param, Pointee, space};
+use amdgcn::object::{HIDDEN_ARGUMENTS, Kernel};
+use fastrand::Rng;
+
+/// Where the interpreter finds what the runtime supplies. The emulator's runtime has places of its own.
+pub const POINTERS: Pointers = Pointers {
+    implicit_buffer: 0,
+    kernarg_segment: 0x7d00_0000_0000,
+    implicit_arguments: 0x7d01_0000_0000,
+    dispatch: 0x7d02_0000_0000,
+};
+
+/// Small, with a last wave that is partial where the kernel allows that.
+pub fn group_size(plan: &Plan, dice: &mut Rng) -> [u32; 3] {
+    let uses = |id: Gpu| {
+        plan.steps().any(|value| matches!(plan.module[value].op, Op::Intrinsic(Intrinsic::Gpu(gpu), _) if gpu == id))
+    };
+    let (least, most) = plan.entry.attributes.group_size.unwrap_or((1, 1024));
+    let wave = plan.wave.lanes();
+    let shapes = match (uses(Gpu::WorkitemIdY), uses(Gpu::WorkitemIdZ)) {
+        (_, true) => [[4, 3, wave / 8], [2, 2, 2], [4, 4, 2]],
+        (true, _) => [[wave / 4, 5, 1], [4, 4, 1], [8, 4, 1]],
+        _ => [[wave + wave / 4, 1, 1], [wave, 1, 1], [wave * 3 / 4, 1, 1]],
+    };
+    let allowed = |shape: &[u32; 3]| (least..=most).contains(&shape.iter().product());
+    let chosen = Some(shapes[dice.usize(..shapes.len())]).filter(allowed);
+    plan.entry.attributes.required_group_size.or(chosen).unwrap_or([wave.min(most).max(least).clamp(1, 1024), 1, 1])
+}
+
+/// The grid in which the launch's group lies.
+pub fn dispatch(launch: &Launch, strictness: Strictness, step_limit: u64) -> Dispatch {
+    Dispatch {
+        dimensions: 3,
+        grid: [0, 1, 2].map(|axis| launch.group_size[axis] * (launch.group_id[axis] + 2 - axis as u32 / 2)),
+        group: launch.group_size,
+        offset: [0; 3],
+        strictness,
+        step_limit,
+        approximation: Rounding::NearestEven,
+    }
+}
+
+/// Each parameter, with its place in the argument segment.
+fn parameters<'p>(plan: &'p Plan) -> impl Iterator<Item = (&'p Param, Address, u32)> {
+    let arguments = Kernel::new(plan.module, plan.entry).map(|kernel| kernel.arguments).unwrap_or_default();
+    let start = Address::global(POINTERS.kernarg_segment);
+    plan.entry
+        .params
+        .iter()
+        .zip(arguments)
+        .map(move |(param, argument)| (param, start.plus(argument.offset), argument.size))
+}
+
+/// Draws the arguments, and puts them in the world's memory.
+pub fn arguments(plan: &Plan, world: &mut World) -> Vec<Column> {
+    let mut columns = Vec::new();
+    for (param, address, _) in parameters(plan) {
+        match (param.pointee, plan.module[param.value].ty.address_space()) {
+            (Pointee::ByReference(_), _) => columns.push(Column::exact(address.offset())),
+            (_, Some(space::LDS)) => columns.push(Column::exact(plan.pointees[param.value])),
+            _ => {
+                for &slot in plan.parts(param.value) {
+                    let (part, bits) = (plan.slots[slot].part, world.argument(slot, 0));
+                    world.fix(address.plus(part.offset / 8), &bits.to_le_bytes()[..part.bits.div_ceil(8) as usize]);
+                    columns.push(Column::exact(bits));
+                }
+            }
+        }
+    }
+    columns
+}
+
+/// Puts the dispatch packet and the hidden arguments of code object version 5 in the world's memory.
+pub fn supply(launch: &Launch, world: &mut World) {
+    let dispatch = dispatch(launch, Strictness::Own, 0);
+    world.fix(Address::global(POINTERS.dispatch), &dispatch.packet_sizes().map(u32::to_le_bytes).concat());
+    for hidden in HIDDEN_ARGUMENTS {
+        let value = dispatch.hidden_value(hidden.name, 0).to_le_bytes();
+        world.fix(Address::global(POINTERS.implicit_arguments).plus(hidden.offset), &value[..hidden.size as usize]);
+    }
+}
+
+/// The same arguments for the emulator's runtime, which places them as the object's metadata says.
+pub fn machine_arguments(plan: &Plan, word_at: impl Fn(Address) -> u32) -> Vec<Argument> {
+    let byte_at =
+        |address: Address| address.pieces(1).map(|piece| (word_at(piece.word) >> (8 * piece.first)) as u8).sum();
+    let argument = |(param, address, size): (&Param, Address, u32)| match plan.module[param.value].ty.address_space() {
+        Some(space::LDS) => Argument::Lds(plan.lds_argument_size()),
+        _ => Argument::Value((0..size).map(|offset| byte_at(address.plus(offset))).collect()),
+    };
+    parameters(plan).map(argument).collect()
+}
