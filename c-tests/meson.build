@@ -1,0 +1,41 @@
+# Each program runs once for a chip of each generation, in every wave size that the chip has.
+targets = [
+  ['gfx600', '64'],
+  ['gfx700', '64'],
+  ['gfx803', '64'],
+  ['gfx900', '64'],
+  ['gfx1010', '32'],
+  ['gfx1010', '64'],
+  ['gfx1030', '32'],
+  ['gfx1030', '64'],
+]
+
+programs = [
+  'atomics',
+  'memory',
+  'misuse',
+  'parts',
+  'pixel_shaders',
+  'transform_feedback',
+]
+
+needs = [amdgcn_dep, amdgcn_sim_dep, cc.find_library('m', required: false)]
+harness = static_library('harness', 'harness.c', dependencies: needs, build_by_default: false)
+
+foreach name : programs
+  program = executable('test-' + name, name + '.c', link_with: harness, dependencies: needs, build_by_default: false)
+  foreach target : targets
+    test('@0@ @1@ wave@2@'.format(name, target[0], target[1]), program, args: target, suite: name, timeout: 120)
+  endforeach
+endforeach
+
+if add_languages('cpp', native: false, required: false)
+  threads = executable('test-threads', 'threads.cpp', '../examples/shader.c',
+    dependencies: [amdgcn_dep, dependency('threads')],
+    override_options: ['cpp_std=c++17', 'warning_level=3'],
+    build_by_default: false,
+  )
+  foreach chip : ['gfx600', 'gfx1030']
+    test('threads ' + chip, threads, args: [chip], suite: 'threads')
+  endforeach
+endif
