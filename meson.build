@@ -6,10 +6,10 @@ project('amdgcn', 'c',
 )
 
 cc = meson.get_compiler('c')
-fs = import('fs')
 pkgconfig = import('pkgconfig')
 python = find_program('python3')
 
+has_tests = get_option('tests') and not meson.is_subproject()
 soversion = '0'
 libraries = {
   'amdgcn': 'A compiler back end for AMD GPUs',
@@ -58,20 +58,18 @@ foreach name, description : libraries
     install: true,
   )
   header = 'include' / name + '.h'
-  if fs.exists(header)
-    install_headers(header)
-  endif
+  install_headers(header)
   pkgconfig.generate(lib, description: description)
-  dependencies += {name: declare_dependency(link_with: lib, include_directories: fs.exists('include') ? 'include' : '.')}
+  dependencies += {name: declare_dependency(link_with: lib, include_directories: 'include')}
   meson.override_dependency(name, dependencies[name])
 
-  if get_option('tests') and not meson.is_subproject() and fs.exists(header)
+  if has_tests
     test(name + ' exports', python, args: ['-B', files('tools/meson/check_library.py', header), lib])
   endif
 endforeach
 amdgcn_dep = dependencies['amdgcn']
 amdgcn_sim_dep = dependencies['amdgcn-sim']
 
-if get_option('tests') and not meson.is_subproject() and fs.exists('c-tests/meson.build')
+if has_tests
   subdir('c-tests')
 endif

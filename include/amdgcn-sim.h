@@ -63,9 +63,6 @@ typedef enum amdgcn_sim_wave_state {
   AMDGCN_SIM_WAVE_FELL_THROUGH = 3,
 } amdgcn_sim_wave_state;
 
-// How long to look for inputs, for each entry point.
-typedef struct Effort Effort;
-
 // One chip with its memory, one program, and one group of waves.
 typedef struct amdgcn_sim amdgcn_sim;
 

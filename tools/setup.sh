@@ -64,5 +64,5 @@ need_llvm() {
 # configure FOLDER OPTION...: `meson setup`, whether or not it was run before.
 configure() {
     if [ -f "$1/build.ninja" ]; then meson setup --reconfigure "$@"; else meson setup "$@"; fi > /dev/null ||
-        fail "Meson failed: see $1/meson-logs/meson-log.txt"
+        fail "Meson failed: $(tail "$1/meson-logs/meson-log.txt")"
 }

@@ -31,7 +31,7 @@ def command_line() -> argparse.Namespace:
 def build(options: argparse.Namespace, packages: list[str]) -> Path:
     """Returns the folder of Cargo's results."""
     command = [options.cargo, "build", "--locked", f"--manifest-path={ROOT / 'Cargo.toml'}"]
-    command += [f"--profile={options.profile}", f"--target-dir={options.target_dir}"]
+    command += [f"--profile={options.profile}", f"--target-dir={options.target_dir.resolve()}"]
     command += [f"--package={package}" for package in packages]
     if options.rust_target:
         command.append(f"--target={options.rust_target}")
@@ -68,10 +68,9 @@ def main() -> None:
     for output in objects:
         archive = results / f"lib{output.stem.replace('-', '_')}_c.a"
         declarations = ROOT / "include" / f"{output.stem}.h"
-        exports = sorted(header.functions(declarations)) if declarations.exists() else ["rust_eh_personality"]
-        isolate(options, archive, exports, output)
+        isolate(options, archive, sorted(header.functions(declarations)), output)
         inputs += sources(archive)
-        others += [declarations] * declarations.exists()
+        others.append(declarations)
     inputs += [str(path).replace(" ", "\\ ") for path in others]
     options.depfile.write_text(f"{program}: {' '.join(sorted(set(inputs)))}\n", encoding="utf-8")
 
