@@ -7,6 +7,7 @@ mod asm;
 mod check;
 mod compile;
 mod disasm;
+mod fuzz;
 mod input;
 mod options;
 mod output;
@@ -32,6 +33,7 @@ struct Cli {
 enum Command {
     Compile(compile::Args),
     Check(check::Args),
+    Fuzz(fuzz::Args),
     Asm(asm::Args),
     Disasm(disasm::Args),
     Run(run::Args),
@@ -42,6 +44,7 @@ fn run() -> Outcome {
     match Cli::try_parse_from(options::arguments())?.command {
         Command::Compile(args) => compile::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Fuzz(args) => fuzz::run(&args),
         Command::Asm(args) => asm::run(&args),
         Command::Disasm(args) => disasm::run(&args),
         Command::Run(args) => run::run(&args),

@@ -11,6 +11,7 @@ pub mod interpreter;
 pub mod loader;
 pub mod math;
 pub mod memory;
+pub mod random;
 mod word;
 
 pub use fault::{Fault, Place, Result, Rule};

@@ -12,6 +12,8 @@ mod search;
 mod steer;
 mod world;
 
+pub(crate) use world::dice;
+
 use crate::emulator::Strictness;
 use crate::interpreter::{Plan, Stop, StopKind};
 use amdgcn::ir::{Convention, Module};

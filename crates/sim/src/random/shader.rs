@@ -1,0 +1,213 @@
+//! The frame of a shader: its arguments, its variables, its outputs and its end.
+
+use super::memory::Arena;
+use super::{Classes, Generator, Spread, Variable};
+use amdgcn::Result;
+use amdgcn::ir::{Access, BinaryOp, Builder, CastOp, Convention, Flags, Gpu, Triple, Type, Value, space};
+use amdgcn::target::{Chip, Features, WaveSize};
+use fastrand::Rng;
+
+/// No group is larger, so each output has room for every thread.
+pub(super) const MOST_THREADS: u32 = 128;
+/// The room that one thread has in one output.
+const OUTPUT_BYTES: u32 = 32;
+
+/// What a shader is given.
+pub(super) struct Resources {
+    /// Global memory, which is handed out in pieces.
+    pub out: Value,
+    claimed: u32,
+    /// Memory that nothing writes.
+    pub constants: Value,
+    pub descriptors: Value,
+    words: Vec<Value>,
+    lane_words: Vec<Value>,
+    /// A pixel shader's M0 and weights for interpolation.
+    pub primitives: Value,
+    pub weights: Option<Value>,
+    /// Differs for each thread of the group.
+    pub thread: Value,
+    pub wave: WaveSize,
+    /// Known only for a compute shader.
+    pub threads: Option<u32>,
+    pub arenas: Vec<Arena>,
+    pub shared_lds: Option<Value>,
+}
+
+pub(super) fn begin(
+    b: &mut Builder,
+    dice: &mut Rng,
+    chip: &Chip,
+    stage: Convention,
+    classes: Classes,
+) -> Result<Resources> {
+    b.set_triple(if dice.bool() { Triple::Mesa3d } else { Triple::Bare });
+    let function = b.declare_function("main", stage, Type::VOID, &[])?;
+    let mut param = |ty, in_sgprs| {
+        let param = b.add_param(function, ty)?;
+        param.in_sgprs = in_sgprs;
+        Ok(param.value)
+    };
+    let out = param(Type::pointer(space::GLOBAL), true)?;
+    let constants = param(Type::pointer(if dice.bool() { space::CONSTANT } else { space::GLOBAL }), true)?;
+    let descriptors = param(Type::pointer(if dice.bool() { space::CONSTANT } else { space::CONSTANT_32BIT }), true)?;
+    let words = (0..3).map(|_| param(Type::I32, true)).collect::<Result<_>>()?;
+    let primitives = param(Type::I32, true)?;
+    let weights = (stage == Convention::Ps).then(|| param(Type::FLOAT.with_lanes(2), false)).transpose()?;
+    let lane_words: Vec<_> = match stage {
+        Convention::Cs => vec![param(Type::I32, false)?],
+        Convention::Vs => vec![param(Type::I32, false)?, param(Type::I32, false)?],
+        _ => Vec::new(),
+    };
+    let wave = if chip.has(Features::WAVE32) && dice.bool() { WaveSize::Wave32 } else { WaveSize::Wave64 };
+    let lanes = wave.lanes();
+    let most = if classes.contains(Classes::LDS) { 2 * lanes } else { lanes };
+    let threads = (stage == Convention::Cs).then(|| [lanes, lanes, most, dice.u32(lanes / 4..most)][dice.usize(..4)]);
+    let attributes = &mut b.module_mut().functions[function].attributes;
+    attributes.wave = Some(wave).filter(|_| chip.has(Features::WAVE32));
+    attributes.float_mode.flush_f32 = dice.bool();
+    attributes.address_high_bits = 0x8000;
+    attributes.group_size = threads.map(|threads| (threads, threads));
+    attributes.required_group_size = threads.map(|threads| [threads, 1, 1]);
+    b.begin_function(function)?;
+    let thread = if stage == Convention::Cs { lane_words[0] } else { lane_count(b, wave, None)? };
+    let (claimed, arenas, shared_lds) = (0, Vec::new(), None);
+    Ok(Resources {
+        out,
+        claimed,
+        constants,
+        descriptors,
+        words,
+        lane_words,
+        primitives,
+        weights,
+        thread,
+        wave,
+        threads,
+        arenas,
+        shared_lds,
+    })
+}
+
+/// How many lanes below this one are in `mask`, or else in the wave.
+pub(super) fn lane_count(b: &mut Builder, wave: WaveSize, mask: Option<Value>) -> Result<Value> {
+    let words = mask.map(|mask| b.bitcast(mask, Type::I32.with_lanes(wave.mask_words() as u8))).transpose()?;
+    let mut count = b.i32(0);
+    for (word, op) in (0..wave.mask_words()).zip([Gpu::MbcntLo, Gpu::MbcntHi]) {
+        let bits = match words {
+            Some(words) => b.element(words, word)?,
+            None => b.i32(u32::MAX),
+        };
+        count = b.intrinsic(op, &[bits, count])?;
+    }
+    Ok(count)
+}
+
+impl Generator {
+    pub(super) fn declare_variables(&mut self) -> Result<()> {
+        let mut inputs: Vec<_> = self.resources.words.iter().map(|&word| (word, Spread::Invariant)).collect();
+        let mut lane_word = self.resources.thread;
+        for word in self.resources.lane_words.clone().into_iter().filter(|_| self.stage == Convention::Vs) {
+            lane_word = self.b.binary(BinaryOp::Xor, lane_word, word)?;
+        }
+        inputs.push((self.resources.thread, Spread::Divergent));
+        // Arguments are often small numbers; these two have all their bits in play.
+        for (value, spread) in [(inputs[0].0, Spread::Invariant), (lane_word, Spread::Divergent)] {
+            let (offset, factor) = (self.dice.u64(..), self.dice.u64(..) | 1);
+            let value = self.with_constant(BinaryOp::Add, value, offset)?;
+            inputs.push((self.with_constant(BinaryOp::Mul, value, factor)?, spread));
+        }
+        if self.stage == Convention::Ps && self.allows(Classes::FLOAT) {
+            inputs.push((self.interpolate()?, Spread::Divergent));
+        }
+        self.variables.extend(inputs.into_iter().map(|(value, spread)| Variable { value, spread, writable: false }));
+        for index in 0..self.dice.u32(3..8) {
+            let spread = if index % 3 == 1 { Spread::Uniform } else { Spread::Divergent };
+            let ty = if self.allows(Classes::BOOLEANS) && self.one_in(3) { Type::I1 } else { self.any_type() };
+            let value = self.operand(ty, spread, 1)?;
+            self.variables.push(Variable { value, spread, writable: true });
+        }
+        Ok(())
+    }
+
+    /// The byte offset in `out` of a new piece of memory.
+    pub(super) fn claim(&mut self, bytes: u32) -> u32 {
+        self.resources.claimed += bytes;
+        self.resources.claimed - bytes
+    }
+
+    /// The byte offset of this thread's share in a new piece, which has `bytes` for each thread.
+    pub(super) fn claim_for_each_thread(&mut self, bytes: u32) -> Result<Value> {
+        let start = self.claim(bytes * MOST_THREADS);
+        let offset = self.with_constant(BinaryOp::Shl, self.resources.thread, bytes.ilog2().into())?;
+        self.with_constant(BinaryOp::Add, offset, start.into())
+    }
+
+    /// `pointer` and so many bytes.
+    pub(super) fn offset(&mut self, pointer: Value, bytes: Value) -> Result<Value> {
+        let is_wide = self.b.type_of(pointer).bits() == 64 && self.dice.bool();
+        let bytes = if is_wide { self.b.cast(CastOp::ZExt, bytes, Type::I64)? } else { bytes };
+        let address = self.b.gep(Type::I8, &[pointer, bytes])?;
+        if self.dice.bool() {
+            self.b.add_flags(address, Flags::INBOUNDS);
+        }
+        Ok(address)
+    }
+
+    /// Stores a value where no other statement or thread does.
+    pub(super) fn output(&mut self, value: Value) -> Result<()> {
+        let ty = self.b.type_of(value);
+        let value =
+            if ty.element() == Type::I1 { self.convert(value, Type::I32.with_lanes(ty.lanes()))? } else { value };
+        let offset = self.claim_for_each_thread(OUTPUT_BYTES)?;
+        let address = self.offset(self.resources.out, offset)?;
+        self.b.store(address, value, Access { align_log2: 4, ..Access::default() }).map(drop)
+    }
+
+    /// Outputs the variables, and returns.
+    pub(super) fn end(&mut self) -> Result<()> {
+        for variable in self.variables.clone().into_iter().filter(|variable| variable.writable) {
+            // A pixel shader that stores nothing is a case of its own.
+            if self.stage == Convention::Cs || self.classes.intersects(Classes::GLOBAL | Classes::BUFFERS) {
+                self.output(variable.value)?;
+            }
+        }
+        if self.stage != Convention::Cs {
+            self.export_variables()?;
+        }
+        self.b.ret(None).map(drop)
+    }
+
+    /// Values that live across some statements, and are then used last to first so that none can die early.
+    pub(super) fn pressure(&mut self) -> Result<()> {
+        let spread = self.pick(&[Spread::Invariant, Spread::Divergent]);
+        let most = if spread == Spread::Invariant { 130 } else { 300 };
+        let mut words = if self.flow.repeats == 1 && self.one_in(4) { most } else { self.dice.u32(8..40) };
+        let (mut live, mut last) = (Vec::new(), self.operand(Type::I32, spread, 1)?);
+        let origin = self.masked(spread, 0x3c0)?;
+        let table = self.offset(self.resources.constants, origin)?;
+        while words > 0 {
+            let lanes = self.pick(&[0, 0, 2, 4, 4, 8]);
+            let value = if lanes == 0 {
+                let (op, bits) = (self.pick(&[BinaryOp::Mul, BinaryOp::Add, BinaryOp::Xor]), self.dice.u64(..) | 1);
+                last = self.with_constant(op, last, bits)?;
+                last
+            } else {
+                let offset = self.b.i32(32 * live.len() as u32);
+                let address = self.offset(table, offset)?;
+                self.load_invariant(Type::I32.with_lanes(lanes), address)?
+            };
+            live.push(value);
+            words = words.saturating_sub(u32::from(lanes).max(1));
+        }
+        self.body()?;
+        let mut total = self.operand(Type::I32, spread.max(Spread::Uniform), 0)?;
+        for value in live.into_iter().rev() {
+            for lane in 0..self.b.type_of(value).element_count() as u32 {
+                let word = self.b.element(value, lane)?;
+                total = self.b.binary(if lane % 2 == 0 { BinaryOp::Sub } else { BinaryOp::Xor }, word, total)?;
+            }
+        }
+        self.output(total)
+    }
+}
