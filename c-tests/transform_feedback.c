@@ -130,6 +130,7 @@ static void draw(const struct streamout *streamout, uint32_t vertices, uint32_t 
     static uint32_t vertex_buffers[1][4], streamout_buffers[BUFFERS][4];
     build_shader(streamout);
     compile_and_load(AMDGCN_SIM_STAGE_VERTEX);
+    CHECK_THAT((config.rsrc2 >> 1 & 0x1f) == 11, "USER_SGPR must leave out the system's SGPRs");
 
     for (uint32_t i = 0; i < sizeof inputs / sizeof(float); i++)
         inputs[i / 8][i / 4 % 2][i % 4] = vertex_input(i / 8, i / 4 % 2, i % 4);

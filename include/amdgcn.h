@@ -720,6 +720,7 @@ typedef struct {
   uint32_t code_size;
   // `SPI_SHADER_PGM_RSRC1` to 3, or `COMPUTE_PGM_RSRC1` to 3, with every field that follows from the code.
   // The driver adds the system values that a shader is to receive, and any LDS that it lays out itself.
+  // `USER_SGPR` is the layout's count for a shader that has one, and otherwise counts every SGPR argument.
   uint32_t rsrc1;
   uint32_t rsrc2;
   uint32_t rsrc3;

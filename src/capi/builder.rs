@@ -1,12 +1,12 @@
 //! The builder object: its handles, its sticky error, and the frame around every call on it.
 
-use super::boundary::{CText, Call, ErrorOut, array, attempt, catch, report, required};
+use super::boundary::{CText, Call, ErrorOut, array, attempt, catch, report, required, status};
 use super::chip::{amdgcn_chip, required_chip};
 use super::{amdgcn_error, amdgcn_status};
 use crate::ir::{Block, Builder, FunctionId, Intrinsic, Module, Nesting, Value, Variable, Variables, Verifier};
 use crate::target::{Chip, WaveSize};
 use crate::{Error, Result};
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::ffi::c_char;
@@ -40,6 +40,8 @@ pub struct amdgcn_builder {
     pub(super) open: Option<OpenFunction>,
     /// Of the module's functions and symbols.
     pub(super) names: FxHashSet<Box<str>>,
+    /// The user SGPRs of each function that has a layout. The IR cannot tell those from the system's.
+    pub(super) user_sgprs: SecondaryMap<FunctionId, Option<u32>>,
     /// Looking an intrinsic's name up in the table is slow beside building a call, so this outlives a reset.
     pub(super) intrinsics: FxHashMap<Box<str>, Intrinsic>,
     verifier: Verifier,
@@ -254,6 +256,7 @@ pub extern "C" fn amdgcn_builder_create(
             variables: Variables::default(),
             open: None,
             names: FxHashSet::default(),
+            user_sgprs: SecondaryMap::new(),
             intrinsics: FxHashMap::default(),
             verifier: Verifier::default(),
             calls: Vec::new(),
@@ -285,6 +288,7 @@ pub extern "C" fn amdgcn_builder_reset(builder: Option<&mut amdgcn_builder>) {
     builder.nesting.clear();
     builder.variables.clear();
     builder.names.clear();
+    builder.user_sgprs.clear();
     builder.calls.clear();
     (builder.open, builder.error, builder.printed) = (None, None, None);
     builder.tag = tag_after(builder.tag);
@@ -298,7 +302,7 @@ pub extern "C" fn amdgcn_builder_check(
 ) -> amdgcn_status {
     match builder {
         Some(builder) => builder.error.as_ref().map_or(amdgcn_status::Ok, |stuck| builder.report(error, stuck)),
-        None => super::boundary::status(error, || required(None, "builder")),
+        None => status(error, || required(None, "builder")),
     }
 }
 

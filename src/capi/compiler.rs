@@ -5,7 +5,7 @@ use super::builder::amdgcn_builder;
 use super::chip::{amdgcn_chip, required_chip};
 use super::result::amdgcn_result;
 use super::{amdgcn_error, amdgcn_status};
-use crate::ir::Module;
+use crate::ir::{Convention, Module};
 use crate::object::Program;
 use crate::target::Chip;
 use crate::text::Reader;
@@ -43,14 +43,14 @@ pub enum amdgcn_option {
 }
 
 impl amdgcn_compiler {
-    fn run(&mut self, work: impl FnOnce(&mut Engine, &Options) -> Result<Program>) -> Result<Box<amdgcn_result>> {
+    fn run(&mut self, work: impl FnOnce(&mut Engine, &Options) -> Result<Program>) -> Result<Program> {
         let mut engine = self.engine.take().unwrap_or_else(|| {
             let (compiler, reader) = (Compiler::new(self.chip), Reader::for_chip(self.chip));
             Box::new(Engine { compiler, reader, module: Module::default() })
         });
         let program = work(&mut engine, &self.options);
         self.engine = Some(engine);
-        program.map(amdgcn_result::new)
+        program
     }
 }
 
@@ -107,7 +107,14 @@ pub extern "C" fn amdgcn_compile(
         Ok((compiler, builder))
     });
     let (compiler, builder) = objects.ok()?;
-    builder.finish(error, |module| compiler.run(|engine, options| engine.compiler.compile(module, options)))
+    let mut program =
+        builder.finish(error, |module| compiler.run(|engine, options| engine.compiler.compile(module, options)))?;
+    let entry_points =
+        builder.module().functions.iter().filter(|(_, function)| function.convention != Convention::Callable);
+    for (entry, (function, _)) in program.entries.iter_mut().zip(entry_points) {
+        entry.usage.user_sgprs = builder.user_sgprs[function].unwrap_or(entry.usage.user_sgprs);
+    }
+    Some(amdgcn_result::new(program))
 }
 
 /// Compiles `length` bytes of LLVM IR text, which needs no final NUL. Returns null on an error.
@@ -128,7 +135,7 @@ pub unsafe extern "C" fn amdgcn_compile_text(
         })
     };
     let call = Call::around(&compile);
-    catch(compile).map_err(|fault| report_in_text(error, call, &fault, source)).ok()
+    catch(compile).map_err(|fault| report_in_text(error, call, &fault, source)).ok().map(amdgcn_result::new)
 }
 
 #[cold]

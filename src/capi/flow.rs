@@ -60,10 +60,7 @@ pub extern "C" fn amdgcn_build_set(
     variable: amdgcn_variable,
     value: amdgcn_value,
 ) {
-    act(builder, |b| {
-        b.open_function()?;
-        b.variables.set(&b.ir, b.entity(variable, "variable")?, b.value(value, "value")?)
-    });
+    act(builder, |b| b.variables.set(&b.ir, b.entity(variable, "variable")?, b.value(value, "value")?));
 }
 
 /// The value that a variable has here.

@@ -4,7 +4,7 @@ use super::boundary::{choice, flags, required, text};
 use super::builder::{OpenFunction, act, amdgcn_builder, amdgcn_function, amdgcn_value, build};
 use super::descriptor::amdgcn_layout;
 use super::types::amdgcn_type;
-use crate::descriptor::{SgprInput, SgprKind};
+use crate::descriptor::{SgprKind, SgprLayout};
 use crate::ir::{Aggregate, Attributes, Convention, FunctionId, Gpu, Rounding, Triple, Type, Value, space};
 use crate::target::{Features, WaveSize};
 use crate::{Error, Result};
@@ -175,12 +175,13 @@ impl amdgcn_builder {
         }))
     }
 
-    fn add_layout_args(&mut self, inputs: &[SgprInput]) -> Result<()> {
+    fn add_layout_args(&mut self, layout: &SgprLayout) -> Result<()> {
         if self.sgpr_args()?.next().is_some() {
             return Err(Error::invalid("the function has SGPR arguments already"));
         }
-        let mut next = self.first_sgpr();
-        for input in inputs {
+        let (function, mut next) = (self.open_function()?.id, self.first_sgpr());
+        self.user_sgprs[function] = Some(layout.user_count());
+        for input in layout.inputs() {
             if input.first < next {
                 if input.kind == SgprKind::Pointer || input.kind == SgprKind::System {
                     continue;
@@ -274,7 +275,7 @@ pub extern "C" fn amdgcn_add_arg(
 /// Under `AMDGCN_ABI_MESA3D`, the layout's s[0:1] is the pointer that leads to the scratch descriptor.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdgcn_add_layout_args(builder: Option<&mut amdgcn_builder>, layout: Option<&amdgcn_layout>) {
-    act(builder, |b| b.add_layout_args(required(layout, "layout")?.0.inputs()));
+    act(builder, |b| b.add_layout_args(&required(layout, "layout")?.0));
 }
 
 /// The argument that starts in this SGPR, as `amdgcn_layout_add` and `amdgcn_layout_find` return it.

@@ -64,6 +64,7 @@ pub struct amdgcn_config {
     pub code_size: u32,
     /// `SPI_SHADER_PGM_RSRC1` to 3, or `COMPUTE_PGM_RSRC1` to 3, with every field that follows from the code.
     /// The driver adds the system values that a shader is to receive, and any LDS that it lays out itself.
+    /// `USER_SGPR` is the layout's count for a shader that has one, and otherwise counts every SGPR argument.
     pub rsrc1: u32,
     pub rsrc2: u32,
     pub rsrc3: u32,

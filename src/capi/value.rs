@@ -1,6 +1,6 @@
 //! Constants, vectors, and what a caller can promise about a value.
 
-use super::boundary::flags;
+use super::boundary::{array, flags};
 use super::builder::{Values, act, amdgcn_builder, amdgcn_value, build};
 use super::types::amdgcn_type;
 use crate::ir::{Flags, TypeKind};
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn amdgcn_build_swizzle(
     count: usize,
 ) -> amdgcn_value {
     build(builder, |b| {
-        let (vector, indices) = (b.value(vector, "vector")?, super::boundary::array(indices, count, "indices")?);
+        let (vector, indices) = (b.value(vector, "vector")?, array(indices, count, "indices")?);
         let elements = indices.iter().map(|&index| b.ir.element(vector, index.into())).collect::<Result<Values>>()?;
         b.ir.gather(&elements)
     })
