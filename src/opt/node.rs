@@ -42,9 +42,15 @@ pub enum Op {
     Escape,
     /// Its argument, hidden from the optimiser. Costs nothing.
     Opaque,
+    /// The boolean that its argument's instruction gives as a second result. Costs nothing.
+    Flag,
 
     Add,
     Sub,
+    UAddSat,
+    SAddSat,
+    USubSat,
+    SSubSat,
     Mul,
     MulHiU,
     MulHiS,
@@ -119,9 +125,13 @@ pub enum Format {
     Bool,
     B32,
     B64,
+    /// Only sums and differences have it.
+    B128,
     /// Two 16-bit integers in a word.
     V2B16,
     F16,
+    /// No node has it: it computes in f32.
+    BF16,
     F32,
     F64,
     V2F16,
@@ -133,6 +143,7 @@ impl Format {
         match self {
             Self::Bool => 0,
             Self::B64 | Self::F64 => 2,
+            Self::B128 => 4,
             _ => 1,
         }
     }

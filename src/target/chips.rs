@@ -48,7 +48,7 @@ const GFX6_ONLY: H =
 
 const GFX7: Chip = Chip {
     generation: Generation::Gfx7,
-    features: GFX6.features.union(set!(F: FLAT SCALAR_OFFSET_LITERAL UNALIGNED_BUFFERS WIDE_ACCESSES)),
+    features: GFX6.features.union(set!(F: FLAT SCALAR_OFFSET_LITERAL UNALIGNED_BUFFERS WIDE_ACCESSES ROUND_F64)),
     hazards: GFX6.hazards.difference(GFX6_ONLY),
     limits: Limits { lds: 64 << 10, lds_unit: 512, global_offsets: (0, 0), ..GFX6.limits },
     ..GFX6
@@ -59,7 +59,7 @@ const GFX8: Chip = Chip {
     features: GFX7
         .features
         .difference(set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS SCALAR_OFFSET_LITERAL))
-        .union(set!(F: INV_2PI ALU16 DPP DPP_BROADCASTS SDWA SCALAR_GLC D16 INTEGER_CLAMP)),
+        .union(set!(F: INV_2PI ALU16 DPP DPP_BROADCASTS SDWA SCALAR_GLC D16 INTEGER_CLAMP BYTE_PERMUTE)),
     hazards: H::WAIT_STATES,
     limits: Limits {
         sgprs: 102,
@@ -75,7 +75,7 @@ const GFX9: Chip = Chip {
     generation: Generation::Gfx9,
     features: GFX8.features.difference(F::LDS_LIMIT_IN_M0).union(set!(
         F: PACKED_MATH SDWA_SCALAR GLOBAL SCALAR_OFFSET_BOTH A16 D16_PACKED FAST_FMA32 TRIG_FULL_RANGE MIN_MAX_FLUSH
-        MERGED_SHADERS XNACK_SETTING
+        MERGED_SHADERS XNACK_SETTING SIGNED_CLAMP MEDIAN16
     )),
     hazards: set!(H: WAIT_STATES M0_INTERP D16_REGISTER_COUNT),
     limits: Limits { global_offsets: (-4096, 4095), vm_count: 63, scratch_format: 0x00e0_0000, ..GFX8.limits },
@@ -122,7 +122,7 @@ const GFX10_1_ONLY: H = set!(
 
 const GFX10_3: Chip = Chip {
     generation: Generation::Gfx10_3,
-    features: GFX10.features.difference(F::XNACK_SETTING).union(set!(F: DOT_PRODUCTS RAY_TRACING)),
+    features: GFX10.features.difference(F::XNACK_SETTING).union(set!(F: DOT_PRODUCTS RAY_TRACING FMA_LEGACY)),
     hazards: GFX10.hazards.difference(GFX10_1_ONLY),
     limits: Limits { vgpr_file: (512, 8), waves: 16, nsa_addresses: 13, ..GFX10.limits },
     ..GFX10

@@ -73,6 +73,13 @@ bitflags::bitflags! {
         const WIDE_ACCESSES = 1 << 50;
         /// A barrier lets memory operations stay in flight.
         const BACK_OFF_BARRIER = 1 << 51;
+        /// Floor, ceiling, truncation and rounding of doubles.
+        const ROUND_F64 = 1 << 59;
+        const BYTE_PERMUTE = 1 << 60;
+        /// Signed adds saturate under the clamp bit.
+        const SIGNED_CLAMP = 1 << 61;
+        const MEDIAN16 = 1 << 62;
+        const FMA_LEGACY = 1 << 63;
         /// The system can switch replay on or off, so a code object says which it can run under.
         const XNACK_SETTING = 1 << 40;
         /// The same for error correction in the register files.

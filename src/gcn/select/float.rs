@@ -1,9 +1,9 @@
 //! Float arithmetic: input and output modifiers, multiply-adds and mixed precision.
 
 use super::stage::flagged;
+use super::values::Words;
 use super::vector::{Masks, Source, What};
 use super::{Selector, opcodes};
-use crate::Error;
 use crate::gcn::machine::{Arg, ArgFlags, Kind};
 use crate::ir::{Convention, Gpu};
 use crate::isa::{self, Field, Modifiers, Op::*, OperandType};
@@ -80,9 +80,7 @@ impl Selector<'_> {
         if self.mixed_precision(result, node, modifiers) {
             return;
         }
-        let Some(op) = opcodes::float(node.op, format) else {
-            return self.fail(Error::unsupported(format!("{:?} of {format:?} is not supported", node.op)));
-        };
+        let Some(op) = opcodes::float(node.op, format) else { return self.lacks(node) };
         let source = |this: &Self, index: usize, id: Id| match op.signature().src[index] {
             OperandType::F16 => this.float_source(id, Format::F16),
             OperandType::F32 => this.float_source(id, Format::F32),
@@ -336,7 +334,19 @@ impl Selector<'_> {
         true
     }
 
-    /// `v_div_scale` gives the scaled operand and a flag. The flag is the last word of the node.
+    /// Has the instruction of the flag's argument, which is yet to be selected, write the flag.
+    pub(super) fn request_flag(&mut self, id: Id, node: &Node) {
+        self.result(node.args[0]);
+        self.state.flags.push(id);
+    }
+
+    /// Where the current node's instruction writes its second result, if that is wanted.
+    fn requested_flag(&mut self) -> Option<Words> {
+        let position = self.state.flags.iter().rposition(|&flag| self.body[flag].args[0] == self.node)?;
+        let flag = self.state.flags.swap_remove(position);
+        Some(self.result(flag))
+    }
+
     fn scale_for_division(
         &mut self,
         op: isa::Op,
@@ -344,13 +354,9 @@ impl Selector<'_> {
         [numerator, denominator]: [Id; 2],
         scales_numerator: bool,
     ) {
-        let (flag, (value, word)) = (self.new_mask(), result.split_at(result.len() - 1));
-        let sources =
-            [if scales_numerator { numerator } else { denominator }, denominator, numerator].map(Source::from);
-        self.vop_with(op, value, &sources, Modifiers::NONE, Masks { input: None, carry: Some(flag.clone()) });
-        if self.body[self.node].bits >> value.len() != 0 {
-            self.emit(v_cndmask_b32, &[word], &[&[Arg::ZERO], &[self.number(1)], &flag]);
-        }
+        let sources = [if scales_numerator { numerator } else { denominator }, denominator, numerator];
+        let masks = Masks { input: None, carry: self.requested_flag() };
+        self.vop_with(op, result, &sources.map(Source::from), Modifiers::NONE, masks);
     }
 
     /// A negation or an absolute value that no user took as a modifier.

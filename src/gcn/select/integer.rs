@@ -3,16 +3,16 @@
 use super::values::Words;
 use super::vector::{Masks, Source};
 use super::{Selector, opcodes};
-use crate::Error;
 use crate::gcn::machine::{Arg, Kind, Traits};
 use crate::isa::{self, Field, Modifiers, Op::*, OperandType};
 use crate::opt::{Format, Home, Id, Node, Op};
+use smallvec::SmallVec;
 
 impl Selector<'_> {
     pub(super) fn integer(&mut self, id: Id, node: &Node) {
         let result = self.result(id);
         match (node.format, opcodes::on_words(node.op)) {
-            (Format::B64, _) => self.wide(&result, node),
+            (Format::B64 | Format::B128, _) => self.wide(&result, node),
             (Format::B32, Some((scalar, _))) if node.home == Home::Scalar => self.scalar_word(&result, node, scalar),
             (Format::B32, Some((_, vector))) => self.vector_word(&result, node, vector),
             _ if node.op == Op::Pack => self.pack(&result, node),
@@ -167,8 +167,9 @@ impl Selector<'_> {
                 if node.op == Op::Add && !is_scalar && self.multiply_add_wide(result, a, b) {
                     return;
                 }
-                let ((a_low, a_high), (b_low, b_high)) = (self.body.halves(a), self.body.halves(b));
-                self.carry_chain(result, node.op == Op::Sub, [[a_low, b_low], [a_high, b_high]]);
+                let used = (u32::BITS - node.bits.leading_zeros()).max(2) as usize;
+                let words = (0..used.min(result.len())).map(|index| [a, b].map(|arg| self.body.word(arg, index)));
+                self.carry_chain(result, node.op == Op::Sub, &words.collect::<SmallVec<[_; 4]>>());
             }
             Op::MulWideU | Op::MulWideS => self.multiply_wide(result, node),
             _ => {
@@ -189,22 +190,30 @@ impl Selector<'_> {
         }
     }
 
-    fn carry_chain(&mut self, result: &[Arg], subtracts: bool, [low, high]: [[Id; 2]; 2]) {
-        if result[0].kind == Kind::Scalar {
-            // Nothing may come between the two, so the operands of the second are fetched first.
-            let (a, b) = (self.short_scalar(high[0]), self.scalar(high[1]));
-            self.sop2(if subtracts { s_sub_u32 } else { s_add_u32 }, &result[..1], low[0], low[1]).add(Traits::GLUED);
-            self.emit(if subtracts { s_subb_u32 } else { s_addc_u32 }, &[&result[1..]], &[&[a], &[b]]);
-        } else {
-            self.vector_carry_chain(result, subtracts, [low.map(Source::from), high.map(Source::from)]);
+    /// `words` has the two operands of each step, from the lowest up.
+    fn carry_chain(&mut self, result: &[Arg], subtracts: bool, words: &[[Id; 2]]) {
+        if result[0].kind != Kind::Scalar {
+            let sources: SmallVec<[_; 4]> = words.iter().map(|pair| pair.map(Source::from)).collect();
+            return self.vector_carry_chain(result, subtracts, &sources);
+        }
+        let [first, next] = if subtracts { [s_sub_u32, s_subb_u32] } else { [s_add_u32, s_addc_u32] };
+        // Nothing may come between the steps, so the operands of the later ones are fetched first.
+        let later: SmallVec<[_; 3]> = words[1..].iter().map(|&[a, b]| (self.short_scalar(a), self.scalar(b))).collect();
+        let mut instr = self.sop2(first, &result[..1], words[0][0], words[0][1]);
+        for (&word, (a, b)) in result[1..].iter().zip(later) {
+            instr.add(Traits::GLUED);
+            instr = self.emit(next, &[&[word]], &[&[a], &[b]]);
         }
     }
 
-    pub(super) fn vector_carry_chain(&mut self, result: &[Arg], subtracts: bool, [low, high]: [[Source; 2]; 2]) {
-        let [first, second] = if subtracts { [v_sub_co_u32, v_sub_co_ci_u32] } else { [v_add_co_u32, v_add_co_ci_u32] };
-        let carry = self.new_mask();
-        self.vop_with(first, &result[..1], &low, Modifiers::NONE, Masks { input: None, carry: Some(carry.clone()) });
-        self.vop_with(second, &result[1..], &high, Modifiers::NONE, Masks { input: Some(carry), carry: None });
+    pub(super) fn vector_carry_chain(&mut self, result: &[Arg], subtracts: bool, words: &[[Source; 2]]) {
+        let forms = if subtracts { [v_sub_co_u32, v_sub_co_ci_u32] } else { [v_add_co_u32, v_add_co_ci_u32] };
+        let mut input = None;
+        for (index, sources) in words.iter().enumerate() {
+            let carry = (index + 1 < words.len()).then(|| self.new_mask());
+            let masks = Masks { input: std::mem::replace(&mut input, carry.clone()), carry };
+            self.vop_with(forms[index.min(1)], &result[index..=index], sources, Modifiers::NONE, masks);
+        }
     }
 
     fn multiply_add_wide(&mut self, result: &[Arg], a: Id, b: Id) -> bool {
@@ -267,11 +276,16 @@ impl Selector<'_> {
     }
 
     fn vector_only(&mut self, result: &[Arg], id: Id, node: &Node) {
-        let Some(op) = opcodes::vector_only(node.op, node.format) else {
-            return self.fail(Error::unsupported(format!("{:?} of {:?} is not supported", node.op, node.format)));
-        };
-        let mut sources: smallvec::SmallVec<[Source; 4]> = self.body.args(id).iter().map(|&arg| arg.into()).collect();
-        let clamps = sources.len() == 4 && sources.pop().and_then(Source::id) == Some(Id::TRUE);
+        let saturating =
+            opcodes::saturating(node.op).map(|forms| match forms[usize::from(node.format == Format::V2B16)] {
+                v_add_nc_u32 => self.adder(false),
+                v_sub_nc_u32 => self.adder(true),
+                op => op,
+            });
+        let op = saturating.or_else(|| opcodes::vector_only(node.op, node.format));
+        let Some(op) = op.filter(|op| op.exists_on(self.chip)) else { return self.lacks(node) };
+        let mut sources: SmallVec<[Source; 4]> = self.body.args(id).iter().map(|&arg| arg.into()).collect();
+        let clamps = saturating.is_some() || sources.len() == 4 && sources.pop().and_then(Source::id) == Some(Id::TRUE);
         let modifiers = Modifiers::NONE.with_flag(Field::CLAMP, clamps);
         if matches!(node.op, Op::Shl | Op::LShr | Op::AShr) {
             sources.swap(0, 1);

@@ -367,7 +367,7 @@ impl Selector<'_> {
         self.vector_carry_chain(
             &sum,
             false,
-            [[low.into(), Source::number(offset as u32)], [high.into(), Source::number((offset >> 31) as u32)]],
+            &[[low.into(), Source::number(offset as u32)], [high.into(), Source::number((offset >> 31) as u32)]],
         );
         (sum, 0)
     }

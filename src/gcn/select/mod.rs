@@ -40,6 +40,8 @@ pub struct Selection {
     staged: Vec<Option<Instr>>,
     /// Where each node's code starts in `staged`.
     starts: Vec<u32>,
+    /// The flags that are wanted from nodes not yet selected.
+    flags: Vec<Id>,
 }
 
 /// What selection reads.
@@ -129,6 +131,7 @@ impl Selector<'_> {
         match node.op {
             Op::Undef | Op::Const | Op::Input | Op::Phi | Op::Part | Op::Opaque => {}
             Op::Tuple => self.complete_tuple(id),
+            Op::Flag => self.request_flag(id, node),
             Op::Escape => self.escape(id, node),
             Op::Symbol => self.symbol(id, node),
             Op::And | Op::Or | Op::Xor if node.format == Format::Bool => self.logic(id, node),
@@ -166,6 +169,17 @@ impl Selector<'_> {
             _ if node.format.is_float() => self.float(id),
             _ => self.integer(id, node),
         }
+    }
+
+    /// Expansion leaves only intrinsics that a chip may lack.
+    #[cold]
+    fn lacks(&mut self, node: &Node) {
+        self.fail(match node.op {
+            Op::Gpu(op) => {
+                Error::unsupported(format!("{} is not supported on {}", ir::Intrinsic::Gpu(op), self.chip.name))
+            }
+            op => Error::internal(format!("no instruction for {op:?} of {}", node.format.name())),
+        });
     }
 
     /// Notes the first error. Selection goes on, so that its functions need not return one.

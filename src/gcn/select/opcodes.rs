@@ -87,6 +87,10 @@ pub fn vector_only(op: opt::Op, format: Format) -> Option<Op> {
             (opt::Op::Shl, Format::V2B16) => Some(v_pk_lshlrev_b16),
             (opt::Op::LShr, Format::V2B16) => Some(v_pk_lshrrev_b16),
             (opt::Op::AShr, Format::V2B16) => Some(v_pk_ashrrev_i16),
+            (opt::Op::UMin, Format::V2B16) => Some(v_pk_min_u16),
+            (opt::Op::UMax, Format::V2B16) => Some(v_pk_max_u16),
+            (opt::Op::SMin, Format::V2B16) => Some(v_pk_min_i16),
+            (opt::Op::SMax, Format::V2B16) => Some(v_pk_max_i16),
             _ => None,
         };
     };
@@ -115,6 +119,17 @@ pub fn vector_only(op: opt::Op, format: Format) -> Option<Op> {
         MbcntHi => v_mbcnt_hi_u32_b32,
         _ => return None,
     })
+}
+
+/// The opcodes that saturate under the clamp bit: for words, and for pairs of halves.
+pub fn saturating(op: opt::Op) -> Option<[Op; 2]> {
+    match op {
+        opt::Op::UAddSat => Some([v_add_nc_u32, v_pk_add_u16]),
+        opt::Op::USubSat => Some([v_sub_nc_u32, v_pk_sub_u16]),
+        opt::Op::SAddSat => Some([v_add_nc_i32, v_pk_add_i16]),
+        opt::Op::SSubSat => Some([v_sub_nc_i32, v_pk_sub_i16]),
+        _ => None,
+    }
 }
 
 /// Marks a format that an operation does not have.

@@ -1,9 +1,9 @@
 //! Integers of any width.
 
-use super::words_for;
-use crate::ir::{BinaryOp, IntPredicate, Math};
-use crate::opt::{Builder, Id, Marks, Op};
-use crate::{Error, Result};
+use super::{unsupported, words_for};
+use crate::Result;
+use crate::ir::{BinaryOp, Flags, IntPredicate, Math};
+use crate::opt::{Builder, Format, Id, Marks, Op};
 use smallvec::SmallVec;
 
 impl Builder {
@@ -47,7 +47,7 @@ impl Builder {
     }
 
     #[inline]
-    pub fn integer_binary(&mut self, op: BinaryOp, bits: u32, a: Id, b: Id, marks: Marks) -> Result<Id> {
+    pub fn integer_binary(&mut self, op: BinaryOp, bits: u32, [a, b]: [Id; 2], marks: Marks, flags: Flags) -> Id {
         let op = match op {
             BinaryOp::Add => Op::Add,
             BinaryOp::Sub => Op::Sub,
@@ -58,90 +58,105 @@ impl Builder {
             BinaryOp::Shl => Op::Shl,
             BinaryOp::LShr => Op::LShr,
             BinaryOp::AShr => Op::AShr,
-            _ => return Err(Error::unsupported("integer division is not supported")),
+            _ => return self.integer_division(op, bits, [a, b], flags.contains(Flags::EXACT)),
         };
-        if bits == 32 {
-            return Ok(self.int_marked(op, a, b, marks));
-        }
+        if bits == 32 { self.int_marked(op, a, b, marks) } else { self.of_other_width(op, bits, a, b) }
+    }
+
+    fn of_other_width(&mut self, op: Op, bits: u32, a: Id, b: Id) -> Id {
         let shifts = matches!(op, Op::Shl | Op::LShr | Op::AShr);
         if bits == 1 {
-            return Ok(match op {
+            return match op {
                 _ if shifts => a,
                 Op::Add | Op::Sub => self.logic(Op::Xor, a, b),
                 Op::Mul => self.logic(Op::And, a, b),
                 _ => self.logic(op, a, b),
-            });
+            };
         }
         let a = if matches!(op, Op::LShr | Op::AShr) { self.fill(a, bits, op == Op::AShr) } else { a };
         let b = if shifts { self.resize(b, bits, 32, false) } else { b };
         match bits {
-            ..32 if op == Op::Mul => {
+            ..=24 if op == Op::Mul => {
                 // With clean operands it is a full-rate 24-bit multiplication.
                 let (a, b) = (self.extend(a, bits, false), self.extend(b, bits, false));
-                Ok(self.int(op, a, b))
+                self.int(op, a, b)
             }
-            ..32 => Ok(self.int(op, a, b)),
-            ..=64 => Ok(self.wide(op, a, b)),
-            _ => Err(Error::unsupported("integers of over 64 bits are not supported")),
+            65..=96 => {
+                let a = self.contain(a, 96, op == Op::AShr);
+                let b = if shifts { b } else { self.contain(b, 96, false) };
+                let result = self.long(op, a, b);
+                self.release(result, bits, false)
+            }
+            _ => self.long(op, a, b),
         }
     }
 
-    pub fn integer_compare(&mut self, predicate: IntPredicate, bits: u32, a: Id, b: Id) -> Result<Id> {
-        if bits > 64 {
-            return Err(Error::unsupported("integers of over 64 bits are not supported"));
+    pub fn integer_compare(&mut self, predicate: IntPredicate, bits: u32, a: Id, b: Id) -> Id {
+        if bits == 32 {
+            return self.icmp(predicate, a, b);
         }
         if bits == 1 && predicate.is_equality() {
             let differ = self.logic(Op::Xor, a, b);
-            return Ok(if predicate == IntPredicate::Ne { differ } else { self.not(differ) });
+            return if predicate == IntPredicate::Ne { differ } else { self.not(differ) };
         }
-        let (a, b) = (self.fill(a, bits, predicate.is_signed()), self.fill(b, bits, predicate.is_signed()));
-        Ok(self.icmp(predicate, a, b))
+        let [a, b] = [a, b].map(|arg| self.contain(arg, bits, predicate.is_signed()));
+        self.long_compare(predicate, a, b)
     }
 
-    /// An integer intrinsic with one result. `bits` is the width of its first operand.
-    pub fn integer_math(&mut self, op: Math, bits: u32, args: &[Id]) -> Result<Id> {
-        let a = args[0];
-        Ok(match (op, bits) {
-            (Math::SMin, 2..=64) => self.extreme(Op::SMin, IntPredicate::Slt, bits, a, args[1])?,
-            (Math::SMax, 2..=64) => self.extreme(Op::SMax, IntPredicate::Sgt, bits, a, args[1])?,
-            (Math::UMin, 2..=64) => self.extreme(Op::UMin, IntPredicate::Ult, bits, a, args[1])?,
-            (Math::UMax, 2..=64) => self.extreme(Op::UMax, IntPredicate::Ugt, bits, a, args[1])?,
-            (Math::Ctpop, 2..=64) => {
-                let (a, mut sum) = (self.fill(a, bits, false), Id::ZERO);
-                for index in 0..words_for(bits) {
-                    let word = self.word(a, index);
-                    let count = self.count(Op::Ctpop, word);
-                    sum = self.int(Op::Add, sum, count);
-                }
-                self.resize(sum, 32, bits, false)
+    /// An integer intrinsic with one result, which is as wide as its first operand.
+    pub fn integer_math(&mut self, op: Math, bits: u32, args: [Id; 3]) -> Result<Id> {
+        let [a, b, _] = args;
+        let result = match op {
+            Math::SMin => self.extreme(Op::SMin, IntPredicate::Slt, bits, [a, b]),
+            Math::SMax => self.extreme(Op::SMax, IntPredicate::Sgt, bits, [a, b]),
+            Math::UMin => self.extreme(Op::UMin, IntPredicate::Ult, bits, [a, b]),
+            Math::UMax => self.extreme(Op::UMax, IntPredicate::Ugt, bits, [a, b]),
+            Math::Abs => {
+                let a = self.contain(a, bits, true);
+                self.magnitude(a)
             }
-            (Math::Ctlz, 32 | 64) => self.count_zeros(Op::LeadingZeros, bits, a, args[1] == Id::TRUE),
-            (Math::Cttz, 32 | 64) => self.count_zeros(Op::TrailingZeros, bits, a, args[1] == Id::TRUE),
-            (Math::BitReverse, 32) => self.count(Op::BitReverse, a),
-            (Math::Fshr, 32) => self.align_bit(a, args[1], args[2]),
-            _ => return Err(Error::unsupported(format!("{op:?} of {bits}-bit integers is not supported"))),
-        })
+            Math::Ctpop => self.count_ones(bits, a),
+            Math::Ctlz => self.count_zeros(Op::LeadingZeros, bits, a, b == Id::TRUE),
+            Math::Cttz => self.count_zeros(Op::TrailingZeros, bits, a, b == Id::TRUE),
+            Math::BitReverse => self.reverse(bits, a, |b, word| b.count(Op::BitReverse, word)),
+            Math::Bswap => self.swap_bytes(bits, a),
+            Math::Fshl | Math::Fshr => self.funnel_shift(op == Math::Fshl, bits, args),
+            Math::UAddSat => self.saturating(Op::Add, false, bits, [a, b]),
+            Math::USubSat => self.saturating(Op::Sub, false, bits, [a, b]),
+            Math::SAddSat => self.saturating(Op::Add, true, bits, [a, b]),
+            Math::SSubSat => self.saturating(Op::Sub, true, bits, [a, b]),
+            _ => return Err(unsupported(op, Format::B32)),
+        };
+        Ok(self.release(result, bits, false))
     }
 
-    fn extreme(&mut self, op: Op, predicate: IntPredicate, bits: u32, a: Id, b: Id) -> Result<Id> {
-        let (a, b) = (self.fill(a, bits, predicate.is_signed()), self.fill(b, bits, predicate.is_signed()));
+    /// -1, 0 or 1, as an integer of `to` bits.
+    pub fn three_way_compare(&mut self, signed: bool, bits: u32, [a, b]: [Id; 2], to: u32) -> Id {
+        let greater = if signed { IntPredicate::Sgt } else { IntPredicate::Ugt };
+        let [is_greater, is_less] = [greater, greater.swapped()].map(|order| self.integer_compare(order, bits, a, b));
+        let (above, below) = (self.fill(is_greater, 1, false), self.word_constant(!0));
+        let word = self.select(is_less, below, above);
+        self.resize(word, 32, to, true)
+    }
+
+    /// The one of two integers for which the predicate holds, in its container.
+    pub(super) fn extreme(&mut self, op: Op, predicate: IntPredicate, bits: u32, args: [Id; 2]) -> Id {
+        let [a, b] = args.map(|arg| self.contain(arg, bits, predicate.is_signed()));
         if bits <= 32 {
-            return Ok(self.int(op, a, b));
+            return self.int(op, a, b);
         }
-        let first = self.integer_compare(predicate, bits, a, b)?;
-        Ok(self.select(first, a, b))
+        let first = self.long_compare(predicate, a, b);
+        self.select(first, a, b)
     }
 
-    /// A word of zeros counts as -1, which stays large when an offset is or-ed in, so the least count is the answer.
-    fn count_zeros(&mut self, op: Op, bits: u32, a: Id, zero_is_poison: bool) -> Id {
-        let words = words_for(bits);
-        let mut least = self.word_constant(if zero_is_poison { !0 } else { bits });
-        for index in 0..words {
-            let word = self.word(a, if op == Op::LeadingZeros { words - 1 - index } else { index });
-            let count = self.count(op, word);
-            let count = self.int_by(Op::Or, count, 32 * index as u32);
-            least = self.int(Op::UMin, count, least);
+    /// Limits a signed integer that fills its container to the range of a signed one of `bits`.
+    pub(super) fn clamp_signed(&mut self, a: Id, bits: u32) -> Id {
+        let (width, greatest) = (self.width(a), (1 << (bits - 1)) - 1);
+        if bits >= width || width == 32 && self.fits_signed(a, bits) {
+            return a;
         }
-        self.resize(least, 32, bits, false)
+        let (least, greatest) = (self.long_constant(width, !greatest), self.long_constant(width, greatest));
+        let raised = self.extreme(Op::SMax, IntPredicate::Sgt, width, [a, least]);
+        self.extreme(Op::SMin, IntPredicate::Slt, width, [raised, greatest])
     }
 }

@@ -1,11 +1,20 @@
 //! One element of each of the IR's arithmetic operations, in terms of what the chip has.
 
+mod bits;
+mod conversion;
+mod division;
 mod float;
+mod float_division;
+mod hardware;
 mod integer;
+mod long;
+mod overflow;
+mod rounding;
 mod sqrt;
+mod transcendental;
 
 use super::Format;
-use crate::ir::{Type, TypeKind};
+use crate::ir::{Intrinsic, Type, TypeKind};
 use crate::{Error, Result};
 
 /// The words that hold a scalar of this many bits.
@@ -18,9 +27,36 @@ impl Format {
     pub fn of_float(ty: Type) -> Result<Self> {
         match ty.kind() {
             TypeKind::Half => Ok(Self::F16),
+            TypeKind::BFloat => Ok(Self::BF16),
             TypeKind::Float => Ok(Self::F32),
             TypeKind::Double => Ok(Self::F64),
-            _ => Err(Error::unsupported("bfloat is only a storage type: extend it to float first")),
+            _ => Err(Error::internal("a float operation has an operand that is no float")),
         }
     }
+
+    /// LLVM's name for the type.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Bool => "i1",
+            Self::B32 => "i32",
+            Self::B64 => "i64",
+            Self::B128 => "i128",
+            Self::V2B16 => "<2 x i16>",
+            Self::F16 => "half",
+            Self::BF16 => "bfloat",
+            Self::F32 => "float",
+            Self::F64 => "double",
+            Self::V2F16 => "<2 x half>",
+        }
+    }
+}
+
+#[cold]
+fn unsupported(intrinsic: impl Into<Intrinsic>, format: Format) -> Error {
+    Error::unsupported(format!("{} of {} is not supported", intrinsic.into(), format.name()))
+}
+
+/// For the exponents of normal doubles.
+const fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
 }

@@ -28,7 +28,7 @@ impl IntPredicate {
         matches!(self, Self::Eq | Self::Ne)
     }
 
-    fn unsigned(self) -> Self {
+    pub fn unsigned(self) -> Self {
         use IntPredicate::*;
         [Eq, Ne, Ugt, Uge, Ult, Ule, Ugt, Uge, Ult, Ule][self as usize]
     }

@@ -3,7 +3,7 @@
 use crate::ir::{Gpu, Rounding};
 use crate::opt::{Body, Builder, Format, Id, Marks, Node, Op};
 use crate::target::Features;
-use half::f16;
+use half::{bf16, f16};
 
 impl Body {
     /// The value of a float constant. A denormal has none, since the mode decides what it is.
@@ -12,6 +12,7 @@ impl Body {
         let (value, least) = match format {
             Format::V2F16 if bits >> 16 != bits & 0xffff => return None,
             Format::F16 | Format::V2F16 => (f16::from_bits(bits as u16).to_f64(), f16::MIN_POSITIVE.to_f64()),
+            Format::BF16 => (f32::from_bits((bits as u32) << 16).into(), f32::MIN_POSITIVE.into()),
             Format::F32 => (f32::from_bits(bits as u32).into(), f32::MIN_POSITIVE.into()),
             _ => (f64::from_bits(bits), f64::MIN_POSITIVE),
         };
@@ -31,16 +32,20 @@ impl Builder {
         let bits = match format {
             Format::F16 => half(),
             Format::V2F16 => half() * 0x1_0001,
+            Format::BF16 => bf16::from_f64(value).to_bits().into(),
             Format::F32 => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         };
         self.constant_in(format, bits)
     }
 
+    pub fn rounding(&self, format: Format) -> Rounding {
+        if format == Format::F32 { self.float_mode.round_f32 } else { self.float_mode.round_f16_f64 }
+    }
+
     /// A computed constant, if the hardware would round to the same one.
-    fn rounded(&mut self, format: Format, value: f64) -> Option<Id> {
-        let rounding = if format == Format::F32 { self.float_mode.round_f32 } else { self.float_mode.round_f16_f64 };
-        if rounding != Rounding::NearestEven || value.is_nan() {
+    pub fn rounded(&mut self, format: Format, value: f64) -> Option<Id> {
+        if self.rounding(format) != Rounding::NearestEven || value.is_nan() {
             return None;
         }
         let id = self.float_constant(format, value);
@@ -128,7 +133,26 @@ impl Builder {
             return self.marked(self.marks - Marks::CONTRACT, |builder| builder.float(Op::FAdd, format, product, c));
         }
         (a, b) = self.sign_to_constant(format, a, b);
-        self.float_node(Op::Fma, format, &[a, b, c])
+        self.fold_fma(format, [a, b, c]).unwrap_or_else(|| self.float_node(Op::Fma, format, &[a, b, c]))
+    }
+
+    fn fold_fma(&mut self, format: Format, [a, b, c]: [Id; 3]) -> Option<Id> {
+        let (a, b, c) = (self.float_value(format, a)?, self.float_value(format, b)?, self.float_value(format, c)?);
+        match format {
+            Format::F32 => self.rounded(format, (a as f32).mul_add(b as f32, c as f32).into()),
+            Format::F64 => self.rounded(format, a.mul_add(b, c)),
+            _ => None,
+        }
+    }
+
+    /// `a * 2^exponent`.
+    pub fn ldexp(&mut self, format: Format, a: Id, exponent: Id) -> Id {
+        let folded = match (self.float_value(format, a), self.constant(exponent).map(|exponent| exponent as i32)) {
+            (_, Some(0)) => Some(a),
+            (Some(value), Some(exponent @ -1000..=1000)) => self.rounded(format, value * 2f64.powi(exponent)),
+            _ => None,
+        };
+        folded.unwrap_or_else(|| self.float_node(Op::Gpu(Gpu::Ldexp), format, &[a, exponent]))
     }
 
     /// Moves a negation from one factor to a constant one, where it needs no modifier.
@@ -175,7 +199,9 @@ impl Builder {
             }
             Op::FAdd | Op::FMul | Op::Fma | Op::Canonicalize | Op::Narrow | Op::UToF | Op::SToF => true,
             Op::Floor | Op::Ceil | Op::Trunc | Op::Rint => true,
-            Op::Gpu(op) => matches!(op, Rcp | Rsq | Sqrt | Sin | Cos | Exp2 | Log | Fract | FMulLegacy | DivFixup),
+            Op::Gpu(op) => {
+                matches!(op, Rcp | Rsq | Sqrt | Sin | Cos | Exp2 | Log | Fract | FMulLegacy | DivFixup | Ldexp)
+            }
             _ => false,
         }
     }

@@ -234,6 +234,9 @@ impl Builder {
     pub fn align_bit(&mut self, high: Id, low: Id, amount: Id) -> Id {
         match self.constant(amount).map(|amount| amount & 31) {
             Some(0) => low,
+            Some(amount) if self.constant(high).and(self.constant(low)).is_some() => {
+                self.word_constant(self[high].imm << (32 - amount) | self[low].imm >> amount)
+            }
             _ if high == Id::ZERO => self.int(Op::LShr, low, amount),
             Some(amount) if self.max(low) >> amount == 0 => self.int_by(Op::Shl, high, 32 - amount),
             _ => self.intern(Node::new(Op::AlignBit, Format::B32, &[high, low, amount])),

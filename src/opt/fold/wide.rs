@@ -2,6 +2,7 @@
 
 use crate::opt::known::low_mask;
 use crate::opt::{Builder, Format, Id, Node, Op};
+use smallvec::SmallVec;
 
 impl Builder {
     pub fn widen(&mut self, low: Id, signed: bool) -> Id {
@@ -20,11 +21,9 @@ impl Builder {
         }
     }
 
-    fn word_by_word(&mut self, op: Op, a: Id, b: Id) -> Id {
-        let words = [0, 1].map(|index| {
-            let (a, b) = (self.word(a, index), self.word(b, index));
-            self.int(op, a, b)
-        });
+    pub fn word_by_word(&mut self, op: Op, a: Id, b: Id) -> Id {
+        let words: SmallVec<[Id; 4]> =
+            (0..self[a].words.into()).map(|index| self.int(op, self.word(a, index), self.word(b, index))).collect();
         self.tuple(&words)
     }
 

@@ -19,12 +19,14 @@ impl Lowerer<'_> {
         if ty.is_float() {
             let format = Format::of_float(ty)?;
             return self.map(ty.element_count(), [a, b], |this, [a, b]| {
-                this.b.marked(marks, |builder| builder.float_binary(op, format, a, b, inst.flags))
+                Ok(this.b.marked(marks, |builder| builder.float_binary(op, format, a, b, inst.flags)))
             });
         }
         // An `or` of disjoint bits is marked as the addition that it also is.
         let marks = if inst.flags.contains(Flags::DISJOINT) { self.marks(Flags::NUW | Flags::NSW) } else { marks };
-        self.map(ty.element_count(), [a, b], |this, [a, b]| this.b.integer_binary(op, ty.element_bits(), a, b, marks))
+        self.map(ty.element_count(), [a, b], |this, args| {
+            Ok(this.b.integer_binary(op, ty.element_bits(), args, marks, inst.flags))
+        })
     }
 
     #[inline]
@@ -71,8 +73,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn negate(&mut self, a: Value, ty: Type) -> Result<Slot> {
-        // bfloat has its sign where half has.
-        let format = Format::of_float(ty).unwrap_or(Format::F16);
+        let format = Format::of_float(ty)?.for_sign();
         self.map(ty.element_count(), [a], |this, [a]| Ok(this.b.fneg(format, a)))
     }
 
@@ -91,7 +92,9 @@ impl Lowerer<'_> {
 
     pub(super) fn compare_integers(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Result<Slot> {
         let ty = self.type_of(a);
-        self.map(ty.element_count(), [a, b], |this, [a, b]| this.b.integer_compare(predicate, ty.element_bits(), a, b))
+        self.map(ty.element_count(), [a, b], |this, [a, b]| {
+            Ok(this.b.integer_compare(predicate, ty.element_bits(), a, b))
+        })
     }
 
     pub(super) fn compare_floats(&mut self, predicate: FloatPredicate, a: Value, b: Value) -> Result<Slot> {

@@ -181,7 +181,7 @@ impl Lowerer<'_> {
         let mut tests: Vec<(Id, Block)> = Vec::new();
         for (target, case) in cases {
             let case = self.scalar(case);
-            let hit = self.b.integer_compare(IntPredicate::Eq, bits, selector, case)?;
+            let hit = self.b.integer_compare(IntPredicate::Eq, bits, selector, case);
             match tests.last_mut() {
                 Some((condition, last)) if *last == target => *condition = self.b.logic(Op::Or, *condition, hit),
                 _ => tests.push((hit, target)),

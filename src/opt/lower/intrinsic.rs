@@ -20,22 +20,10 @@ impl Lowerer<'_> {
 
     fn math(&mut self, op: Math, operands: &[Value], inst: &Inst) -> Result<Slot> {
         let Some(&first) = operands.first() else { return Ok(self.effect(Gpu::EndPgm, &[], Type::VOID)) };
-        let (ty, marks) = (self.type_of(first), self.marks(inst.flags));
-        if inst.ty.element_bits() == 0 || ty.address_space().is_some() {
+        if self.type_of(first).address_space().is_some() {
             return Err(Error::unsupported(format!("{} is not supported", Intrinsic::Math(op))));
         }
-        if op == Math::Fma && self.has_packed_math(ty) {
-            let operands = [first, operands[1], operands[2]];
-            return Ok(self.pairwise(operands, inst, |b, [x, y, z]| b.fma(Format::V2F16, x, y, z)));
-        }
-        let operand = |index: usize| operands.get(index).copied().unwrap_or(first);
-        self.map(ty.element_count(), [first, operand(1), operand(2)], |this, args| {
-            let args = &args[..operands.len()];
-            match ty.is_float() {
-                true => this.b.marked(marks, |b| b.float_math(op, Format::of_float(ty)?, args, inst.flags)),
-                false => this.b.integer_math(op, ty.element_bits(), args),
-            }
-        })
+        self.arithmetic_intrinsic(op, operands, inst)
     }
 
     fn gpu(&mut self, op: Gpu, operands: &[Value], inst: &Inst) -> Result<Slot> {
@@ -74,6 +62,12 @@ impl Lowerer<'_> {
                 let (mask, bits) = (self.scalar(operands[0]), self.type_of(operands[0]).bits());
                 let mask = self.b.resize(mask, bits, self.source.wave.lanes(), false);
                 Slot::one(self.b.intern(Node::new(Op::Gpu(op), Format::Bool, &[mask])))
+            }
+            DivScale => {
+                let (format, [a, b, which]) =
+                    (Format::of_float(self.type_of(operands[0]))?, [0, 1, 2].map(|index| self.scalar(operands[index])));
+                let results = self.b.scale_for_division(format, a, b, which == Id::TRUE);
+                self.keep(&results)
             }
             MbcntHi if self.source.wave.lanes() == 32 => self.slot(operands[1]),
             IsShared | IsPrivate => {
@@ -162,7 +156,7 @@ impl Lowerer<'_> {
                 }
                 _ => {
                     let predicate = IntPredicate::from_llvm(code).ok_or_else(|| Error::invalid("no such predicate"))?;
-                    self.b.integer_compare(predicate, ty.bits(), first, second)?
+                    self.b.integer_compare(predicate, ty.bits(), first, second)
                 }
             }
         };

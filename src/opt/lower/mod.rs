@@ -11,6 +11,7 @@ mod globals;
 mod image;
 mod inputs;
 mod intrinsic;
+mod math;
 mod memory;
 mod values;
 mod whole_wave;
