@@ -5,6 +5,7 @@ use super::allocate::{Allocator, Budget};
 use super::emit::Layout;
 use super::liveness::Pressure;
 use super::machine::{Function, Kind, Special};
+use super::schedule::Allowance;
 use crate::target::{Chip, VGPRS, WaveSize};
 
 const SCALAR: usize = Kind::Scalar as usize;
@@ -19,6 +20,8 @@ const ALIGNMENT_SLACK: u32 = 3;
 /// Left free by the scheduler, so that tuples fit without moving other values.
 const SCALAR_SLACK: u32 = 8;
 const VECTOR_SLACK: u32 = 2;
+/// With fewer VGPRs than this to spare, loads cannot overlap, and the next step of occupancy is given up for them.
+const ROOM_FOR_LOADS: u32 = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Registers {
@@ -57,9 +60,13 @@ impl Registers {
         }
     }
 
-    /// What the scheduler may raise the pressure to.
-    pub fn scheduling_budget(budget: &Budget) -> Pressure {
-        [budget.wanted[SCALAR].saturating_sub(SCALAR_SLACK), budget.wanted[VECTOR].saturating_sub(VECTOR_SLACK), 0]
+    pub fn allowance(&self, function: &Function, pressure: Pressure) -> Allowance {
+        let vgprs = |more: u32| {
+            self.budget(function, [pressure[SCALAR], pressure[VECTOR] + more, pressure[WHOLE_WAVE]]).wanted[VECTOR]
+                .saturating_sub(VECTOR_SLACK)
+        };
+        let sgprs = self.budget(function, pressure).wanted[SCALAR].saturating_sub(SCALAR_SLACK);
+        Allowance { usual: [sgprs, vgprs(0)], stretched: vgprs(ROOM_FOR_LOADS) }
     }
 
     /// The VGPRs that an allocation needs beyond its ordinary ones.

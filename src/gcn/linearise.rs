@@ -252,7 +252,7 @@ impl Plan {
                 saved = Some(function.new_registers(Kind::Scalar, wave.mask_words()));
             }
             (self.step_mut(block).saved, self.step_mut(block).saves) = (saved, saves);
-            if changes_mode || saved.is_some() && !breaks {
+            if changes_mode || (saves || matches!(entry, Entry::Gathered(_))) && !breaks {
                 self.step_mut(leader).holder = saved.map(|_| block);
             }
         }

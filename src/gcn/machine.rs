@@ -55,7 +55,7 @@ bitflags::bitflags! {
     pub struct ArgFlags: u8 {
         /// A further word of the operand before it.
         const CONTINUES = 1 << 0;
-        /// Nothing reads the register after this instruction.
+        /// Nothing reads the register after this instruction. Of several reads by one instruction, one has the flag.
         const LAST = 1 << 1;
         /// It must be in the register that `reg` names already.
         const PINNED = 1 << 2;
@@ -72,6 +72,7 @@ bitflags::bitflags! {
 
 /// One word of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, align(8))]
 pub struct Arg {
     pub value: u32,
     /// The number that the allocator gave a virtual register within its file, or [`Arg::NOWHERE`].
@@ -262,7 +263,7 @@ pub struct Edge {
     pub wave: bool,
     /// Lanes may go this way, and with them VGPRs.
     pub lanes: bool,
-    /// The parallel copy that the allocator put on it.
+    /// The copies that the allocator put on it; see [`Function::copies_on`].
     pub moves: Range<u32>,
 }
 
@@ -352,5 +353,13 @@ impl Function {
 
     pub fn uses(&self, instr: &Instr) -> &[Arg] {
         &self.args[instr.use_range()]
+    }
+
+    /// The parallel copy on one of a block's edges: the allocator's moves, and the values of the phis.
+    pub fn copies_on(&self, block: &Block, edge: &Edge) -> impl Iterator<Item = Move> {
+        let phis = if edge.lanes { self.blocks[edge.target as usize].phis() } else { 0..0 };
+        let phis = self.args[phis].iter().zip(&self.args[block.phi_args()]).map(|(&to, &from)| Move { to, from });
+        let moves = self.moves[edge.moves.start as usize..edge.moves.end as usize].iter().copied();
+        moves.chain(phis.filter(|copy| copy.from.kind != Kind::Absent))
     }
 }

@@ -154,8 +154,9 @@ impl Backend {
             &mut self.function,
         )?;
         self.liveness.analyse(&mut self.function);
-        let budget = Registers::scheduling_budget(&registers.budget(&self.function, self.liveness.pressure));
-        self.scheduler.schedule(&mut self.function, &self.liveness, &chip.limits.latency, budget);
+        let allowance = registers.allowance(&self.function, self.liveness.pressure);
+        self.liveness.pressure =
+            self.scheduler.schedule(&mut self.function, &self.liveness, &chip.limits.latency, allowance);
         Ok(())
     }
 

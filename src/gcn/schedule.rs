@@ -10,21 +10,35 @@ use crate::recycled::refill;
 use crate::target::Latency;
 
 /// How far ahead of the first waiting instruction a load, and anything else, may be taken from.
-const LOAD_WINDOW: usize = 384;
-const WINDOW: usize = 128;
-/// How many instructions are considered for one place.
-const CANDIDATES: usize = 12;
+const WINDOWS: [usize; 2] = [384, 128];
+/// How many instructions are considered for one place. One that does not fit counts as several.
+const CANDIDATES: i32 = 12;
+const MISFIT: i32 = 4;
+/// The VGPRs that filling a stall leaves for the loads still to come.
+const LOAD_MARGIN: i16 = 4;
 const NONE: u32 = u32::MAX;
 /// The pressure of an instruction that has its place.
 const PLACED: i16 = i16::MIN / 2;
 
+/// SGPRs and VGPRs. Whole-wave VGPRs are too few to count.
+type Registers = [i16; 2];
+
+/// What the scheduler may raise the pressure to.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowance {
+    pub usual: [u32; 2],
+    /// The VGPRs for a load that would otherwise start only after a wait for another.
+    pub stretched: u32,
+}
+
 #[derive(Debug, Default)]
 pub struct Scheduler {
     nodes: Vec<Node>,
-    /// Lists of dependent nodes: the node, the next entry, and whether it waits for the result.
-    edges: Vec<(u32, u32, bool)>,
+    edges: Vec<Dependent>,
+    /// For each node in turn, the place among the arguments where it last reads each value.
+    reads: Vec<u32>,
     values: Vec<Value>,
-    /// For SGPRs and VGPRs, the pressure at each node if the rest keep their order.
+    /// The pressure at each node if the rest keep their order.
     pressure: [Vec<i16>; 2],
     /// The nodes whose predecessors all have their places: loads and what leads to them, and the others.
     ready: [Vec<u64>; 2],
@@ -33,6 +47,7 @@ pub struct Scheduler {
     placed: Vec<Instr>,
     /// Tells the entries of `values` that belong to the current stretch.
     stretch: u32,
+    loads_to_come: u32,
     now: u32,
 }
 
@@ -40,172 +55,220 @@ pub struct Scheduler {
 #[derive(Clone, Copy, Debug)]
 struct Node {
     start: u32,
+    reads: (u32, u32),
     len: u8,
+    unit: Unit,
+    is_load: bool,
     leads_to_load: bool,
-    latency: u16,
+    /// How many more registers are live after it than before, if it goes next.
+    growth: Registers,
     waiting_for: u32,
     first_edge: u32,
     earliest: u32,
 }
 
+/// An entry in a node's list of those that must follow it.
+#[derive(Clone, Copy, Debug)]
+struct Dependent {
+    node: u32,
+    next: u32,
+    needs_result: bool,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 struct Value {
     stretch: u32,
-    /// The node that defines it, and the last to have read it.
     def: u32,
-    reader: u32,
-    /// Readers that have no place yet.
+    /// Its latest entry in `reads`.
+    read: u32,
+    /// The nodes that read it and have no place yet: how many, and the xor of their numbers.
     readers: u32,
+    reader_bits: u32,
     dies: bool,
-    /// When it arrives, if an earlier stretch is still computing it.
+    /// When it arrives, if an earlier stretch loads it.
     arrival: u32,
 }
 
-/// What stays the same throughout a function.
+/// What stays the same throughout a function, and the pressure.
 struct Context<'a> {
     args: &'a mut [Arg],
     latency: &'a Latency,
-    budget: [i16; 2],
+    usual: Registers,
+    stretched: i16,
+    live: Registers,
+    most: Registers,
+}
+
+#[inline]
+fn counted(arg: &Arg) -> bool {
+    arg.file() < 2
 }
 
 impl Scheduler {
-    pub fn schedule(&mut self, function: &mut Function, liveness: &Liveness, latency: &Latency, budget: Pressure) {
+    /// Returns the highest pressure of the new order.
+    pub fn schedule(
+        &mut self,
+        function: &mut Function,
+        liveness: &Liveness,
+        latency: &Latency,
+        allowance: Allowance,
+    ) -> Pressure {
         refill(&mut self.values, function.files.len(), Value::default());
         (self.stretch, self.now) = (0, 0);
-        let Function { blocks, args, files, .. } = function;
-        let mut context = Context { args, latency, budget: [budget[0] as i16, budget[1] as i16] };
-        for (index, block) in (0..).zip(blocks.iter_mut()) {
-            if block.instrs.len() < 2 {
-                continue;
-            }
-            let mut live = [0; 3];
-            liveness.live_in(index).iter().for_each(|&value| live[files[value as usize] as usize] += 1);
-            let is_free = |instr: &Instr| !instr.has(Traits::BOUNDARY);
-            for stretch in block.instrs.chunk_by_mut(|a, b| is_free(a) == is_free(b)) {
-                self.build(stretch, &context, &mut live);
-                if is_free(&stretch[0]) && self.nodes.len() > 1 {
+        let (usual, stretched) = (allowance.usual.map(|count| count as i16), allowance.stretched as i16);
+        let mut context = Context { args: &mut function.args, latency, usual, stretched, live: [0; 2], most: [0; 2] };
+        for (index, block) in (0..).zip(function.blocks.iter_mut()).filter(|(_, block)| block.instrs.len() > 2) {
+            context.live = [0, 1].map(|file| liveness.live_in(index, file).len() as i16);
+            for stretch in block.instrs.chunk_by_mut(|a, b| !a.has(Traits::BOUNDARY) && !b.has(Traits::BOUNDARY)) {
+                if let [only] = stretch {
+                    context.pass_over(only);
+                } else {
+                    self.build(stretch, &mut context);
                     self.place_all(stretch, &mut context);
                 }
             }
         }
+        let most = |file: usize| liveness.pressure[file].max(context.most[file].max(0) as u32);
+        [most(0), most(1), liveness.pressure[2]]
     }
 
     /// Finds the dependences of a stretch and its pressure in the given order.
-    fn build(&mut self, instrs: &[Instr], context: &Context<'_>, live: &mut [i32; 3]) {
+    fn build(&mut self, instrs: &[Instr], context: &mut Context<'_>) {
         self.stretch += 1;
         self.nodes.clear();
         self.edges.clear();
+        self.reads.clear();
         self.pressure.iter_mut().for_each(Vec::clear);
         self.readers.iter_mut().for_each(Vec::clear);
-        let (mut start, mut last_writes) = (0, [NONE; 3]);
+        let (mut start, mut last_writes, mut live) = (0, [NONE; 3], context.live);
         for bundle in instrs.chunk_by(|instr, _| instr.has(Traits::GLUED)) {
-            let (index, last) = (self.nodes.len() as u32, &bundle[bundle.len() - 1]);
-            let is_load = last.defs > 0 && matches!(last.unit, Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory);
-            let latency = latency_of(last.unit, context.latency);
-            let node = Node {
+            let Instr { unit, defs, .. } = bundle[bundle.len() - 1];
+            let is_load = defs > 0 && matches!(unit, Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory);
+            let (len, reads) = (bundle.len() as u8, (self.reads.len() as u32, 0));
+            let mut node = Node {
                 start,
-                len: bundle.len() as u8,
+                reads,
+                len,
+                unit,
+                is_load,
                 leads_to_load: is_load,
-                latency,
+                growth: [0; 2],
                 waiting_for: 0,
                 first_edge: NONE,
                 earliest: 0,
             };
-            self.nodes.push(node);
-            start += bundle.len() as u32;
-            let mut most = *live;
             for instr in bundle {
-                self.add_operands(index, instr, context.args, live, &mut most);
+                self.add_operands(&mut node, instr, context.args, &mut live);
                 if instr.has(Traits::FENCE | Traits::READS_MEMORY | Traits::READS_LDS) {
-                    self.add_order(index, instr.traits, &mut last_writes);
+                    self.add_order(&mut node, instr.traits, &mut last_writes);
                 }
             }
-            (0..2).for_each(|file| self.pressure[file].push(most[file].min(4096) as i16));
+            node.reads.1 = self.reads.len() as u32;
+            self.loads_to_come += u32::from(is_load && unit == Unit::VectorMemory);
+            self.nodes.push(node);
+            self.pressure.iter_mut().zip(live).for_each(|(pressure, live)| pressure.push(live));
+            start += bundle.len() as u32;
         }
     }
 
     #[inline]
-    fn add_operands(&mut self, index: u32, instr: &Instr, args: &[Arg], live: &mut [i32; 3], most: &mut [i32; 3]) {
-        for arg in args[instr.use_range()].iter().filter(|arg| arg.is_virtual()) {
+    fn add_operands(&mut self, node: &mut Node, instr: &Instr, args: &mut [Arg], live: &mut Registers) {
+        let index = self.nodes.len() as u32;
+        for (place, arg) in instr.use_range().zip(&mut args[instr.use_range()]).filter(|(_, arg)| arg.is_virtual()) {
             let value = &mut self.values[arg.index()];
             if value.stretch != self.stretch {
-                *value = Value { stretch: self.stretch, def: NONE, reader: NONE, readers: 0, dies: false, ..*value };
+                *value =
+                    Value { stretch: self.stretch, def: NONE, read: NONE, arrival: value.arrival, ..Value::default() };
             }
-            if arg.has(ArgFlags::LAST) && !std::mem::replace(&mut value.dies, true) {
-                live[arg.file()] -= 1;
+            let is_first = value.read == NONE || value.read < node.reads.0;
+            if is_first {
+                (value.read, value.readers, value.reader_bits) =
+                    (self.reads.len() as u32, value.readers + 1, value.reader_bits ^ index);
+                node.earliest = node.earliest.max(value.arrival);
+                self.reads.push(0);
             }
-            if std::mem::replace(&mut value.reader, index) != index {
-                value.readers += 1;
-                let (def, arrival) = (value.def, value.arrival);
-                self.nodes[index as usize].earliest = self.nodes[index as usize].earliest.max(arrival);
-                self.depend(def, index, true);
+            self.reads[value.read as usize] = place as u32;
+            if arg.has(ArgFlags::LAST) && counted(arg) {
+                live[arg.file()] = live[arg.file()].wrapping_sub(1);
+                node.growth[arg.file()] -= i16::from(value.readers == 1);
+            }
+            value.dies |= arg.has(ArgFlags::LAST);
+            arg.flags -= ArgFlags::LAST;
+            if let (true, def) = (is_first, value.def) {
+                self.depend(def, node, true);
             }
         }
-        let mut during = *live;
         for def in args[instr.def_range()].iter().filter(|def| def.is_virtual()) {
-            self.values[def.index()] = Value { stretch: self.stretch, def: index, reader: NONE, ..Value::default() };
-            during[def.file()] += 1;
-            live[def.file()] += i32::from(!def.has(ArgFlags::LAST));
+            self.values[def.index()] = Value { stretch: self.stretch, def: index, read: NONE, ..Value::default() };
+            if counted(def) && !def.has(ArgFlags::LAST) {
+                live[def.file()] = live[def.file()].wrapping_add(1);
+                node.growth[def.file()] += 1;
+            }
         }
-        (0..2).for_each(|file| most[file] = most[file].max(during[file]));
     }
 
     /// `last` holds the last writers of global memory and LDS, and the last ordered node.
-    fn add_order(&mut self, index: u32, traits: Traits, last: &mut [u32; 3]) {
+    fn add_order(&mut self, node: &mut Node, traits: Traits, last: &mut [u32; 3]) {
         let kinds = [(Traits::READS_MEMORY, Traits::WRITES_MEMORY), (Traits::READS_LDS, Traits::WRITES_LDS)];
+        let index = self.nodes.len() as u32;
         for (kind, (reads, writes)) in kinds.into_iter().enumerate() {
             if traits.intersects(reads | writes) {
-                self.depend(last[kind], index, false);
+                self.depend(last[kind], node, false);
                 self.readers[kind].push(index);
             }
             if traits.contains(writes) {
                 while let Some(reader) = self.readers[kind].pop() {
-                    self.depend(reader, index, false);
+                    self.depend(reader, node, false);
                 }
                 last[kind] = index;
             }
         }
         if traits.contains(Traits::ORDERED) {
-            self.depend(std::mem::replace(&mut last[2], index), index, false);
+            self.depend(std::mem::replace(&mut last[2], index), node, false);
         }
     }
 
+    /// Makes the node being built follow another, if that is one.
     #[inline]
-    fn depend(&mut self, before: u32, after: u32, needs_result: bool) {
-        if before != NONE && before != after {
-            let next = std::mem::replace(&mut self.nodes[before as usize].first_edge, self.edges.len() as u32);
-            self.edges.push((after, next, needs_result));
-            self.nodes[after as usize].waiting_for += 1;
+    fn depend(&mut self, before: u32, after: &mut Node, needs_result: bool) {
+        let node = self.nodes.len() as u32;
+        if let Some(before) = self.nodes.get_mut(before as usize) {
+            let next = std::mem::replace(&mut before.first_edge, self.edges.len() as u32);
+            self.edges.push(Dependent { node, next, needs_result });
+            after.waiting_for += 1;
         }
-    }
-
-    fn dependents(&self, node: usize) -> impl Iterator<Item = (usize, bool)> {
-        let get = |edge: u32| self.edges.get(edge as usize);
-        std::iter::successors(get(self.nodes[node].first_edge), move |edge| get(edge.1))
-            .map(|edge| (edge.0 as usize, edge.2))
     }
 
     fn place_all(&mut self, instrs: &mut [Instr], context: &mut Context<'_>) {
         let count = self.nodes.len();
         self.ready.iter_mut().for_each(|set| refill(set, count.div_ceil(64), 0));
-        for node in (0..count).rev() {
-            let leads =
-                self.dependents(node).any(|(after, needs_result)| needs_result && self.nodes[after].leads_to_load);
-            self.nodes[node].leads_to_load |= leads;
-            if self.nodes[node].waiting_for == 0 {
-                self.flip_ready(node);
+        for index in (0..count).rev() {
+            if self.nodes[index].leads_to_load {
+                self.mark_feeders(index, context.args);
+            }
+            if self.nodes[index].waiting_for == 0 {
+                self.flip_ready(index);
             }
         }
         self.placed.clear();
         let mut first = 0;
         while first < count {
-            let chosen = self.choose(first, instrs, context);
+            let chosen = self.choose(first, context);
             self.place(chosen, first, instrs, context);
             while first < count && self.nodes[first].waiting_for == NONE {
                 first += 1;
             }
         }
         instrs.copy_from_slice(&self.placed);
+    }
+
+    fn mark_feeders(&mut self, index: usize, args: &[Arg]) {
+        let (start, end) = self.nodes[index].reads;
+        for &place in &self.reads[start as usize..end as usize] {
+            if let Some(feeder) = self.nodes.get_mut(self.values[args[place as usize].index()].def as usize) {
+                feeder.leads_to_load = true;
+            }
+        }
     }
 
     #[inline]
@@ -215,115 +278,104 @@ impl Scheduler {
 
     /// The first node that can start now and fits, a load's before any other; or else the one that can start soonest.
     #[inline]
-    fn choose(&self, first: usize, instrs: &[Instr], context: &Context<'_>) -> usize {
+    fn choose(&self, first: usize, context: &Context<'_>) -> usize {
         let mut soonest = (self.nodes[first].earliest, first);
-        for (set, window) in self.ready.iter().zip([LOAD_WINDOW, WINDOW]) {
-            let mut budget = CANDIDATES;
-            'set: for (word, &bits) in set.iter().enumerate().take((first + window) / 64 + 1).skip(first / 64) {
-                let mut bits = bits;
-                while bits != 0 {
-                    let node = 64 * word + bits.trailing_zeros() as usize;
-                    bits &= bits - 1;
-                    let earliest = self.nodes[node].earliest;
-                    if earliest <= self.now || earliest < soonest.0 {
-                        if node != first && !self.fits(node, first, instrs, context) {
-                            budget = budget.saturating_sub(CANDIDATES / 3);
-                        } else if earliest <= self.now {
-                            return node;
-                        } else {
-                            soonest = (earliest, node);
-                        }
-                    }
-                    budget = budget.saturating_sub(1);
-                    if budget == 0 {
-                        break 'set;
-                    }
+        let is_long_stall = soonest.0.saturating_sub(self.now) > u32::from(context.latency.vector_memory / 4);
+        let for_loads = if is_long_stall { context.stretched } else { context.usual[1] };
+        let for_others = context.usual[1] - if self.loads_to_come > 0 { LOAD_MARGIN } else { 0 };
+        for ((set, window), vgprs) in self.ready.iter().zip(WINDOWS).zip([for_loads, for_others]) {
+            let (mut patience, mut word, end) = (CANDIDATES, first / 64, set.len().min((first + window) / 64 + 1));
+            let mut bits = set[word];
+            while patience > 0 && (bits != 0 || word + 1 < end) {
+                if bits == 0 {
+                    word += 1;
+                    bits = set[word];
+                    continue;
+                }
+                let node = 64 * word + bits.trailing_zeros() as usize;
+                let earliest = self.nodes[node].earliest;
+                (bits, patience) = (bits & (bits - 1), patience - 1);
+                if earliest > self.now && earliest >= soonest.0 {
+                    continue;
+                }
+                if !self.fits(node, first, [context.usual[0], vgprs]) {
+                    patience -= MISFIT;
+                } else if earliest <= self.now {
+                    return node;
+                } else {
+                    soonest = (earliest, node);
                 }
             }
         }
         soonest.1
     }
 
-    fn bundle<'a>(&self, node: usize, instrs: &'a [Instr]) -> &'a [Instr] {
-        &instrs[self.nodes[node].start as usize..][..self.nodes[node].len as usize]
-    }
-
-    /// How many more SGPRs and VGPRs are live after a node than before, if it goes next.
     #[inline]
-    fn growth(&self, node: usize, instrs: &[Instr], args: &[Arg]) -> [i16; 3] {
-        let mut growth = [0; 3];
-        for instr in self.bundle(node, instrs) {
-            for def in args[instr.def_range()].iter().filter(|def| def.is_virtual() && !def.has(ArgFlags::LAST)) {
-                growth[def.file()] += 1;
-            }
-            let uses = &args[instr.use_range()];
-            for (position, arg) in uses.iter().enumerate().filter(|(_, arg)| arg.is_virtual()) {
-                let value = &self.values[arg.index()];
-                let is_repeat =
-                    || uses[..position].iter().any(|other| (other.value, other.kind) == (arg.value, arg.kind));
-                growth[arg.file()] -= i16::from(value.dies && value.readers == 1 && !is_repeat());
-            }
-        }
-        growth
-    }
-
-    fn fits(&self, node: usize, first: usize, instrs: &[Instr], context: &Context<'_>) -> bool {
-        let growth = self.growth(node, instrs, context.args);
-        (0..2).all(|file| {
-            let most = || self.pressure[file][first..node].iter().copied().max().unwrap_or(0);
-            growth[file] <= 0 || most() + growth[file] <= context.budget[file]
-        })
+    fn fits(&self, node: usize, first: usize, budget: Registers) -> bool {
+        let growth = self.nodes[node].growth;
+        let most = |file: usize| self.pressure[file][first..node].iter().fold(PLACED, |most, &at| most.max(at));
+        (0..2).all(|file| growth[file] <= 0 || most(file) <= budget[file] - growth[file])
     }
 
     #[inline]
-    fn place(&mut self, node: usize, first: usize, instrs: &[Instr], context: &mut Context<'_>) {
-        if node != first {
-            let growth = self.growth(node, instrs, context.args);
-            for (pressure, growth) in self.pressure.iter_mut().zip(growth) {
-                if growth != 0 {
-                    pressure[first..node].iter_mut().for_each(|at| *at = at.saturating_add(growth));
-                }
-                pressure[node] = PLACED;
+    fn place(&mut self, index: usize, first: usize, instrs: &[Instr], context: &mut Context<'_>) {
+        let node = self.nodes[index];
+        for (file, (pressure, growth)) in self.pressure.iter_mut().zip(node.growth).enumerate() {
+            if growth != 0 {
+                pressure[first..index].iter_mut().for_each(|at| *at = at.wrapping_add(growth));
             }
+            pressure[index] = PLACED;
+            context.live[file] = context.live[file].wrapping_add(growth);
+            context.most[file] = context.most[file].max(context.live[file]);
         }
-        let Node { len, latency, earliest, mut first_edge, .. } = self.nodes[node];
-        self.now = self.now.max(earliest) + u32::from(len);
-        let arrival = self.now - 1 + u32::from(latency);
-        self.retire_operands(node, instrs, context.args, arrival);
-        self.flip_ready(node);
-        self.nodes[node].waiting_for = NONE;
-        while let Some(&(after, next, needs_result)) = self.edges.get(first_edge as usize) {
-            let dependent = &mut self.nodes[after as usize];
+        self.now = self.now.max(node.earliest) + u32::from(node.len);
+        let arrival = self.now - 1 + u32::from(latency_of(node.unit, context.latency));
+        let bundle = &instrs[node.start as usize..][..node.len as usize];
+        bundle.iter().for_each(|instr| self.placed.push(*instr));
+        if node.is_load {
+            self.loads_to_come -= u32::from(node.unit == Unit::VectorMemory);
+            context.args[bundle[bundle.len() - 1].def_range()]
+                .iter()
+                .for_each(|def| self.values[def.index()].arrival = arrival);
+        }
+        self.retire_operands(index, context.args);
+        self.flip_ready(index);
+        self.nodes[index].waiting_for = NONE;
+        let mut edge = node.first_edge;
+        while let Some(&Dependent { node, next, needs_result }) = self.edges.get(edge as usize) {
+            let dependent = &mut self.nodes[node as usize];
             dependent.earliest = dependent.earliest.max(if needs_result { arrival } else { 0 });
             dependent.waiting_for -= 1;
             if dependent.waiting_for == 0 {
-                self.flip_ready(after as usize);
+                self.flip_ready(node as usize);
             }
-            first_edge = next;
+            edge = next;
         }
     }
 
-    /// Appends a node's instructions, and moves the marks of last uses to where they now belong.
+    /// Marks the last uses, and tells a value's only remaining reader that it will free a register.
     #[inline]
-    fn retire_operands(&mut self, node: usize, instrs: &[Instr], args: &mut [Arg], arrival: u32) {
-        let (bundle, visit) = (self.bundle(node, instrs), NONE - 1 - node as u32);
-        for (position, instr) in bundle.iter().enumerate() {
-            for index in instr.use_range() {
-                let arg = args[index];
-                if arg.is_virtual() {
-                    let value = &mut self.values[arg.index()];
-                    value.readers -= u32::from(std::mem::replace(&mut value.reader, visit) != visit);
-                    let reads = |later: &Instr| {
-                        args[later.use_range()].iter().any(|other| (other.value, other.kind) == (arg.value, arg.kind))
-                    };
-                    let is_last = value.dies && value.readers == 0 && !bundle[position + 1..].iter().any(reads);
-                    args[index].flags.set(ArgFlags::LAST, is_last);
-                }
+    fn retire_operands(&mut self, index: usize, args: &mut [Arg]) {
+        let (start, end) = self.nodes[index].reads;
+        for &place in &self.reads[start as usize..end as usize] {
+            let arg = &mut args[place as usize];
+            let value = &mut self.values[arg.index()];
+            (value.readers, value.reader_bits) = (value.readers - 1, value.reader_bits ^ index as u32);
+            arg.flags.set(ArgFlags::LAST, value.dies & (value.readers == 0));
+            if value.dies & (value.readers == 1) & counted(arg) {
+                self.nodes[value.reader_bits as usize].growth[arg.file()] -= 1;
             }
-            for def in args[instr.def_range()].iter().filter(|def| def.is_virtual()) {
-                self.values[def.index()].arrival = arrival;
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Follows the pressure past an instruction that stays where it is.
+    fn pass_over(&mut self, instr: &Instr) {
+        for (range, change, when_last) in [(instr.use_range(), -1, true), (instr.def_range(), 1, false)] {
+            for arg in self.args[range].iter().filter(|arg| counted(arg) && arg.has(ArgFlags::LAST) == when_last) {
+                self.live[arg.file()] = self.live[arg.file()].wrapping_add(change);
             }
-            self.placed.push(*instr);
         }
     }
 }

@@ -4,7 +4,8 @@ use super::{Body, Exit, Format, Id, Marks, Node, Op};
 use crate::ir::{Convention, FloatMode, Function};
 use crate::recycled::refill;
 use crate::target::Chip;
-use cranelift_entity::EntityRef;
+use rustc_hash::FxHasher;
+use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut};
 
 /// The folding constructors are in [`fold`](super::fold).
@@ -22,8 +23,8 @@ pub struct Builder {
     pub(super) marks: Marks,
     /// For each block, the block of the source function that it is part of, while later blocks may use its values.
     scopes: Vec<Option<u32>>,
-    /// Open addressing; [`Id::UNDEF`] is an empty slot.
-    table: Vec<Id>,
+    /// Nodes and their hashes, by open addressing; [`Id::UNDEF`] is an empty slot.
+    table: Vec<(Id, u32)>,
     entries: usize,
 }
 
@@ -51,7 +52,7 @@ impl Builder {
     pub(super) fn start(&mut self, function: &Function, expected_nodes: usize) {
         self.body.clear();
         self.scopes.clear();
-        refill(&mut self.table, (2 * expected_nodes).clamp(256, 1 << 16).next_power_of_two(), Id::UNDEF);
+        refill(&mut self.table, (2 * expected_nodes).clamp(256, 1 << 15).next_power_of_two(), (Id::UNDEF, 0));
         (self.float_mode, self.ieee) = (function.attributes.float_mode, function.convention == Convention::Kernel);
         (self.origin, self.entries, self.marks) = (function.origin, 0, Marks::empty());
         self.block = self.new_block(0);
@@ -114,9 +115,10 @@ impl Builder {
     }
 
     /// Adds a pure node, unless its value is at hand.
+    #[inline]
     pub fn intern(&mut self, mut node: Node) -> Id {
-        let slot = self.slot_of(&node);
-        let known = self.table[slot];
+        let (slot, hash) = self.slot_of(&node);
+        let known = self.table[slot].0;
         if known != Id::UNDEF && self.is_visible(self[known].block) {
             // The one node now serves both operations, so it promises only what both do.
             self.body.nodes[known].marks &= node.marks;
@@ -127,7 +129,7 @@ impl Builder {
             return Id::ZERO;
         }
         let id = self.append(node);
-        self.remember(slot, id);
+        self.remember(slot, id, hash);
         id
     }
 
@@ -141,12 +143,12 @@ impl Builder {
             return Id::ZERO;
         }
         let node = Node { bits: !value, ..Node::new(Op::Const, Format::B32, &[]).imm(value) };
-        let slot = self.slot_of(&node);
-        if self.table[slot] != Id::UNDEF {
-            return self.table[slot];
+        let (slot, hash) = self.slot_of(&node);
+        if self.table[slot].0 != Id::UNDEF {
+            return self.table[slot].0;
         }
         let id = self.body.create(node, self.origin);
-        self.remember(slot, id);
+        self.remember(slot, id, hash);
         id
     }
 
@@ -188,32 +190,37 @@ impl Builder {
         self.tuple(&[low, high])
     }
 
-    /// The slot that holds an equal node, or else the empty one where it belongs.
-    #[inline]
-    fn slot_of(&self, node: &Node) -> usize {
-        const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
-        let mut hasher = rustc_hash::FxHasher::with_seed(node.imm as usize);
-        std::hash::Hash::hash(&node.op, &mut hasher);
-        let args = self.args_of(node);
-        let mix = |hash: u64, arg: &Id| (hash ^ arg.index() as u64).wrapping_mul(SPREAD).rotate_left(32);
-        let mut slot = args.iter().fold(std::hash::Hasher::finish(&hasher), mix) as usize;
+    /// The slot that holds an equal node, or else the empty one where it belongs; and the node's hash.
+    #[inline(always)]
+    fn slot_of(&self, node: &Node) -> (usize, u32) {
+        let mut hasher = FxHasher::with_seed(node.imm as usize);
+        std::mem::discriminant(&node.op).hash(&mut hasher);
+        match usize::from(node.arg_count) {
+            ..=3 => node.args.iter().for_each(|arg| arg.hash(&mut hasher)),
+            _ => self.args_of(node).iter().for_each(|arg| arg.hash(&mut hasher)),
+        }
+        let hash = hasher.finish() as u32;
+        let mut slot = hash as usize;
         loop {
             slot &= self.table.len() - 1;
-            let id = self.table[slot];
-            let other = &self[id];
-            if id == Id::UNDEF
-                || (other.op, other.format, other.imm) == (node.op, node.format, node.imm)
-                    && self.args_of(other).iter().eq(args)
-            {
-                return slot;
+            let (id, known) = self.table[slot];
+            if id == Id::UNDEF || known == hash && self.is_same(&self[id], node) {
+                return (slot, hash);
             }
             slot += 1;
         }
     }
 
+    #[inline(always)]
+    fn is_same(&self, a: &Node, b: &Node) -> bool {
+        (a.op, a.format, a.imm, a.words) == (b.op, b.format, b.imm, b.words)
+            && a.arg_count == b.arg_count
+            && if a.arg_count <= 3 { a.args == b.args } else { self.args_of(a) == self.args_of(b) }
+    }
+
     #[inline]
-    fn remember(&mut self, slot: usize, id: Id) {
-        self.table[slot] = id;
+    fn remember(&mut self, slot: usize, id: Id, hash: u32) {
+        self.table[slot] = (id, hash);
         self.entries += 1;
         if 2 * self.entries > self.table.len() {
             self.grow();
@@ -222,10 +229,10 @@ impl Builder {
 
     #[cold]
     fn grow(&mut self) {
-        let larger = vec![Id::UNDEF; 4 * self.table.len()];
-        for id in std::mem::replace(&mut self.table, larger).into_iter().filter(|&id| id != Id::UNDEF) {
-            let slot = self.slot_of(&self[id]);
-            self.table[slot] = id;
+        let larger = vec![(Id::UNDEF, 0); 4 * self.table.len()];
+        for entry in std::mem::replace(&mut self.table, larger).into_iter().filter(|&(id, _)| id != Id::UNDEF) {
+            let (slot, _) = self.slot_of(&self[entry.0]);
+            self.table[slot] = entry;
         }
     }
 }

@@ -56,6 +56,7 @@ impl Body {
             (Op::Add | Op::Sub, Format::B32) => of(0).max(of(1)) + 1,
             (Op::SMin | Op::SMax | Op::Or | Op::Xor, Format::B32) => of(0).max(of(1)),
             (Op::Select, _) => of(1).max(of(2)),
+            (Op::Part, _) if self[node.args[0]].words == 1 => of(0),
             _ => 32,
         };
         width.min(33 - self.max(id).leading_zeros()).min(32)

@@ -9,6 +9,7 @@ use crate::target::{Chip, Features, Hazards};
 /// Loads further apart than this many nodes stay apart, since the later result would hold registers for long.
 const SCALAR_REACH: u32 = 192;
 const VECTOR_REACH: u32 = 48;
+const SCALAR_GAP: i32 = 8;
 
 #[derive(Debug, Default)]
 pub struct Merger {
@@ -79,8 +80,8 @@ impl Merger {
         let (mut end, mut span) = (first.end, (first.position, first.position));
         let mut best = (1, end);
         for (count, load) in (2..).zip(&group[1..]) {
-            // A constant buffer reads as zero past its end, so the scalar unit may load what nobody asked for.
-            let slack = if is_scalar && access.storage == Storage::ConstantBuffer { 4 } else { 0 };
+            // No page fits in a short gap, so the scalar unit may load it although nobody asked for it.
+            let slack = if is_scalar { SCALAR_GAP } else { 0 };
             span = (span.0.min(load.position), span.1.max(load.position));
             let is_near =
                 load.offset <= end + slack && (load.offset - first.offset) % 4 == 0 && span.1 - span.0 <= reach;

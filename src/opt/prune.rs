@@ -4,66 +4,89 @@ use super::{Body, Exit, Id, Marks, Node, Op, low_mask};
 
 #[derive(Debug, Default)]
 pub struct Pruner {
-    stack: Vec<Id>,
+    /// Nodes that the walk had passed when a back edge made them live.
+    late: Vec<Id>,
+    /// The blocks from this position on have been passed.
+    passed: u32,
 }
 
 impl Pruner {
     pub fn prune(&mut self, body: &mut Body) {
-        for position in 0..body.nest.order.len() {
-            let block = &body.blocks[body.nest.order[position] as usize];
-            self.stack.extend(block.nodes.iter().filter(|&&id| body.nodes[id].marks.contains(Marks::KEEP)));
-            if let Exit::Branch(condition, ..) = block.exit {
-                self.count(body, condition, true);
+        self.passed = u32::MAX;
+        (0..body.results.len()).for_each(|index| self.count::<false>(body, body.results[index].0, Marks::MIXED_USERS));
+        for position in (0..body.nest.order.len()).rev() {
+            let block = body.nest.order[position];
+            if let Exit::Branch(condition, ..) = body.block(block).exit {
+                self.count::<false>(body, condition, Marks::MIXED_USERS);
             }
-        }
-        (0..body.results.len()).for_each(|index| self.count(body, body.results[index].0, true));
-        while let Some(id) = self.stack.pop() {
-            self.visit(body, id);
+            for index in (0..body.block(block).nodes.len()).rev() {
+                let id = body.block(block).nodes[index];
+                if is_live(&body[id]) {
+                    self.visit::<false>(body, id);
+                }
+            }
+            self.passed = position as u32;
+            self.late.extend(body.block(block).phis.iter().filter(|&&phi| body[phi].uses > 0));
+            while let Some(id) = self.late.pop() {
+                self.visit::<true>(body, id);
+            }
         }
         sweep(body);
     }
 
-    #[inline]
-    fn count(&mut self, body: &mut Body, id: Id, is_mixed: bool) {
-        let node = &mut body.nodes[id];
-        if node.uses == 0 && !node.marks.contains(Marks::KEEP) {
-            self.stack.push(id);
-        }
-        node.uses = node.uses.saturating_add(1);
-        node.marks |= if is_mixed { Marks::MIXED_USERS } else { Marks::empty() };
-        if node.words > 1 {
-            node.bits = low_mask(node.words.into());
+    #[inline(always)]
+    fn count<const LATE: bool>(&mut self, body: &mut Body, mut id: Id, user: Marks) {
+        let mut words = !0;
+        loop {
+            let node = &mut body.nodes[id];
+            if LATE
+                && !is_live(node)
+                && node.op != Op::Part
+                && node.block != 0
+                && body.nest.position(node.block) >= self.passed
+            {
+                self.late.push(id);
+            }
+            (node.uses, node.marks) = (node.uses.saturating_add(1), node.marks | user);
+            if node.words > 1 {
+                node.bits |= words & low_mask(node.words.into());
+            }
+            // Parts stand in no block, so the walk does not come to them.
+            if node.uses != 1 || !matches!(node.op, Op::Part) {
+                return;
+            }
+            (id, words) = (node.args[0], 1 << node.imm);
         }
     }
 
-    #[inline]
-    fn visit(&mut self, body: &mut Body, id: Id) {
-        let node = body[id];
-        match node {
-            Node { op: Op::Phi, block, imm, .. } => {
-                for index in 0..body.graph.predecessors(block).len() {
-                    let source = body.graph.predecessors(block)[index];
-                    self.count(body, body.block(source).args[imm as usize], true);
-                }
+    #[inline(always)]
+    fn visit<const LATE: bool>(&mut self, body: &mut Body, id: Id) {
+        let Node { op, block, imm, arg_count, args, .. } = body[id];
+        let user = if matches!(op, Op::FAdd | Op::FNeg) { Marks::empty() } else { Marks::MIXED_USERS };
+        if LATE && op == Op::Phi {
+            for index in 0..body.graph.predecessors(block).len() {
+                let source = body.graph.predecessors(block)[index];
+                self.count::<LATE>(body, body.block(source).args[imm as usize], user);
             }
-            Node { op: Op::Part, args: [whole, ..], imm, .. } => {
-                let used = body[whole].bits | 1 << imm;
-                self.count(body, whole, true);
-                body.nodes[whole].bits = used;
-            }
-            _ => {
-                let is_mixed = !matches!(node.op, Op::FAdd | Op::FNeg);
-                (0..node.arg_count.into()).for_each(|index| self.count(body, body.args_of(&node)[index], is_mixed));
-            }
+        } else if usize::from(arg_count) <= args.len() {
+            // Absent arguments are counted too, since that is quicker than a loop of varying length.
+            args.into_iter().for_each(|arg| self.count::<LATE>(body, arg, user));
+        } else {
+            (0..arg_count.into()).for_each(|index| self.count::<LATE>(body, body.args(id)[index], user));
         }
     }
+}
+
+#[inline]
+fn is_live(node: &Node) -> bool {
+    node.uses > 0 || node.marks.contains(Marks::KEEP)
 }
 
 fn sweep(body: &mut Body) {
     let Body { blocks, nodes, nest, .. } = body;
     for &index in &nest.order {
         let block = &mut blocks[index as usize];
-        block.nodes.retain(|&id| nodes[id].uses > 0 || nodes[id].marks.contains(Marks::KEEP));
+        block.nodes.retain(|&id| is_live(&nodes[id]));
         if let Exit::Jump(target) = block.exit {
             let mut args = std::mem::take(&mut block.args);
             let mut phis = blocks[target as usize].phis.iter();

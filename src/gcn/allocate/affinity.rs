@@ -26,6 +26,13 @@ struct Affinity {
     sources: [u32; 2],
 }
 
+impl Affinity {
+    #[inline]
+    fn is_indifferent(&self) -> bool {
+        (self.wish, self.tuple & self.heir & self.sources[0]) == (Arg::NOWHERE, NONE)
+    }
+}
+
 impl Affinities {
     pub(super) fn collect(&mut self, function: &Function) {
         let indifferent = Affinity { wish: Arg::NOWHERE, tuple: NONE, heir: NONE, sources: [NONE; 2] };
@@ -122,6 +129,18 @@ impl Allocator {
         if def.has(ArgFlags::SHORTENS) && !has_heir && available.has_run(Operand::VCC, len) {
             return Some(Operand::VCC);
         }
+        let is_handed_on = |arg: &&Arg| {
+            arg.kind == def.kind && arg.has(ArgFlags::LAST) && (arg.has(ArgFlags::SHORTENS) || instr.role == Role::Copy)
+        };
+        let inherited = function
+            .uses(instr)
+            .last()
+            .filter(is_handed_on)
+            .map(|arg| arg.reg)
+            .filter(|&reg| len == 1 && allowed.contains(reg));
+        if len == 1 && self.affinities.0[def.index()].is_indifferent() {
+            return inherited.or_else(|| file.lowest(allowed, 1, 1));
+        }
         for (offset, def) in (0..).zip(defs) {
             for affinity in self.affinities.line(def.value) {
                 if let Some(base) = self
@@ -135,25 +154,13 @@ impl Allocator {
                 }
             }
         }
-        if let Some(base) = self.join_tuple(function, defs, allowed) {
-            return Some(base);
-        }
-        let file = &self.files[def.file()];
-        let is_handed_on = |arg: &&Arg| {
-            arg.kind == def.kind && arg.has(ArgFlags::LAST) && (arg.has(ArgFlags::SHORTENS) || instr.role == Role::Copy)
-        };
-        let inherited = function
-            .uses(instr)
-            .iter()
-            .find(is_handed_on)
-            .map(|arg| arg.reg)
-            .filter(|&reg| len == 1 && allowed.contains(reg));
-        inherited.or_else(|| file.lowest(allowed, len, align))
+        let in_tuple = self.join_tuple(function, defs, allowed, inherited);
+        in_tuple.or(inherited).or_else(|| self.files[def.file()].lowest(allowed, len, align))
     }
 
     /// Finds room for the tuple that a result will be part of, and promises the other words their registers.
     #[inline]
-    fn join_tuple(&mut self, function: &Function, defs: &[Arg], allowed: Set) -> Option<u16> {
+    fn join_tuple(&mut self, function: &Function, defs: &[Arg], allowed: Set, inherited: Option<u16>) -> Option<u16> {
         let in_tuple = |(offset, def): (u16, &Arg)| {
             self.affinities
                 .line(def.value)
@@ -176,7 +183,11 @@ impl Allocator {
                 && (base..).zip(words).all(is_usable)
                 && allowed.has_run(base + position, defs.len() as u16)
         };
-        let beside = (0..).zip(words).map(|(index, word)| location(word).wrapping_sub(index)).find(|&base| suits(base));
+        let beside = (0..)
+            .zip(words)
+            .map(|(index, word)| location(word).wrapping_sub(index))
+            .chain(inherited.map(|reg| reg.wrapping_sub(position)))
+            .find(|&base| suits(base));
         let is_scattered = words[1].has(ArgFlags::SCATTERED) && kind != Kind::Scalar;
         let fresh = || (allowed & !file.promised).run_starts(len.max(position + defs.len() as u16), align).first();
         let base = beside

@@ -112,18 +112,15 @@ impl Checker<'_> {
 
     fn follow(&mut self, block: usize, edge: &Edge, mut state: State) -> Result<bool> {
         let function = self.function;
-        self.copy(&mut state, &function.moves[edge.moves.start as usize..edge.moves.end as usize])?;
-        if edge.lanes {
-            let pairs = function.args[function.blocks[edge.target as usize].phis()]
-                .iter()
-                .zip(&function.args[function.blocks[block].phi_args()]);
-            let moves = &function.moves[edge.moves.start as usize..edge.moves.end as usize];
-            for (&phi, &arg) in pairs {
-                if arg.kind != Kind::Absent && !moves.iter().any(|copy| (copy.to, copy.from) == (phi, arg)) {
-                    return Err(Error::internal(format!("the register allocation is wrong: {phi:?} is not set")));
-                }
-                self.write(&mut state, phi);
-            }
+        self.copy(&mut state, &function.copies_on(&function.blocks[block], edge).collect::<Vec<_>>())?;
+        // An undefined phi holds whatever is there.
+        let phis = &function.args[function.blocks[edge.target as usize].phis()];
+        for (&phi, _) in phis
+            .iter()
+            .zip(&function.args[function.blocks[block].phi_args()])
+            .filter(|(_, arg)| edge.lanes && arg.kind == Kind::Absent)
+        {
+            self.write(&mut state, phi);
         }
         let mut changed = false;
         for (file, entry) in

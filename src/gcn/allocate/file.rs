@@ -4,14 +4,15 @@ use std::ops::{BitAnd, BitOr, Not};
 
 /// A set of register numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Set([u128; 2]);
+pub struct Set([u64; 4]);
 
 impl Set {
-    pub const EMPTY: Self = Self([0; 2]);
+    pub const EMPTY: Self = Self([0; 4]);
 
     pub fn below(end: u16) -> Self {
-        let low = |bits: u16| if bits >= 128 { !0 } else { (1 << bits) - 1 };
-        Self([low(end), low(end.saturating_sub(128))])
+        Self(
+            [0, 64, 128, 192].map(|start| 1u64.checked_shl(end.saturating_sub(start).into()).map_or(!0, |bit| bit - 1)),
+        )
     }
 
     pub fn run(start: u16, len: u16) -> Self {
@@ -20,39 +21,36 @@ impl Set {
 
     #[inline]
     pub fn contains(&self, reg: u16) -> bool {
-        self.0.get(reg as usize / 128).is_some_and(|half| half >> (reg % 128) & 1 != 0)
+        self.0.get(reg as usize / 64).is_some_and(|word| word >> (reg % 64) & 1 != 0)
     }
 
     #[inline]
     pub fn insert(&mut self, reg: u16) {
-        self.0[reg as usize / 128 % 2] |= 1 << (reg % 128);
+        self.0[reg as usize / 64 % 4] |= 1 << (reg % 64);
     }
 
     #[inline]
     pub fn remove(&mut self, reg: u16) {
-        self.0[reg as usize / 128 % 2] &= !(1 << (reg % 128));
+        self.0[reg as usize / 64 % 4] &= !(1 << (reg % 64));
     }
 
+    #[inline]
     pub fn has_run(&self, start: u16, len: u16) -> bool {
-        (start..start.saturating_add(len)).all(|reg| self.contains(reg)) && start < 256
+        self.contains(start) && (start + 1..start + len).all(|reg| self.contains(reg))
     }
 
     #[inline]
     pub fn first(self) -> Option<u16> {
-        match self.0 {
-            [0, 0] => None,
-            [0, high] => Some(128 + high.trailing_zeros() as u16),
-            [low, _] => Some(low.trailing_zeros() as u16),
-        }
+        (0..4).find(|&word| self.0[word] != 0).map(|word| (64 * word as u32 + self.0[word].trailing_zeros()) as u16)
     }
 
     /// One more than the highest member.
     pub fn end(self) -> u16 {
-        if self.0[1] == 0 { 128 - self.0[0].leading_zeros() as u16 } else { 256 - self.0[1].leading_zeros() as u16 }
+        (0..4).rfind(|&word| self.0[word] != 0).map_or(0, |word| (64 * word as u32 + self.0[word].ilog2() + 1) as u16)
     }
 
     pub fn count(self) -> u32 {
-        self.0[0].count_ones() + self.0[1].count_ones()
+        self.0.iter().map(|word| word.count_ones()).sum()
     }
 
     /// The starts of runs of `len` members that are aligned to 1, 2 or 4.
@@ -60,17 +58,18 @@ impl Set {
     pub fn run_starts(self, len: u16, align: u16) -> Self {
         let (mut starts, mut covered) = (self, 1);
         while covered < len {
-            let step = covered.min(len - covered).min(64);
-            let [low, high] = starts.0;
-            starts = starts & Self([low >> step | high << (128 - step), high >> step]);
+            let step = covered.min(len - covered).min(32);
+            let shifted =
+                |word: usize| starts.0[word] >> step | starts.0.get(word + 1).map_or(0, |high| high << (64 - step));
+            starts = starts & Self([0, 1, 2, 3].map(shifted));
             covered += step;
         }
         let pattern = match align {
-            1 => u128::MAX,
-            2 => u128::MAX / 3,
-            _ => u128::MAX / 15,
+            1 => u64::MAX,
+            2 => u64::MAX / 3,
+            _ => u64::MAX / 15,
         };
-        starts & Self([pattern; 2])
+        starts & Self([pattern; 4])
     }
 
     pub fn iter(mut self) -> impl Iterator<Item = u16> {
@@ -81,24 +80,27 @@ impl Set {
 impl BitAnd for Set {
     type Output = Self;
 
+    #[inline]
     fn bitand(self, other: Self) -> Self {
-        Self([self.0[0] & other.0[0], self.0[1] & other.0[1]])
+        Self([0, 1, 2, 3].map(|word| self.0[word] & other.0[word]))
     }
 }
 
 impl BitOr for Set {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
-        Self([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+        !(!self & !other)
     }
 }
 
 impl Not for Set {
     type Output = Self;
 
+    #[inline]
     fn not(self) -> Self {
-        Self([!self.0[0], !self.0[1]])
+        Self(self.0.map(|word| !word))
     }
 }
 
@@ -147,9 +149,15 @@ impl File {
     #[inline]
     pub fn take(&mut self, reg: u16, owner: u32) {
         self.taken.insert(reg);
+        self.owners[reg as usize % 256] = owner;
+    }
+
+    /// Gives a register to a value that has just been put there.
+    #[inline]
+    pub fn claim(&mut self, reg: u16, owner: u32) {
+        self.take(reg, owner);
         self.touched.insert(reg);
         self.promised.remove(reg);
-        self.owners[reg as usize % 256] = owner;
     }
 
     /// The lowest run of `len` within `set`, sparing promised registers if possible.

@@ -15,14 +15,19 @@ pub use check::check;
 pub use spill::{Backing, Spills};
 
 use super::liveness::{Liveness, Pressure};
-use super::machine::{Arg, ArgFlags, FILES, Function, Instr, Kind, Move, Role};
+use super::machine::{Arg, ArgFlags, FILES, Function, Instr, Kind, Move, Role, operand_len};
 use crate::isa::Operand;
 use crate::recycled::refill;
 use affinity::Affinities;
 use file::{File, Set};
 
-/// An entry register that no predecessor has set yet.
-const UNSET: u16 = Arg::NOWHERE - 1;
+/// Where a block finds the registers of its live-in values of one file.
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    edges: u32,
+    /// Their place among the snapshots. A block that only the one before it leads to needs none.
+    snapshot: Option<u32>,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -44,10 +49,8 @@ pub struct Allocator {
     affinities: Affinities,
     pub spills: Spills,
     may_spill: [bool; 3],
-    /// The registers of each block's live-in values, laid out as those are.
-    entries: Vec<u16>,
-    /// For each edge in turn, the registers that its target's live-in values had when it was left.
-    exits: Vec<u16>,
+    entries: Vec<[Entry; 3]>,
+    snapshots: Vec<u16>,
     placement: place::Placement,
     /// The instruction's number in the whole function.
     position: u32,
@@ -61,8 +64,12 @@ impl Allocator {
             file.set_limit(budget.wanted[index].min(256) as u16);
         }
         refill(&mut self.locations, function.files.len(), Arg::NOWHERE);
-        refill(&mut self.entries, liveness.total_span(), UNSET);
-        self.exits.clear();
+        refill(&mut self.entries, function.blocks.len(), Default::default());
+        for edge in function.blocks.iter().flat_map(|block| &block.edges) {
+            let entries = self.entries[edge.target as usize].iter_mut();
+            entries.zip(FILES).for_each(|(entry, file)| entry.edges += u32::from(edge.carries(file)));
+        }
+        self.snapshots.clear();
         function.moves.clear();
         self.affinities.collect(function);
         self.spills.start(function, budget.may_spill.contains(&true));
@@ -75,7 +82,6 @@ impl Allocator {
             outcome?;
             self.leave(function, liveness, block);
         }
-        self.reconcile(function, liveness);
         self.spills.assign_slots(function, liveness);
         Ok(())
     }
@@ -88,13 +94,20 @@ impl Allocator {
 
     fn enter(&mut self, function: &mut Function, liveness: &Liveness, block: u32) {
         function.blocks[block as usize].first_move = function.moves.len() as u32;
-        for file in &mut self.files {
-            file.taken.iter().for_each(|reg| self.locations[file.owners[reg as usize] as usize] = Arg::NOWHERE);
-            (file.taken, file.promised) = (Set::EMPTY, Set::EMPTY);
-        }
-        for (&value, entry) in liveness.live_in(block).iter().zip(liveness.span(block)) {
-            if self.entries[entry] < UNSET {
-                self.occupy(value, function.files[value as usize], self.entries[entry]);
+        for (index, (file, entry)) in self.files.iter_mut().zip(self.entries[block as usize]).enumerate() {
+            let values = liveness.live_in(block, index);
+            file.promised = Set::EMPTY;
+            if let Some(start) = entry.snapshot {
+                values
+                    .iter()
+                    .zip(&self.snapshots[start as usize..])
+                    .for_each(|(&value, &reg)| self.locations[value as usize] = reg);
+            } else if values.len() as u32 == file.taken.count() && !self.may_spill[index] {
+                continue;
+            }
+            file.taken = Set::EMPTY;
+            for &value in values.iter().filter(|&&value| self.locations[value as usize] != Arg::NOWHERE) {
+                file.take(self.locations[value as usize], value);
             }
         }
         if self.may_spill.contains(&true) {
@@ -102,49 +115,33 @@ impl Allocator {
         }
     }
 
-    fn leave(&mut self, function: &Function, liveness: &Liveness, block: u32) {
-        for edge in &function.blocks[block as usize].edges {
-            for (&value, entry) in
-                liveness.live_in(edge.target).iter().zip(&mut self.entries[liveness.span(edge.target)])
+    /// The first edge to a block decides where its values are. Later ones get the copies that bring them there.
+    fn leave(&mut self, function: &mut Function, liveness: &Liveness, block: u32) {
+        for edge in &mut function.blocks[block as usize].edges {
+            let first_move = function.moves.len() as u32;
+            for (file, entry) in
+                FILES.into_iter().zip(&mut self.entries[edge.target as usize]).filter(|(file, _)| edge.carries(*file))
             {
-                let reg =
-                    if edge.carries(function.files[value as usize]) { self.locations[value as usize] } else { UNSET };
-                self.exits.push(reg);
-                if *entry == UNSET {
-                    *entry = reg;
+                let values = liveness.live_in(edge.target, file as usize);
+                let places =
+                    values.iter().map(|&value| Arg { reg: self.locations[value as usize], ..Arg::new(file, value) });
+                if let Some(start) = entry.snapshot {
+                    let pairs = places
+                        .zip(&self.snapshots[start as usize..])
+                        .filter(|(from, to)| **to != from.reg && **to != Arg::NOWHERE);
+                    function.moves.extend(pairs.map(|(from, &reg)| Move { to: Arg { reg, ..from }, from }));
+                } else if entry.edges > 1 || edge.target != block + 1 {
+                    entry.snapshot = Some(self.snapshots.len() as u32);
+                    self.snapshots.extend(places.map(|place| place.reg));
                 }
             }
-        }
-    }
-
-    /// Puts on each edge the copies that bring values to where its target expects them.
-    fn reconcile(&mut self, function: &mut Function, liveness: &Liveness) {
-        let mut exits = self.exits.iter();
-        for block in 0..function.blocks.len() {
-            for index in 0..function.blocks[block].edges.len() {
-                let (edge, start) = (&function.blocks[block].edges[index], function.moves.len() as u32);
-                let entries = liveness.live_in(edge.target).iter().zip(&self.entries[liveness.span(edge.target)]);
-                for ((&value, &to), &from) in entries.zip(exits.by_ref()) {
-                    if from != to && from != UNSET && to != Arg::NOWHERE {
-                        let at = |reg| Arg { reg, ..Arg::new(function.files[value as usize], value) };
-                        function.moves.push(Move { to: at(to), from: at(from) });
-                    }
-                }
-                if edge.lanes {
-                    let (phis, args) =
-                        (function.blocks[edge.target as usize].phis(), function.blocks[block].phi_args());
-                    let copies =
-                        function.args[phis].iter().zip(&function.args[args]).map(|(&to, &from)| Move { to, from });
-                    function.moves.extend(copies.filter(|copy| copy.from.kind != Kind::Absent));
-                }
-                function.blocks[block].edges[index].moves = start..function.moves.len() as u32;
-            }
+            edge.moves = first_move..function.moves.len() as u32;
         }
     }
 
     #[inline]
     fn occupy(&mut self, value: u32, file: Kind, reg: u16) {
-        self.files[file as usize].take(reg, value);
+        self.files[file as usize].claim(reg, value);
         self.locations[value as usize] = reg;
     }
 
@@ -190,8 +187,7 @@ impl Allocator {
                 let follows = arg.has(ArgFlags::CONTINUES) && !arg.has(ArgFlags::SCATTERED);
                 let is_second = follows && !uses[index - 1].has(ArgFlags::CONTINUES);
                 in_place &= !follows || reg == previous + 1;
-                in_place &=
-                    !is_second || previous % alignment(arg.kind, super::machine::operand_len(&uses[index - 1..])) == 0;
+                in_place &= !is_second || previous % alignment(arg.kind, operand_len(&uses[index - 1..])) == 0;
                 in_place &= !arg.has(ArgFlags::PINNED) || reg == arg.reg;
                 in_place &= !arg.has(ArgFlags::TIED) || arg.has(ArgFlags::LAST);
             }
@@ -206,40 +202,60 @@ impl Allocator {
     /// Gives the results free registers. False, with nothing changed, if that takes moves.
     #[inline]
     fn define_in_place(&mut self, function: &mut Function, instr: &Instr) -> bool {
-        let mut vacated = [Set::EMPTY; 3];
-        for arg in function.uses(instr).iter().filter(|arg| arg.has(ArgFlags::LAST)) {
-            vacated[arg.file()].insert(arg.reg);
-        }
-        let mut claimed = [Set::EMPTY; 3];
-        let mut start = instr.first as usize;
-        while start < instr.def_range().end {
-            let len = super::machine::operand_len(&function.args[start..instr.def_range().end]);
-            let def = function.args[start];
+        self.release_operands(function, instr);
+        let (mut start, end) = (instr.first as usize, instr.def_range().end);
+        while start < end {
+            let (def, len) = (function.args[start], operand_len(&function.args[start..end]));
             if def.is_virtual() {
-                let reusable = if def.has(ArgFlags::EARLY) { Set::EMPTY } else { vacated[def.file()] };
-                let available = (!self.files[def.file()].taken | reusable) & !claimed[def.file()];
-                let Some(base) = self.choose(function, instr, start..start + len, available) else { return false };
+                let mut available = !self.files[def.file()].taken;
+                if def.has(ArgFlags::EARLY) {
+                    function
+                        .uses(instr)
+                        .iter()
+                        .filter(|arg| arg.kind == def.kind)
+                        .for_each(|arg| available.remove(arg.reg));
+                }
+                let Some(base) = self.choose(function, instr, start..start + len, available) else {
+                    self.take_back(function, instr, start);
+                    return false;
+                };
                 for (def, reg) in function.args[start..start + len].iter_mut().zip(base..) {
                     def.reg = reg;
-                    claimed[def.file()].insert(reg);
+                    self.occupy(def.value, def.kind, reg);
                 }
             }
             start += len;
         }
-        self.commit(function, instr);
+        self.settle_results(function, instr);
         true
     }
 
-    /// Lets the operands die and the results come to life.
+    /// Undoes the work of [`Self::define_in_place`], which got as far as the result at `end`.
+    #[cold]
+    fn take_back(&mut self, function: &Function, instr: &Instr, end: usize) {
+        function.args[instr.first as usize..end]
+            .iter()
+            .filter(|def| def.is_virtual())
+            .for_each(|&def| self.release(def));
+        function
+            .uses(instr)
+            .iter()
+            .filter(|arg| arg.has(ArgFlags::LAST))
+            .for_each(|arg| self.occupy(arg.value, arg.kind, arg.reg));
+    }
+
     #[inline]
-    fn commit(&mut self, function: &Function, instr: &Instr) {
+    fn release_operands(&mut self, function: &Function, instr: &Instr) {
         function.uses(instr).iter().filter(|arg| arg.has(ArgFlags::LAST)).for_each(|&arg| self.release(arg));
+    }
+
+    /// Tells the results' heirs where they are, and frees those that nothing reads.
+    #[inline]
+    fn settle_results(&mut self, function: &Function, instr: &Instr) {
         for &def in function.defs(instr).iter().filter(|def| def.is_virtual()) {
             self.affinities.settle(def.value, def.reg);
             if def.has(ArgFlags::LAST) {
-                self.files[def.file()].touched.insert(def.reg);
-            } else {
-                self.occupy(def.value, def.kind, def.reg);
+                self.release(def);
             }
         }
     }

@@ -79,7 +79,13 @@ impl Allocator {
             }
         }
         instr.moves = self.write_moves(function);
-        self.commit(function, instr);
+        self.release_operands(function, instr);
+        function
+            .defs(instr)
+            .iter()
+            .filter(|def| def.is_virtual())
+            .for_each(|def| self.occupy(def.value, def.kind, def.reg));
+        self.settle_results(function, instr);
         Ok(())
     }
 
@@ -157,7 +163,7 @@ impl Allocator {
                 if location == reg {
                     self.make_homeless(word);
                 }
-                self.files[file].take(reg, COPY);
+                self.files[file].claim(reg, COPY);
                 self.placement.copies.push(Arg { reg, ..word });
             } else {
                 self.release(word);

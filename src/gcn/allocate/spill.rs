@@ -120,7 +120,8 @@ impl Spills {
             }
             for edge in &block.edges {
                 let phis = function.args[function.blocks[edge.target as usize].phis()].iter().map(|phi| phi.value);
-                for value in liveness.live_in(edge.target).iter().copied().chain(phis) {
+                for value in (0..FILES.len()).flat_map(|file| liveness.live_in(edge.target, file)).copied().chain(phis)
+                {
                     cover(value, end);
                     cover(value, self.block_starts[edge.target as usize]);
                 }
@@ -156,9 +157,8 @@ impl Allocator {
             let needed =
                 liveness.block_pressure[block as usize..end as usize].iter().map(|pressure| pressure[file]).max();
             let excess = needed.unwrap_or(0).saturating_sub(self.files[file].capacity.into()) as usize;
-            let values = liveness.live_in(block).iter().copied().zip(liveness.span(block));
-            let mut idle: Vec<_> = values
-                .filter(|&(value, _)| function.files[value as usize] == kind)
+            let Some(snapshot) = self.entries[block as usize][file].snapshot else { continue };
+            let mut idle: Vec<_> = (liveness.live_in(block, file).iter().copied().zip(snapshot as usize..))
                 .map(|(value, entry)| (self.spills.next_use(value, self.position), value, entry))
                 .filter(|&((is_after_loop, _), ..)| is_after_loop)
                 .collect();
@@ -166,7 +166,7 @@ impl Allocator {
             for &(_, value, entry) in idle.iter().rev().take(excess) {
                 self.release(Arg::new(kind, value));
                 self.spills.mark(value);
-                self.entries[entry] = Arg::NOWHERE;
+                self.snapshots[entry] = Arg::NOWHERE;
             }
         }
     }

@@ -135,10 +135,7 @@ impl Emitter<'_> {
         }
         let moves_to = |wanted: &dyn Fn(u32) -> bool| -> smallvec::SmallVec<[_; 8]> {
             let edges = block.edges.iter().filter(|edge| wanted(edge.target));
-            edges
-                .flat_map(|edge| &function.moves[edge.moves.start as usize..edge.moves.end as usize])
-                .copied()
-                .collect()
+            edges.flat_map(|edge| function.copies_on(block, edge)).collect()
         };
         if let Some((op, target)) = block.branch {
             self.branch_with(op, target, &moves_to(&|other| other == target));
@@ -260,8 +257,21 @@ impl Emitter<'_> {
     }
 
     fn load_m0(&mut self, value: Arg) {
-        if self.m0.replace((value.kind, value.value)) != self.m0 {
-            self.move_word(Operand::M0, value);
+        if self.m0.replace((value.kind, value.value)) == self.m0 {
+            return;
+        }
+        // If the value was made just now and for this alone, it can go straight there.
+        let block_start = self.state.starts.last().map_or(0, |&start| start as usize);
+        let is_maker = |line: &&mut Line| {
+            let is_plain = matches!(line.inst.op.format(self.chip), Some(isa::Format::Sop2));
+            is_plain
+                && value.kind == Kind::Scalar
+                && value.has(ArgFlags::LAST)
+                && line.inst.dst[0] == Operand::sgpr(value.reg, 1)
+        };
+        match self.stream.lines[block_start..].last_mut().filter(is_maker) {
+            Some(line) => line.inst.dst[0].code = Operand::M0,
+            None => self.move_word(Operand::M0, value),
         }
     }
 
@@ -276,7 +286,9 @@ impl Emitter<'_> {
             Role::Defines | Role::Reads | Role::Phis | Role::PhiArgs => return,
         }
         if instr.has(Traits::READS_M0) {
-            uses.split_off_last().inspect(|&&value| self.load_m0(value));
+            let value = uses.split_off_last().copied().unwrap_or(Arg::ZERO);
+            let is_source_too = uses.iter().any(|arg| (arg.kind, arg.value) == (value.kind, value.value));
+            self.load_m0(if is_source_too { Arg { flags: ArgFlags::empty(), ..value } } else { value });
         }
         let (mut inst, relocation) = self.translate(instr, defs, uses);
         let touches_exec = || {
@@ -314,41 +326,50 @@ impl Emitter<'_> {
     }
 
     /// The instruction with its operands in their slots, and the relocation of its literal.
-    #[inline]
+    #[inline(always)]
     fn translate(&self, instr: &Instr, defs: &[Arg], uses: &[Arg]) -> (Inst, Option<usize>) {
         let mut inst = Inst { form: instr.form, imm: instr.imm, modifiers: instr.modifiers, ..Inst::new(instr.op) };
-        let operand = |words: &[Arg]| {
-            Operand::new(self.code(words[0]), if words[0].kind == Kind::Absent { 0 } else { words.len() as u8 })
-        };
+        self.fill(&mut inst.dst, defs);
+        self.fill(&mut inst.src, uses);
         let mut relocation = None;
-        inst.dst.iter_mut().zip(operands(defs)).for_each(|(slot, words)| *slot = operand(words));
-        for (slot, words) in operands(uses).enumerate().take(inst.src.len()) {
-            // A source that only ties the result to a register has no slot.
-            if words[0].has(ArgFlags::TIED) && instr.op.signature().src[slot].is_none() {
-                break;
-            }
-            inst.src[slot] = operand(words);
-            match words[0].kind {
-                Kind::Literal => inst.literal = words[0].value,
-                Kind::Relocated => relocation = Some(words[0].index()),
-                _ if words[0].has(ArgFlags::SCATTERED) && slot == isa::slot::ADDRESS => self.scatter(&mut inst, words),
-                _ => {}
+        for arg in uses.iter().filter(|arg| matches!(arg.kind, Kind::Literal | Kind::Relocated)) {
+            (inst.literal, relocation) = (arg.value, (arg.kind == Kind::Relocated).then_some(arg.index()));
+        }
+        if instr.unit == Unit::VectorMemory {
+            self.adjust_memory_operands(&mut inst, uses);
+        } else if instr.op.has(Flags::READS_VCC) || defs.first().is_some_and(|def| def.has(ArgFlags::TIED)) {
+            // A source that only ties the result, or only fills VCC, has no slot.
+            let unnamed = inst.src.iter_mut().zip(instr.op.signature().src).filter(|(_, ty)| ty.is_none());
+            unnamed.for_each(|(source, _)| *source = Operand::NONE);
+        }
+        (inst, relocation)
+    }
+
+    #[inline(always)]
+    fn fill(&self, slots: &mut [Operand], args: &[Arg]) {
+        let mut slot = usize::MAX;
+        for &arg in args {
+            slot = slot.wrapping_add(usize::from(!arg.has(ArgFlags::CONTINUES)));
+            match slots.get_mut(slot) {
+                Some(operand) if arg.has(ArgFlags::CONTINUES) => operand.words += 1,
+                Some(operand) => *operand = Operand::new(self.code(arg), u8::from(arg.kind != Kind::Absent)),
+                None => break,
             }
         }
-        if instr.op.has(Flags::READS_VCC) {
-            inst.src[3] = Operand::NONE;
-        }
-        if matches!(instr.op, Op::buffer_atomic_cmpswap | Op::buffer_atomic_cmpswap_x2 | Op::image_atomic_cmpswap) {
+    }
+
+    fn adjust_memory_operands(&self, inst: &mut Inst, uses: &[Arg]) {
+        if matches!(inst.op, Op::buffer_atomic_cmpswap | Op::buffer_atomic_cmpswap_x2 | Op::image_atomic_cmpswap) {
             inst.dst[0].words /= 2;
         }
-        if instr.unit == Unit::VectorMemory
-            && instr.op.format(self.chip) == Some(isa::Format::Mimg)
-            && !instr.op.has(Flags::RAY)
-        {
+        if inst.op.format(self.chip) != Some(isa::Format::Mimg) {
+            return;
+        }
+        if !inst.op.has(Flags::RAY) {
             // A short descriptor is still written as eight registers.
             inst.src[isa::slot::BASE].words = 8;
         }
-        (inst, relocation)
+        operands(uses).nth(isa::slot::ADDRESS).inspect(|address| self.scatter(inst, address));
     }
 
     fn scatter(&self, inst: &mut Inst, words: &[Arg]) {

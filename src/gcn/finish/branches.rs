@@ -1,7 +1,7 @@
 //! Removes the branches and the writes of EXEC that turn out to be needless once copies have vanished.
 
 use super::{Line, Stream};
-use crate::gcn::select::{AND_NOT, AND_SAVE_EXEC, for_wave};
+use crate::gcn::select::{AND, AND_NOT, AND_SAVE_EXEC, MOVE, for_wave};
 use crate::isa::{Flags, Format, Inst, Op, Operand};
 use crate::recycled::refill;
 use crate::target::{Chip, WaveSize};
@@ -119,6 +119,12 @@ impl Tidier {
         let (a, b) = (&mut first.inst, &second.inst);
         if b.op == Op::s_branch && a.op.has(Flags::BRANCH) && a.imm as u32 == self.ahead[index + 1].next {
             (a.op, a.imm) = (inverse_branch(a.op), b.imm);
+            return true;
+        }
+        let exec = Operand::new(Operand::EXEC, wave.mask_words() as u8);
+        let narrows = [AND, AND_NOT].iter().any(|&op| b.op == for_wave(op, wave)) && b.src[1] != exec;
+        if narrows && a.op == for_wave(MOVE, wave) && [a.dst[0], b.dst[0], b.src[0]] == [exec; 3] {
+            *a = Inst::with(b.op, exec, &[a.src[0], b.src[1]]);
             return true;
         }
         // Lanes that leave a loop with nothing to do on the way.

@@ -20,10 +20,14 @@ pub(super) fn form(chip: &Chip, stream: &mut Stream) {
     };
     let is_plain =
         |line: &Line| !line.is_target && line.wait == Counts::NONE && line.nops == 0 && line.remedies.is_empty();
-    for run in stream.lines.chunk_by_mut(|a, b| kind(a).is_some() && kind(a) == kind(b) && is_plain(b)) {
-        for clause in run.chunks_mut(chip.limits.clause as usize) {
-            clause.iter_mut().for_each(|line| line.clause = 0);
-            clause[0].clause = if clause.len() >= SHORTEST { clause.len() as u8 } else { 0 };
-        }
+    let mut rest = &mut stream.lines[..];
+    while let Some(start) = rest.iter().position(|line| line.inst.op.has(Flags::LOAD)) {
+        let own = kind(&rest[start]);
+        let joins = |line: &&Line| own.is_some() && kind(line) == own && is_plain(line);
+        let len = 1 + rest[start + 1..].iter().take(chip.limits.clause as usize - 1).take_while(joins).count();
+        let clause;
+        (clause, rest) = rest[start..].split_at_mut(len);
+        clause.iter_mut().for_each(|line| line.clause = 0);
+        clause[0].clause = if len >= SHORTEST { len as u8 } else { 0 };
     }
 }

@@ -15,8 +15,8 @@ const EXPORT: usize = 2;
 const STORE: usize = 3;
 
 /// A wait also serves the instructions this close behind it, if that delays it by at most so many operations.
-const FORESIGHT: usize = 8;
-const PATIENCE: u8 = 4;
+const FORESIGHT: usize = 24;
+const PATIENCE: u8 = 8;
 
 /// How many operations may be outstanding on each counter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +110,9 @@ pub(super) fn count(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Pending>) 
         let Some(format) = inst.op.format(chip) else { return };
         let mut wait =
             if lines[index].is_request() { pending.requested(chip, inst) } else { pending.needed(inst, format) };
+        if format == Format::Global && inst.op.has(Flags::LOAD) {
+            wait.0[LGKM] = wait.0[LGKM].min(pending.wait_of_next_load(chip, &lines[index + 1..]));
+        }
         if wait != Counts::NONE {
             wait = pending.with_neighbours(chip, wait, &lines[index..]);
             pending.retire(wait);
@@ -172,12 +175,24 @@ impl Pending {
         neighbours.fold(wait, |mut merged, (line, format)| {
             let next = self.needed(&line.inst, format);
             for counter in [VM, LGKM] {
-                if wait.0[counter] != u8::MAX && next.0[counter].saturating_add(PATIENCE) >= wait.0[counter] {
+                // Beside a wait for memory, one for LDS or constants costs nothing.
+                let is_free = counter == LGKM && wait.0[VM] != u8::MAX;
+                if is_free || wait.0[counter] != u8::MAX && next.0[counter].saturating_add(PATIENCE) >= wait.0[counter]
+                {
                     merged.0[counter] = merged.0[counter].min(next.0[counter]);
                 }
             }
             merged
         })
+    }
+
+    /// What the load just after this one waits for on the scalar side. Results come back in order, so waiting for
+    /// that one load earlier delays nothing, and the two can go out together.
+    fn wait_of_next_load(&self, chip: &Chip, lines: &[Line]) -> u8 {
+        let next = lines.first().filter(|line| !line.is_target && line.inst.op.has(Flags::LOAD));
+        let next = next
+            .and_then(|line| Some((&line.inst, line.inst.op.format(chip).filter(|format| format.is_vector_memory())?)));
+        next.map_or(u8::MAX, |(inst, format)| self.needed(inst, format).0[LGKM])
     }
 
     fn retire(&mut self, wait: Counts) {

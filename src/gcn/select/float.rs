@@ -32,7 +32,12 @@ impl Selector<'_> {
         if let Some(multiplier) = self.output_multiplier(node) {
             (modifiers, node) = (modifiers.with(Field::OMOD, multiplier), &body[node.args[0]]);
         }
-        self.arithmetic(&result, node, modifiers);
+        if result[0].kind != Kind::Scalar {
+            return self.arithmetic(&result, node, modifiers);
+        }
+        let in_lanes = self.temporary(self.vector_file(), 1);
+        self.arithmetic(&in_lanes, node, modifiers);
+        self.copy_to_sgpr(result[0], in_lanes[0]);
     }
 
     /// Whether a value comes from one instruction, in this format, that nothing else needs.

@@ -8,6 +8,12 @@ use crate::opt::{self, Access, Id, Node, Storage};
 use crate::target::{Features, Hazards};
 
 impl Selector<'_> {
+    /// Whether a group is a single wave, whose accesses are in order without any help.
+    fn is_one_wave(&self) -> bool {
+        let is_compute = matches!(self.source.convention, Convention::Cs | Convention::Kernel);
+        is_compute && self.source.attributes.group_size.is_some_and(|(_, most)| most <= self.wave.lanes())
+    }
+
     /// Whether the waves of a scope may sit behind different vector caches.
     fn spans_caches(&self, scope: Scope) -> bool {
         scope >= Scope::Agent
@@ -48,7 +54,7 @@ impl Selector<'_> {
     fn waits_of(&self, access: &Access) -> (bool, bool) {
         let is_alone = access.traits.contains(opt::Traits::ONE_STORAGE) && access.storage != Storage::Generic;
         let in_memory = self.spans_caches(access.scope) && !(is_alone && access.storage == Storage::Lds);
-        (in_memory, access.scope >= Scope::Workgroup && !is_alone)
+        (in_memory, access.scope >= Scope::Workgroup && !is_alone && !self.is_one_wave())
     }
 
     pub(super) fn release(&mut self, access: &Access) {
@@ -85,12 +91,12 @@ impl Selector<'_> {
 
     /// Instructions that act on the wave as a whole.
     pub(super) fn wave_effect(&mut self, id: Id, node: &Node, op: Gpu) {
-        let imm = self.body[node.args[0]].imm as i32 & 0xffff;
-        let is_compute = matches!(self.source.convention, Convention::Cs | Convention::Kernel);
-        let is_one_wave =
-            is_compute && self.source.attributes.group_size.is_some_and(|(_, most)| most <= self.wave.lanes());
+        let mut imm = self.body[node.args[0]].imm as i32 & 0xffff;
+        if op == Gpu::SWaitcnt && self.is_one_wave() {
+            imm = Waitcnt { lgkm: u8::MAX, ..Waitcnt::decode(self.chip, imm as u16) }.encode(self.chip).into();
+        }
         let instr = match op {
-            Gpu::SBarrier if !is_one_wave => {
+            Gpu::SBarrier if !self.is_one_wave() => {
                 if !self.chip.has(Features::BACK_OFF_BARRIER) {
                     self.wait_for(true, true);
                 }

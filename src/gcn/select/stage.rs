@@ -35,7 +35,7 @@ impl Selector<'_> {
         let (state, instrs) = (&mut *self.state, &mut self.function.blocks[block as usize].instrs);
         let mut end = state.staged.len();
         for start in state.starts.drain(..).rev() {
-            instrs.extend(state.staged[start as usize..end].iter().flatten());
+            state.staged[start as usize..end].iter().flatten().for_each(|instr| instrs.push(*instr));
             end = start as usize;
         }
         state.staged.clear();
@@ -52,11 +52,11 @@ impl Selector<'_> {
         self.stage(op, first, defs)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_operand(&mut self, words: &[Arg]) {
         if let [first, rest @ ..] = words {
             self.function.args.push(*first);
-            self.function.args.extend(rest.iter().map(|word| word.with(ArgFlags::CONTINUES)));
+            rest.iter().for_each(|word| self.function.args.push(word.with(ArgFlags::CONTINUES)));
         }
     }
 
@@ -154,11 +154,12 @@ impl Selector<'_> {
 }
 
 /// `count` words that are numbered in a row.
-#[inline]
+#[inline(always)]
 pub(super) fn row(first: Arg, count: u32) -> Words {
-    let mut words = Words::new();
-    (0..count).for_each(|index| words.push(first.next(index)));
-    words
+    if count <= 2 {
+        return Words::from_buf_and_len([first, first.next(1), first, first], count as usize);
+    }
+    (0..count).map(|index| first.next(index)).collect()
 }
 
 pub(super) fn flagged(mut words: Words, flags: ArgFlags) -> Words {

@@ -68,7 +68,7 @@ impl Selector<'_> {
     }
 
     /// The node whose registers hold a value, and the word at which it starts.
-    #[inline]
+    #[inline(always)]
     fn holder(&self, mut id: Id) -> (Id, u32) {
         let mut offset = 0;
         loop {
@@ -86,24 +86,27 @@ impl Selector<'_> {
     }
 
     /// The first of the registers that a node's own code defines.
-    #[inline]
-    fn own(&mut self, id: Id) -> Arg {
+    #[inline(always)]
+    pub(super) fn own(&mut self, id: Id) -> Arg {
         let node = &self.body[id];
         let file = match node.home {
-            _ if node.is_bool() || node.op == Op::Tuple => Kind::Scalar,
             Home::Scalar => Kind::Scalar,
+            _ if node.is_bool() || matches!(node.op, Op::Tuple) => Kind::Scalar,
             _ if node.is_whole_wave() => Kind::WholeWave,
             _ => Kind::Vector,
         };
-        if !self.is_wanted(id) {
-            let words = if node.is_bool() { self.wave.mask_words() } else { node.words.into() };
-            self.state.values[id.index()].first = self.function.new_registers(file, words).value;
+        let first = &mut self.state.values[id.index()].first;
+        if *first == NONE {
+            *first = self
+                .function
+                .new_registers(file, if node.is_bool() { self.wave.mask_words() } else { node.words.into() })
+                .value;
         }
-        Arg::new(file, self.state.values[id.index()].first)
+        Arg::new(file, *first)
     }
 
     /// The registers that a node defines.
-    #[inline]
+    #[inline(always)]
     pub(super) fn result(&mut self, id: Id) -> Words {
         let (first, node) = (self.own(id), &self.body[id]);
         row(first, if node.is_bool() { self.wave.mask_words() } else { node.words.into() })
@@ -119,34 +122,39 @@ impl Selector<'_> {
         self.constant(bits, OperandType::B32)
     }
 
-    /// What a word is, without asking for its register: a constant, or an argument that only tells its file.
-    #[inline]
+    /// What a word is, without asking for its register: a constant, or its file with the node that holds it as
+    /// `value` and its place there as `reg`.
+    #[inline(always)]
     pub(super) fn peek(&self, id: Id, ty: OperandType) -> Arg {
         let (holder, offset) = self.holder(id);
         let node = &self.body[holder];
-        match (node.op, node.home) {
-            (Op::Const | Op::Undef, _) => self.constant(node.imm, ty),
-            (_, Home::Scalar) => Arg::new(Kind::Scalar, holder.as_u32() + offset),
+        let file = match (node.op, node.home) {
+            (Op::Const | Op::Undef, _) => return self.constant(node.imm, ty),
+            (_, Home::Scalar) => Kind::Scalar,
             // A uniform value is not in the inactive lanes, so whole-wave code takes it from an SGPR.
-            (_, Home::Uniform) if self.mode.contains(Traits::WHOLE_WAVE) && !node.is_whole_wave() => {
-                Arg::new(Kind::Scalar, holder.as_u32() + offset)
-            }
-            _ => Arg::new(Kind::Vector, 0),
+            (_, Home::Uniform) if self.mode.contains(Traits::WHOLE_WAVE) && !node.is_whole_wave() => Kind::Scalar,
+            _ => Kind::Vector,
+        };
+        Arg { reg: offset as u16, ..Arg::new(file, holder.as_u32()) }
+    }
+
+    /// The word that [`Self::peek`] saw.
+    #[inline(always)]
+    pub(super) fn take(&mut self, id: Id, seen: Arg) -> Arg {
+        if !seen.is_virtual() {
+            return seen;
+        }
+        let first = self.own(Id::from_u32(seen.value));
+        if seen.kind == Kind::Scalar && first.kind != Kind::Scalar {
+            self.sgpr(id)
+        } else {
+            Arg::new(first.kind, first.value + u32::from(seen.reg))
         }
     }
 
     /// A word wherever it is.
-    #[inline]
     pub(super) fn any(&mut self, id: Id, ty: OperandType) -> Arg {
-        let (holder, offset) = self.holder(id);
-        let node = &self.body[holder];
-        match node.op {
-            Op::Const | Op::Undef => self.constant(node.imm, ty),
-            _ if self.mode.contains(Traits::WHOLE_WAVE) && node.home == Home::Uniform && !node.is_whole_wave() => {
-                self.sgpr(id)
-            }
-            _ => self.own(holder).next(offset),
-        }
+        self.take(id, self.peek(id, ty))
     }
 
     pub(super) fn word(&mut self, id: Id) -> Arg {
@@ -268,14 +276,16 @@ impl Selector<'_> {
 
     /// A uniform value of any size in SGPRs.
     pub(super) fn wide_sgprs(&mut self, id: Id) -> Words {
-        let (node, args) = (&self.body[id], self.body.args(id));
-        if node.op != Op::Tuple {
-            return (0..node.words.into()).map(|index| self.sgpr(self.body.word(id, index))).collect();
+        let node = &self.body[id];
+        // A tuple with words from elsewhere is put together once, where it is made.
+        if node.op == Op::Tuple && !self.body.args(id).iter().all(|&word| self.is_in_sgpr(word)) {
+            return self.result(id);
         }
-        // What is not in SGPRs is put there once, where the tuple is made.
-        let word =
-            |(index, &word): (u32, &Id)| if self.is_in_sgpr(word) { self.word(word) } else { self.own(id).next(index) };
-        (0..).zip(args).map(word).collect()
+        if node.op != Op::Tuple && node.words > 1 && node.home == Home::Scalar {
+            let (holder, offset) = self.holder(id);
+            return row(self.own(holder).next(offset), node.words.into());
+        }
+        (0..node.words.into()).map(|index| self.sgpr(self.body.word(id, index))).collect()
     }
 
     fn is_in_sgpr(&self, id: Id) -> bool {
@@ -291,10 +301,8 @@ impl Selector<'_> {
             return;
         }
         for (&to, &word) in targets.iter().zip(self.body.args(id)) {
-            if !self.is_in_sgpr(word) {
-                let from = self.word(word);
-                self.copy_to_sgpr(to, from);
-            }
+            let from = self.word(word);
+            self.copy_to_sgpr(to, from);
         }
     }
 

@@ -94,7 +94,7 @@ impl Selector<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn kind_of(&self, what: What, ty: OperandType) -> Arg {
         match what {
             What::Value(id) if ty.is_64_bit() => match self.inline_pair(id, ty) {
@@ -110,7 +110,7 @@ impl Selector<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn draft(&self, op: isa::Op, sources: &[Source], modifiers: Modifiers) -> Draft {
         let mut draft = Draft {
             op,
@@ -160,7 +160,7 @@ impl Selector<'_> {
             draft.sources.swap(0, 1);
             draft.kinds.swap(0, 1);
         }
-        if masks.input.is_none() {
+        if masks.input.is_none() && self.chip.has(Features::SDWA) {
             self.take_fields(&mut draft);
         }
         let copies = self.copies_needed(&draft, masks.input.is_some());
@@ -168,7 +168,10 @@ impl Selector<'_> {
         let mut operands = [[Arg::ABSENT; 2]; 3];
         for index in 0..draft.count {
             let Source { what, neg, abs } = draft.sources[index];
-            operands[index] = self.fetch(what, signature.src[index], copies[index].unwrap_or(draft.kinds[index].kind));
+            operands[index] = match (what, copies[index]) {
+                (What::Value(id), None) if !signature.src[index].is_64_bit() => [self.take(id, draft.kinds[index]); 2],
+                (_, copy) => self.fetch(what, signature.src[index], copy.unwrap_or(draft.kinds[index].kind)),
+            };
             if neg || abs {
                 let set = |modifiers: Modifiers, field, on: bool| {
                     modifiers.with(field, modifiers.get(field) | u32::from(on) << index)
@@ -179,6 +182,7 @@ impl Selector<'_> {
         self.stage_vop(&draft, result, &operands[..draft.count], masks)
     }
 
+    #[inline(always)]
     fn stage_vop(&mut self, draft: &Draft, result: &[Arg], operands: &[[Arg; 2]], masks: Masks) -> &mut Instr {
         let (signature, is_compare) =
             (draft.op.signature(), result[0].kind != Kind::Vector && draft.op.signature().dst[0] == OperandType::Mask);
@@ -234,6 +238,10 @@ impl Selector<'_> {
     #[inline]
     fn copies_needed(&self, draft: &Draft, reads_mask: bool) -> [Option<Kind>; 3] {
         let (mut copies, kinds) = ([None; 3], &draft.kinds[..draft.count]);
+        let count = |kind| draft.kinds.iter().map(|seen| u32::from(seen.kind == kind)).sum::<u32>();
+        if count(Kind::Literal) == 0 && count(Kind::Scalar) + u32::from(reads_mask) <= 1 {
+            return copies;
+        }
         let is_short =
             matches!(draft.op.format(self.chip), Some(isa::Format::Vop1 | isa::Format::Vop2 | isa::Format::Vopc));
         let needs_long = || {
@@ -267,7 +275,6 @@ impl Selector<'_> {
     }
 
     /// One operand, in the given file if that is a file.
-    #[inline]
     fn fetch(&mut self, what: What, ty: OperandType, file: Kind) -> [Arg; 2] {
         let word = match (what, file) {
             (What::Value(id), _) if ty.is_64_bit() => {
@@ -345,7 +352,7 @@ impl Selector<'_> {
                     .map_or((draft.sources[index].what, WHOLE_WORD, false), |(id, code, extends)| {
                         (What::Value(id), code, extends)
                     });
-                draft.sources[index].what = what;
+                (draft.sources[index].what, draft.kinds[index]) = (what, self.kind_of(what, signature.src[index]));
                 draft.modifiers = draft
                     .modifiers
                     .with(selector, code)
@@ -357,7 +364,8 @@ impl Selector<'_> {
         {
             for (index, field) in fields.into_iter().enumerate() {
                 if let (Some((id, 5, _)), OperandType::F16 | OperandType::B16) = (field, signature.src[index]) {
-                    draft.sources[index].what = What::Value(id);
+                    (draft.sources[index].what, draft.kinds[index]) =
+                        (What::Value(id), self.peek(id, signature.src[index]));
                     draft.modifiers =
                         draft.modifiers.with(Field::OP_SEL, draft.modifiers.get(Field::OP_SEL) | 1 << index);
                 }
