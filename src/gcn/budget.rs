@@ -13,7 +13,7 @@ const VECTOR: usize = Kind::Vector as usize;
 const WHOLE_WAVE: usize = Kind::WholeWave as usize;
 
 /// Enough for the widest instruction.
-const FEW_SGPRS: u32 = 24;
+const FEW_SGPRS: u32 = 36;
 const FEW_VGPRS: u32 = 26;
 /// The SGPRs that aligning the specials may waste.
 const ALIGNMENT_SLACK: u32 = 3;
@@ -52,7 +52,13 @@ impl Registers {
                 VGPRS,
             ]
         };
-        let capacity = if self.is_stressed { [FEW_SGPRS, FEW_VGPRS, VGPRS] } else { allowed(1) };
+        let capacity = if self.is_stressed {
+            [FEW_SGPRS, FEW_VGPRS, VGPRS]
+        } else {
+            // A cycle of copies may need one more VGPR.
+            let [sgprs, vgprs, whole_wave] = allowed(1);
+            [sgprs, vgprs.saturating_sub(1), whole_wave]
+        };
         Budget {
             wanted: std::array::from_fn(|file| allowed(waves)[file].min(capacity[file])),
             capacity,
@@ -74,6 +80,12 @@ impl Registers {
         allocator.used()[WHOLE_WAVE] + allocator.spills.slots[SCALAR].div_ceil(self.wave.lanes())
     }
 
+    /// Whether an allocation leaves room for all the VGPRs that come on top.
+    pub fn fit(&self, function: &Function, allocator: &Allocator) -> bool {
+        let temporaries = 1 + u32::from(allocator.spills.slots[VECTOR] > 0);
+        allocator.used()[VECTOR] + self.needed_aside(allocator) + function.spare_vgprs + temporaries <= VGPRS
+    }
+
     /// Returns the layout, and the VGPRs in all.
     pub fn lay_out(&self, function: &Function, allocator: &Allocator, abi: &Abi, frame: u32) -> (Layout, u32) {
         let used = allocator.used();
@@ -86,8 +98,8 @@ impl Registers {
         }
         let end = used[VECTOR] + self.needed_aside(allocator);
         (layout.whole_wave, layout.spill_lanes) = (used[VECTOR] as u16, (used[VECTOR] + used[WHOLE_WAVE]) as u16);
-        layout.temporaries = (allocator.spills.slots[VECTOR] > 0).then_some(end as u16);
-        (layout, (end + 2 * u32::from(layout.temporaries.is_some()) + function.spare_vgprs).max(abi.vgprs))
+        layout.temporaries = end as u16;
+        (layout, (end + 2 * u32::from(allocator.spills.slots[VECTOR] > 0) + function.spare_vgprs).max(abi.vgprs))
     }
 
     /// The SGPRs that the code names.

@@ -15,7 +15,7 @@ mod select;
 use crate::ir::{self, Gpu, Module, Type};
 use crate::object::{Entry, Kernel, Program, Usage};
 use crate::opt::{self, Builder, Op};
-use crate::target::{Chip, Features, VGPRS, WaveSize};
+use crate::target::{Chip, Features, WaveSize};
 use crate::{Error, Options, Result};
 use allocate::Overflow;
 use budget::Registers;
@@ -165,7 +165,7 @@ impl Backend {
         loop {
             let budget = registers.budget(&self.function, self.liveness.pressure);
             match self.allocator.allocate(&mut self.function, &self.liveness, &budget) {
-                Ok(()) if registers.lay_out(&self.function, &self.allocator, &self.abi, 0).1 <= VGPRS => {
+                Ok(()) if registers.fit(&self.function, &self.allocator) => {
                     return Ok(true);
                 }
                 Ok(()) if registers.needed_aside(&self.allocator) > registers.set_aside => {
@@ -185,7 +185,8 @@ impl Backend {
     fn usage(&self, source: &ir::Function, registers: &Registers, layout: &emit::Layout, vgprs: u32) -> Result<Usage> {
         let (Registers { chip, wave, .. }, body) = (*registers, &self.builder.body);
         let [spilled_sgprs, spilled_vgprs, _] = self.allocator.spills.slots;
-        let named = registers.named_sgprs(layout, &self.abi, self.stream.uses_temporary);
+        let named = registers.named_sgprs(layout, &self.abi, self.stream.uses_temporary[0]);
+        let vgprs = vgprs.max(if self.stream.uses_temporary[1] { u32::from(layout.temporaries) + 1 } else { 0 });
         let scratch =
             if self.abi.scratch.is_some() { layout.spill_area.saturating_add(4 * spilled_vgprs).max(4) } else { 0 };
         if named > chip.sgprs_for(1) {

@@ -14,7 +14,7 @@ pub mod arg {
     pub const SCALAR_OFFSET: usize = 4;
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Storage {
     #[default]
     Global,
@@ -28,7 +28,7 @@ pub enum Storage {
 }
 
 /// How a buffer access converts its data.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Conversion {
     #[default]
     None,
@@ -40,7 +40,7 @@ pub enum Conversion {
 
 bitflags::bitflags! {
     /// The first four are the bits of an intrinsic's cache operand.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Traits: u16 {
         const GLC = 1 << 0;
         const SLC = 1 << 1;
@@ -67,7 +67,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Access {
     pub storage: Storage,
     /// Bytes; channels if there is a conversion.

@@ -60,9 +60,18 @@ impl Allocator {
         for def in function.defs(instr).iter().filter(|def| def.has(ArgFlags::PINNED)) {
             self.placement.written[def.file()].insert(def.reg);
         }
-        for range in &uses {
+        for (index, range) in uses.iter().enumerate() {
             let words = &function.args[range.clone()];
-            if is_constrained(words) {
+            // The constant bus counts an operand that comes twice as one only if it is in the same registers.
+            let name = |arg: &Arg| (arg.value, arg.has(ArgFlags::PINNED | ArgFlags::TIED).then_some(arg.flags));
+            let is_twin =
+                |other: &&Range<usize>| function.args[(*other).clone()].iter().map(name).eq(words.iter().map(name));
+            if let Some(twin) = uses[..index].iter().find(is_twin).filter(|_| words.len() > 1) {
+                range
+                    .clone()
+                    .zip(twin.clone())
+                    .for_each(|(word, other)| function.args[word].reg = function.args[other].reg);
+            } else if is_constrained(words) {
                 self.place_operand(function, range.clone())?;
             } else if self.locations[words[0].index()] == Arg::NOWHERE {
                 self.make_homeless(words[0]);

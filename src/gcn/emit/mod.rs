@@ -25,8 +25,8 @@ pub struct Layout {
     pub whole_wave: u16,
     /// The VGPRs whose lanes hold spilled SGPRs.
     pub spill_lanes: u16,
-    /// Two VGPRs for copies between spill slots, if there are any slots.
-    pub temporaries: Option<u16>,
+    /// A VGPR for cycles of copies, and one for copies between spill slots.
+    pub temporaries: u16,
     /// Where the spill slots start in private memory.
     pub spill_area: u32,
 }

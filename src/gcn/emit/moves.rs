@@ -88,19 +88,17 @@ impl Emitter<'_> {
     /// Each copy of a cycle reads the next one's target.
     fn rotate(&mut self, cycle: &[Copy]) {
         let [first, .., last] = *cycle else { return };
-        let spare = match first.file {
-            Kind::Scalar => Some(self.special(Special::Temporary, 0)),
-            Kind::Vector => self.layout.temporaries.map(|first| Operand::FIRST_VGPR + first),
-            _ => None,
-        };
-        let all_but_last = &cycle[..cycle.len() - 1];
-        let Some(spare) = spare.map(Location::Register) else {
+        let (all_but_last, is_vector) = (&cycle[..cycle.len() - 1], first.file != Kind::Scalar);
+        let in_registers = cycle.iter().all(|copy| matches!(copy.to, Location::Register(_)));
+        if is_vector && in_registers && Op::v_swap_b32.exists_on(self.chip) {
             return all_but_last.iter().for_each(|&copy| self.swap(copy));
-        };
-        self.stream.uses_temporary |= first.file == Kind::Scalar;
-        self.copy(Copy { to: spare, from: first.to, ..first });
+        }
+        let spare =
+            if is_vector { Operand::FIRST_VGPR + self.layout.temporaries } else { self.special(Special::Temporary, 0) };
+        self.stream.uses_temporary[usize::from(is_vector)] = true;
+        self.copy(Copy { to: Location::Register(spare), from: first.to, ..first });
         all_but_last.iter().for_each(|&copy| self.copy(copy));
-        self.copy(Copy { from: spare, ..last });
+        self.copy(Copy { from: Location::Register(spare), ..last });
     }
 
     fn enter_mode_of(&mut self, file: Kind) {
@@ -113,12 +111,8 @@ impl Emitter<'_> {
 
     fn swap(&mut self, copy: Copy) {
         let (Location::Register(a), Location::Register(b)) = (copy.to, copy.from) else { return };
-        let (a, b) = (Operand::new(a, 1), Operand::new(b, 1));
         self.enter_mode_of(copy.file);
-        if Op::v_swap_b32.exists_on(self.chip) {
-            return self.push(Inst::with(Op::v_swap_b32, a, &[b]));
-        }
-        [a, b, a].into_iter().for_each(|result| self.push(Inst::with(Op::v_xor_b32, result, &[a, b])));
+        self.push(Inst::with(Op::v_swap_b32, Operand::new(a, 1), &[Operand::new(b, 1)]));
     }
 
     /// Two SGPRs that move together, or get the same inline constant, take one instruction.
@@ -168,9 +162,10 @@ impl Emitter<'_> {
 
     /// The register through which a value goes to or from a spill slot.
     fn go_between(&self, file: Kind) -> u16 {
-        match self.layout.temporaries {
-            Some(first) if file == Kind::Vector => Operand::FIRST_VGPR + first + 1,
-            _ => self.special(Special::Temporary, 1),
+        if file == Kind::Vector {
+            Operand::FIRST_VGPR + self.layout.temporaries + 1
+        } else {
+            self.special(Special::Temporary, 1)
         }
     }
 

@@ -28,7 +28,8 @@ pub struct Stream {
     pub lines: Vec<Line>,
     /// Control runs off the end, into another shader part.
     pub falls_through: bool,
-    pub uses_temporary: bool,
+    /// Whether a cycle of copies took the spare SGPR, and the spare VGPR.
+    pub uses_temporary: [bool; 2],
     relocations: Vec<(RelocationKind, u32)>,
 }
 
@@ -84,7 +85,7 @@ impl Stream {
     pub fn clear(&mut self) {
         self.lines.clear();
         self.relocations.clear();
-        self.uses_temporary = false;
+        self.uses_temporary = [false; 2];
     }
 
     pub fn relocate_last(&mut self, relocation: (RelocationKind, u32)) {

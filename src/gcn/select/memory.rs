@@ -210,7 +210,7 @@ impl Selector<'_> {
     fn lds(&mut self, mut piece: Piece, base: Id) {
         let access = piece.access;
         let is_split = access.size >= 8 && (access.stride != 0 || access.align < access.size.next_power_of_two());
-        let pair = access.lds_pair_offsets().filter(|_| is_split && piece.op != Op::Atomic);
+        let pair = if is_split && piece.op != Op::Atomic { access.lds_pair_offsets() } else { None };
         let Some(op) = opcodes::lds(
             piece.op,
             &access,

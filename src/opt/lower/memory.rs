@@ -45,6 +45,9 @@ impl Lowerer<'_> {
 
     /// Adds a load, a store or an atomic with a result of `words` words.
     pub(super) fn add_access(&mut self, op: Op, access: Access, args: &[Id], words: usize) -> Id {
+        if op == Op::Load && access.traits.contains(Traits::INVARIANT) && access.may_be_scalar() && access.is_plain() {
+            return self.load_once(access, args, words);
+        }
         let index = self.b.accesses.len() as u32;
         self.b.accesses.push(access);
         let mut node = self.b.node_with(op, Format::B32, args).words(words as u8).imm(index);
@@ -62,6 +65,17 @@ impl Lowerer<'_> {
             self.writes.hopeful.extend(outermost.map(|outermost| (index, nest.loops[outermost as usize].end)));
         }
         self.b.append(node)
+    }
+
+    /// Constants are loaded once in a block. Another block loads them again, which is cheaper than keeping them.
+    fn load_once(&mut self, access: Access, args: &[Id], words: usize) -> Id {
+        let accesses = &mut self.b.body.accesses;
+        let index = *self.state.constant_accesses.entry((access, self.b.block)).or_insert_with(|| {
+            accesses.push(access);
+            accesses.len() as u32 - 1
+        });
+        let node = self.b.node_with(Op::Load, Format::B32, args).words(words as u8).imm(index);
+        self.b.intern(node)
     }
 
     pub(super) fn place(&mut self, access: ir::Access, pointer: Value, flags: Flags) -> Result<Place> {

@@ -40,6 +40,8 @@ pub struct Source<'a> {
 pub struct Lowering {
     slots: Vec<Slot>,
     lanes: Vec<Id>,
+    /// The entry of each kind of constant load, in each block, among the body's accesses.
+    constant_accesses: rustc_hash::FxHashMap<(super::Access, u32), u32>,
     flow: control::Flow,
     globals: globals::Placement,
 }
@@ -67,6 +69,7 @@ impl Lowering {
     pub fn lower(&mut self, source: Source<'_>, b: &mut Builder, program: &mut Program) -> Result<()> {
         let Source { module, function, .. } = source;
         self.lanes.clear();
+        self.constant_accesses.clear();
         self.globals.start_function();
         b.start(function, module.values.len() / module.functions.len() / 2);
         let mut lowerer =
