@@ -40,7 +40,8 @@ static void check_rows(const struct row *rows, size_t count, recipe build)
             for (uint32_t j = 0; j < 3; j++) {
                 amdgcn_value offset = OP2(ADD, I32(8 * (3 * i + j)), way == 2 ? shader.id : I32(0));
                 amdgcn_value bits = way == 0 ? amdgcn_const_bits(b, AMDGCN_I64, rows[i].operands[j])
-                                             : CAST(BITCAST, amdgcn_build_load_const(b, V2I32, shader.input, offset), AMDGCN_I64);
+                                             : amdgcn_build_load_const(b, V2I32, shader.input, offset);
+                bits = CAST(BITCAST, bits, AMDGCN_I64);
                 bits = CAST(TRUNC, bits, AMDGCN_INT(AMDGCN_TYPE_ELEMENT_BITS(rows[i].type)));
                 operands[j] = CAST(BITCAST, bits, rows[i].type);
                 inputs[i][j] = rows[i].operands[j];
@@ -161,7 +162,8 @@ static amdgcn_value conversion(const struct row *row, const amdgcn_value *x)
     return amdgcn_build_cast(b, row->number, x[0], row->operands[1]);
 }
 
-#define CONVERT(name, from, operand, to, result) {#name, AMDGCN_CAST_##name, AMDGCN_##from, {operand, AMDGCN_##to}, result}
+#define CONVERT(name, from, operand, to, result) \
+    {#name, AMDGCN_CAST_##name, AMDGCN_##from, {operand, AMDGCN_##to}, result}
 
 static void casts(void)
 {

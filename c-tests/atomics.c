@@ -66,7 +66,8 @@ static amdgcn_value build_atomic(enum place place, struct compute shader, amdgcn
 
     // The cell goes to LDS and back.
     amdgcn_type type = amdgcn_type_of(b, data);
-    amdgcn_value copy = amdgcn_build_gep(b, type, amdgcn_add_data(b, AMDGCN_PTR_LDS, NULL, 8 * MAX_LANES, 8), shader.id);
+    amdgcn_value lds = amdgcn_add_data(b, AMDGCN_PTR_LDS, NULL, 8 * MAX_LANES, 8);
+    amdgcn_value copy = amdgcn_build_gep(b, type, lds, shader.id);
     amdgcn_build_store(b, copy, amdgcn_build_load(b, type, cell, 0, 0), 0, 0);
     amdgcn_value old = amdgcn_build_atomic(b, op, copy, data, compare, AMDGCN_ORDERING_RELAXED, AMDGCN_SCOPE_WORKGROUP);
     amdgcn_build_store(b, cell, amdgcn_build_load(b, type, copy, 0, 0), 0, 0);

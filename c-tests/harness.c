@@ -90,7 +90,8 @@ void compile(void)
 void load_code(const void *code, size_t size, amdgcn_sim_stage stage)
 {
     const amdgcn_sim_config launch = {.size = sizeof launch, .wave_size = wave_size, .stage = stage,
-                                      .rsrc1 = config.rsrc1, .lds_size = config.lds_size, .code_size = config.code_size};
+                                      .rsrc1 = config.rsrc1, .lds_size = config.lds_size,
+                                      .code_size = config.code_size};
     amdgcn_sim_load_code(gpu, CODE_ADDRESS, code, size, &launch);
 }
 

@@ -83,7 +83,8 @@ static void an_hsa_code_object(void)
     CHECK_THAT(hsaco, "%s", error.message);
     CHECK(hsaco[ELF_TYPE] == SHARED && elf[ELF_TYPE] == RELOCATABLE && config.kernarg_size == 24);
     const amdgcn_sim_config launch = {.size = sizeof launch, .wave_size = wave_size};
-    CHECK_THAT(!amdgcn_sim_load_elf(gpu, CODE_ADDRESS, hsaco, size, "kernel", &launch), "%s", amdgcn_sim_get_error(gpu));
+    amdgcn_sim_load_elf(gpu, CODE_ADDRESS, hsaco, size, "kernel", &launch);
+    CHECK_THAT(amdgcn_sim_get_status(gpu) == AMDGCN_SIM_OK, "%s", amdgcn_sim_get_error(gpu));
 }
 
 // The text is in the names of 2013, and is run from its ELF object.

@@ -17,12 +17,14 @@ static void formatted_loads(void)
 {
     uint8_t colors[MAX_LANES][4];
     uint32_t descriptor[4];
-    encode_buffer((amdgcn_buffer_descriptor){.address = map(colors, sizeof colors), .records = wave_size - 1, .stride = 4,
-                                             .data_format = AMDGCN_DFMT_8_8_8_8, .number_format = AMDGCN_NFMT_USCALED},
+    encode_buffer((amdgcn_buffer_descriptor){.address = map(colors, sizeof colors), .records = wave_size - 1,
+                                             .stride = 4, .data_format = AMDGCN_DFMT_8_8_8_8,
+                                             .number_format = AMDGCN_NFMT_USCALED},
                   descriptor);
     struct compute shader = begin_shader();
     amdgcn_value buffer = amdgcn_build_load_const(b, V4I32, shader.input, I32(0));
-    store_slot(shader, amdgcn_build_buffer_load(b, V2F32, buffer, shader.id, AMDGCN_NONE, AMDGCN_NONE, true, 0), 0, SLOTS);
+    amdgcn_value scaled = amdgcn_build_buffer_load(b, V2F32, buffer, shader.id, AMDGCN_NONE, AMDGCN_NONE, true, 0);
+    store_slot(shader, scaled, 0, SLOTS);
     store_slot(shader, amdgcn_build_tbuffer_load(b, V2I32, buffer, shader.id, I32(2), AMDGCN_NONE, AMDGCN_DFMT_8_8,
                                                  AMDGCN_NFMT_SINT, AMDGCN_CACHE_GLC | AMDGCN_CACHE_DLC),
                2, SLOTS);
@@ -60,7 +62,8 @@ static void global_memory(void)
     struct compute shader = begin_shader();
     map_pointer(inputs, wave_size * sizeof *inputs, &pointers[0]);
     map_pointer(found, sizeof found, &pointers[2]);
-    amdgcn_value addresses = CAST(BITCAST, amdgcn_build_load_const(b, V4I32, shader.input, I32(0)), AMDGCN_VECTOR(AMDGCN_I64, 2));
+    amdgcn_value words = amdgcn_build_load_const(b, V4I32, shader.input, I32(0));
+    amdgcn_value addresses = CAST(BITCAST, words, AMDGCN_VECTOR(AMDGCN_I64, 2));
     amdgcn_value from = CAST(INTTOPTR, ELEMENT(addresses, 0), AMDGCN_PTR_GLOBAL);
     amdgcn_value to = CAST(INTTOPTR, ELEMENT(addresses, 1), AMDGCN_PTR_GLOBAL);
     amdgcn_value own = amdgcn_build_gep(b, amdgcn_array_type(b, AMDGCN_I32, 3), from, shader.id);
@@ -165,7 +168,8 @@ static void a_private_array_in_scratch(void)
         amdgcn_build_store(b, amdgcn_build_gep(b, AMDGCN_I32, array, indices[i]), OP2(ADD, shader.id, I32(i)), 0, 0);
     amdgcn_build_barrier(b);
     for (uint32_t i = 0; i < 2; i++) {
-        amdgcn_value element = amdgcn_build_gep(b, AMDGCN_I32, array, amdgcn_build_optimization_barrier(b, indices[i], false));
+        amdgcn_value unknown = amdgcn_build_optimization_barrier(b, indices[i], false);
+        amdgcn_value element = amdgcn_build_gep(b, AMDGCN_I32, array, unknown);
         store_slot(shader, amdgcn_build_load(b, AMDGCN_I32, element, 0, 0), i, SLOTS);
     }
     amdgcn_build_return(b, NULL, 0);

@@ -70,7 +70,8 @@ static void null_objects(void)
     size_t size = 1;
     CHECK(!amdgcn_result_code(NULL, &size) && size == 0 && !amdgcn_result_elf(NULL, NULL));
     CHECK(!amdgcn_result_listing(NULL) && !amdgcn_result_entry_count(NULL) && !amdgcn_result_relocation_count(NULL));
-    CHECK(amdgcn_layout_find(NULL, NULL) == -1 && !amdgcn_layout_user_sgprs(NULL) && !amdgcn_layout_first_user_sgpr(NULL));
+    CHECK(amdgcn_layout_find(NULL, NULL) == -1);
+    CHECK(!amdgcn_layout_user_sgprs(NULL) && !amdgcn_layout_first_user_sgpr(NULL));
     CHECK(amdgcn_const_i32(NULL, 1) == AMDGCN_NONE && !amdgcn_compile(NULL, NULL, NULL));
     amdgcn_build_endif(NULL);
     amdgcn_builder_reset(NULL);
@@ -170,7 +171,8 @@ static void bad_enums_and_numbers(void)
     REPORTS(INVALID, "option is 9999", amdgcn_compiler_set_option(compiler, (amdgcn_option)BAD_ENUM, true, &error));
 
     STICKS(INVALID, "flags has the unknown bits 0x40000000", amdgcn_add_flags(b, real, 1 << 30));
-    STICKS(INVALID, "cache has the unknown bits", amdgcn_build_buffer_load(b, AMDGCN_I32, shader.input, 0, 0, 0, false, 64));
+    STICKS(INVALID, "cache has the unknown bits",
+           amdgcn_build_buffer_load(b, AMDGCN_I32, shader.input, 0, 0, 0, false, 64));
     STICKS(INVALID, "value is 4", amdgcn_set_attribute(b, AMDGCN_ATTRIBUTE_ROUND_F32, 4));
     STICKS(LIMIT, "1024 work-items", amdgcn_set_group_size(b, 65536, 65536, 1));
     STICKS(INVALID, "wave_size is 48", amdgcn_begin_function(b, "other", AMDGCN_STAGE_CS, 48));
@@ -191,9 +193,11 @@ static void bad_image_operations(void)
 {
     begin();
     STICKS(INVALID, "dimension is 9999", amdgcn_build_sample(b, SAMPLE(.dimension = (amdgcn_dim)BAD_ENUM)));
-    STICKS(INVALID, "takes 2 coordinates", amdgcn_build_sample(b, SAMPLE(.dimension = AMDGCN_DIM_2D, .coordinates = {real})));
+    STICKS(INVALID, "takes 2 coordinates",
+           amdgcn_build_sample(b, SAMPLE(.dimension = AMDGCN_DIM_2D, .coordinates = {real})));
     STICKS(INVALID, "coordinates[0] is AMDGCN_NONE", amdgcn_build_sample(b, SAMPLE(.coordinates = {[1] = real})));
-    STICKS(INVALID, "no such image operation", amdgcn_build_sample(b, SAMPLE(.coordinates = {real}, .lod = real, .bias = real)));
+    STICKS(INVALID, "no such image operation",
+           amdgcn_build_sample(b, SAMPLE(.coordinates = {real}, .lod = real, .bias = real)));
     STICKS(INVALID, "ddx and ddy", amdgcn_build_sample(b, SAMPLE(.coordinates = {real}, .ddx = {real})));
     STICKS(INVALID, "one channel", amdgcn_build_sample(b, SAMPLE(.gather = true, .dmask = 3)));
     STICKS(INVALID, "data is AMDGCN_NONE", amdgcn_build_image(b, IMAGE(.op = AMDGCN_IMAGE_OP_STORE)));
@@ -254,9 +258,11 @@ static void what_the_chip_lacks(void)
     if (!chip_info.has_wave32)
         STICKS(UNSUPPORTED, "has no wave32", amdgcn_begin_function(b, "other", AMDGCN_STAGE_CS, 32));
     if (!chip_info.has_d16)
-        STICKS(UNSUPPORTED, "16-bit channels", amdgcn_build_sample(b, SAMPLE(.coordinates = {real}, .channel_type = AMDGCN_F16)));
+        STICKS(UNSUPPORTED, "16-bit channels",
+               amdgcn_build_sample(b, SAMPLE(.coordinates = {real}, .channel_type = AMDGCN_F16)));
     if (!chip_info.has_a16)
-        STICKS(UNSUPPORTED, "16-bit coordinates", amdgcn_build_sample(b, SAMPLE(.coordinates = {amdgcn_undef(b, AMDGCN_F16)})));
+        STICKS(UNSUPPORTED, "16-bit coordinates",
+               amdgcn_build_sample(b, SAMPLE(.coordinates = {amdgcn_undef(b, AMDGCN_F16)})));
 
     amdgcn_compiler *other = amdgcn_compiler_create(amdgcn_chip_find("hawaii", NULL), NULL);
     REPORTS(INVALID, "the compiler is for gfx701", amdgcn_compile(other, b, &error));

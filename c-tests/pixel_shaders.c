@@ -366,14 +366,17 @@ static void flat_input_and_compressed_export(void)
 {
     begin_shader(AMDGCN_DIM_2D);
     amdgcn_value flat = amdgcn_build_fs_constant(b, 5, 2, draw.prim_mask);
-    amdgcn_value pairs[2] = {OP2(PACK_F16, flat, F32(-2)), OP2(PACK_U16, CAST(FPTOUI, column(), AMDGCN_I32), I32(1 << 20))};
+    amdgcn_value x = CAST(FPTOUI, column(), AMDGCN_I32);
+    amdgcn_value pairs[2] = {OP2(PACK_F16, flat, F32(-2)), OP2(PACK_U16, x, I32(1 << 20))};
     amdgcn_build_export(b, AMDGCN_TARGET_MRT0, pairs, 2,
                         AMDGCN_EXPORT_COMPRESSED | AMDGCN_EXPORT_DONE | AMDGCN_EXPORT_VALID_MASK);
     const amdgcn_sim_export *export = rasterize();
     CHECK(export->compressed && export->enabled == 0xf);
     for (uint32_t lane = 0; lane < wave_size; lane++)
-        if (draw.kept >> lane & 1)
-            CHECK(channel_of(export, 0, lane) == 0xc0005140 && channel_of(export, 1, lane) == (0xffff0000 | x_of(lane)));
+        if (draw.kept >> lane & 1) {
+            CHECK(channel_of(export, 0, lane) == 0xc0005140);
+            CHECK(channel_of(export, 1, lane) == (0xffff0000 | x_of(lane)));
+        }
 }
 
 const struct test_case cases[] = {

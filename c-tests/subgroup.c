@@ -142,8 +142,9 @@ static void ballots_and_single_lanes(void)
     struct compute shader = begin_shader();
     amdgcn_value thirds = amdgcn_build_ballot(b, ICMP(EQ, OP2(UREM, shader.id, I32(3)), I32(0)));
     amdgcn_value wide = load_number(shader, AMDGCN_I64, false);
-    const amdgcn_value values[] = {CAST(ZEXT, thirds, AMDGCN_I64), amdgcn_build_mbcnt(b, thirds), amdgcn_build_lane_id(b),
-                                   amdgcn_build_readfirstlane(b, wide), amdgcn_build_readlane(b, wide, I32(12))};
+    const amdgcn_value values[] = {CAST(ZEXT, thirds, AMDGCN_I64), amdgcn_build_mbcnt(b, thirds),
+                                   amdgcn_build_lane_id(b), amdgcn_build_readfirstlane(b, wide),
+                                   amdgcn_build_readlane(b, wide, I32(12))};
     for (uint32_t i = 0; i < COUNT(values); i++)
         store_number(shader, values[i], false, i);
 
@@ -176,7 +177,8 @@ static void quad_swizzle(void)
 {
     const uint32_t sources[4] = {3, 0, 0, 2};
     struct compute shader = begin_shader();
-    store_number(shader, amdgcn_build_quad_swizzle(b, shader.id, sources[0], sources[1], sources[2], sources[3]), false, 0);
+    amdgcn_value moved = amdgcn_build_quad_swizzle(b, shader.id, sources[0], sources[1], sources[2], sources[3]);
+    store_number(shader, moved, false, 0);
     run_compute(all_lanes(), NULL, 0, found, sizeof found);
     for (uint32_t lane = 0; lane < wave_size; lane++)
         expected[lane][0] = lane / 4 * 4 + sources[lane % 4];

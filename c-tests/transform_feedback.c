@@ -197,7 +197,8 @@ static void stores_past_the_descriptor_are_dropped(void)
 static void a_store_converts_to_its_format(void)
 {
     struct compute shader = begin_compute();
-    amdgcn_value channels[4] = {F32(1), F32(-2), F32(0.2f), OP2(FMUL, CAST(UITOFP, shader.id, AMDGCN_F32), F32(1 / 255.0f))};
+    amdgcn_value ramp = OP2(FMUL, CAST(UITOFP, shader.id, AMDGCN_F32), F32(1 / 255.0f));
+    amdgcn_value channels[4] = {F32(1), F32(-2), F32(0.2f), ramp};
     amdgcn_value color = amdgcn_build_vector(b, channels, 4), offset = OP2(MUL, shader.id, I32(8));
     amdgcn_build_tbuffer_store(b, shader.output, color, 4, offset, AMDGCN_NONE, 0, AMDGCN_DFMT_8_8_8_8,
                                AMDGCN_NFMT_UNORM, true, false, false, false, false);

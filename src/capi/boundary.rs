@@ -204,7 +204,9 @@ impl<T: FromC + Copy + Default, const N: usize> FromC for [T; N] {
 macro_rules! from_c {
     (numbers $($number:ty),*) => { $(from_c!(@ $number, from, _name, Ok(from.read()));)* };
     (enums $($enum:ty),*) => {
-        $(from_c!(@ $enum, from, name, $crate::capi::boundary::choice(from.cast::<std::mem::MaybeUninit<Self>>().read(), name));)*
+        $(from_c!(@ $enum, from, name, {
+            $crate::capi::boundary::choice(from.cast::<std::mem::MaybeUninit<Self>>().read(), name)
+        });)*
     };
     (struct $struct:ty: $($field:ident)*) => {
         from_c!(@ $struct, from, _name, Ok(Self {

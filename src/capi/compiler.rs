@@ -91,7 +91,7 @@ pub unsafe extern "C" fn amdgcn_compiler_set_option(
 
 /// Ends the function that is being built, and compiles the builder's module. Both objects must be for the same chip.
 ///
-/// Returns null on an error, which may be one that stuck to the builder. The builder keeps its module until it is reset.
+/// Returns null on an error, which may be one that stuck to the builder. The builder keeps its module.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdgcn_compile(
     compiler: Option<&mut amdgcn_compiler>,

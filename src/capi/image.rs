@@ -110,7 +110,7 @@ from_c!(struct amdgcn_sample_args:
 from_c!(struct amdgcn_image_args:
     image sampler coordinates level data compare channel_type op atomic dimension dmask cache tfe lwe);
 
-/// The channel mask, and how many channels travel. `picks_one` is for an operation that takes one channel of four texels.
+/// The channel mask, and how many channels travel. With `picks_one`, one channel of four texels does.
 fn channels(dmask: u32, all: usize, picks_one: bool) -> Result<(u32, u8)> {
     match dmask {
         0 if picks_one => Ok((1, 4)),

@@ -8,7 +8,9 @@ use std::ops::RangeInclusive;
 
 /// A row is a field's places, each as `generations => word: bits`.
 macro_rules! fields {
-    ($kind:ident { $($name:ident $([$first:ident..=$last:ident => $word:literal: $low:literal..=$high:literal])+)* }) => {
+    ($kind:ident {
+        $($name:ident $([$first:ident..=$last:ident => $word:literal: $low:literal..=$high:literal])+)*
+    }) => {
         pub(super) mod $kind {
             use super::*;
             $(pub const $name: Field =

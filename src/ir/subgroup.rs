@@ -260,7 +260,7 @@ impl Subgroup<'_> {
     ) -> Result<Value> {
         let ty = self.scalar_type(value)?;
         let mut operands = [value, op.identity(self.builder, ty)?];
-        // A boolean is a lane mask, which has no room for what the inactive lanes hold. Sign extension keeps both orders.
+        // A boolean is a lane mask, which has no room for the inactive lanes. Sign extension keeps both orders.
         if ty == Type::I1 {
             for operand in &mut operands {
                 *operand = self.builder.cast(CastOp::SExt, *operand, Type::I32)?;
