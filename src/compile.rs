@@ -1,8 +1,9 @@
 //! The compiler object.
 
 use crate::gcn::Backend;
-use crate::ir::{Convention, Module};
+use crate::ir::Module;
 use crate::isa;
+use crate::middle::Middle;
 use crate::object::Program;
 use crate::target::Chip;
 use crate::{Error, Result};
@@ -30,24 +31,31 @@ pub struct Stress {
 /// Compiles modules for one chip. It keeps its buffers, so later compiles hardly allocate.
 pub struct Compiler {
     chip: &'static Chip,
+    middle: Box<Middle>,
     backend: Box<Backend>,
 }
 
 impl Compiler {
     pub fn new(chip: &'static Chip) -> Self {
-        Self { chip, backend: Box::new(Backend::new(chip)) }
+        Self { chip, middle: Box::default(), backend: Box::new(Backend::new(chip)) }
     }
 
     pub fn chip(&self) -> &'static Chip {
         self.chip
     }
 
+    /// The module as the middle end hands it to the back end. [`Self::compile`] does this by itself.
+    pub fn optimise<'a>(&'a mut self, module: &'a Module, options: &Options) -> Result<&'a Module> {
+        self.middle.run(module, options.verify)
+    }
+
     /// Compiles every entry point of a module that has passed [`verify`](crate::ir::verify).
     pub fn compile(&mut self, module: &Module, options: &Options) -> Result<Program> {
+        let module = self.middle.run(module, options.verify)?;
         let mut program = Program::new(self.chip, module.triple);
         self.backend.start(module);
         for function in module.functions.values() {
-            if function.convention != Convention::Callable && !function.blocks.is_empty() {
+            if function.is_entry_point() {
                 self.backend
                     .compile(module, function, options, &mut program)
                     .map_err(|error| error.at(function.origin))?;

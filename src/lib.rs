@@ -8,6 +8,7 @@ mod error;
 mod gcn;
 pub mod ir;
 pub mod isa;
+mod middle;
 pub mod object;
 mod opt;
 mod recycled;

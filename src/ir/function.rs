@@ -33,6 +33,13 @@ pub struct Function {
     pub origin: u32,
 }
 
+impl Function {
+    /// Whether it is a shader or a kernel with a body.
+    pub fn is_entry_point(&self) -> bool {
+        self.convention != Convention::Callable && !self.blocks.is_empty()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Convention {
     /// No entry point: a function that others call.

@@ -196,5 +196,7 @@ bitflags::bitflags! {
         const RANGE = 1 << 20;
         /// A constant or a constant expression.
         const CONSTANT = 1 << 21;
+        /// The pointers that a call passes are all multiples of 4.
+        const WORD_ALIGNED = 1 << 26;
     }
 }

@@ -4,6 +4,8 @@
 pub const TEXT_BYTES: usize = 256 << 20;
 /// Instructions and constants in a module.
 pub const VALUES: usize = 1 << 24;
+/// Instructions that inlining adds to a module.
+pub const INLINED: u64 = 1 << 21;
 /// Levels of types within types, and of constants within constants.
 pub const NESTING: u32 = 64;
 /// Different struct and array types in a module.

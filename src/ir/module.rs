@@ -42,6 +42,16 @@ pub struct InlineAsm {
     pub side_effects: bool,
 }
 
+bitflags::bitflags! {
+    /// What the Builder has put in a module that gives the middle end work.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Contents: u8 {
+        const CALLS = 1 << 0;
+        const ALLOCAS = 1 << 1;
+        const GENERIC_ACCESSES = 1 << 2;
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub triple: Triple,
@@ -53,6 +63,7 @@ pub struct Module {
     pub byte_strings: Vec<Vec<u8>>,
     /// `!range`: from the first bound up to the second, which is left out.
     pub ranges: FxHashMap<Value, (u64, u64)>,
+    pub contents: Contents,
     pub(super) operands: Vec<Value>,
     pub(super) edges: Vec<(Block, Value)>,
     aggregates: Vec<AggregateData>,
@@ -86,6 +97,7 @@ impl Module {
         self.asms.clear();
         self.byte_strings.clear();
         self.ranges.clear();
+        self.contents = Contents::empty();
         self.operands.clear();
         self.edges.clear();
         self.aggregates.clear();

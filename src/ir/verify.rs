@@ -117,8 +117,8 @@ impl Verifier {
                 let mut soonest_end = u32::MAX;
                 match module[value].op {
                     Op::Phi(_) => {}
-                    Op::Call(callee, _) if module.functions[callee].convention != Convention::Callable => {
-                        return Err(Error::invalid("an entry point cannot be called").at(module[value].origin));
+                    Op::Call(callee, _) if is_shader(&module.functions[callee]) => {
+                        return Err(Error::invalid("a shader cannot be called").at(module[value].origin));
                     }
                     _ => module
                         .for_each_operand(value, |used| soonest_end = soonest_end.min(available[used.index()].end)),
@@ -194,6 +194,10 @@ impl Verifier {
         }
         Ok(())
     }
+}
+
+fn is_shader(function: &Function) -> bool {
+    !matches!(function.convention, Convention::Callable | Convention::Kernel)
 }
 
 /// Equal constants need not be one value.

@@ -83,7 +83,7 @@ const IN_A_MODULE: &[(&str, ErrorKind, &str)] = &[
     ("define §amdgpu_cs_chain void @f() {\n  ret void\n}", Unsupported, "calling convention"),
     ("define void @f() §\"denormal-fp-math\"=\"odd\" {\n  ret void\n}", Invalid, "cannot be \"odd\""),
     ("define void @f() {\n  §call void @g(i32 0)\n  ret void\n}\ndefine void @g() {\n  ret void\n}", Invalid, "not those of @g"),
-    ("define amdgpu_cs void @f() {\n  §call void @f()\n  ret void\n}", Invalid, "an entry point cannot be called"),
+    ("define amdgpu_cs void @f() {\n  §call void @f()\n  ret void\n}", Invalid, "a shader cannot be called"),
     ("@a = global i32 0\n§@a = global i32 0", Invalid, "@a is defined twice"),
     ("@a = global ptr @b\n§@b = addrspace(1) global i32 0", Invalid, "is in address space 1, but is used in 0"),
     ("@a = global [2 x i8] §[i8 1]", Invalid, "has 2 elements, but 1 are given"),

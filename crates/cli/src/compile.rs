@@ -62,6 +62,8 @@ enum Emit {
     Raw,
     /// The module as it was read, not compiled (.ll)
     Llvm,
+    /// The module after inlining, promotion of allocas and the like
+    Optimised,
 }
 
 impl Emit {
@@ -71,7 +73,7 @@ impl Emit {
             Self::Hsaco => ".hsaco",
             Self::Asm => ".s",
             Self::Raw => ".bin",
-            Self::Llvm => ".ll",
+            Self::Llvm | Self::Optimised => ".ll",
         }
     }
 }
@@ -157,6 +159,7 @@ impl<'a> Worker<'a> {
             Emit::Asm => emit(&|program| Ok(program.listing.unwrap_or_default().into_bytes()))?,
             Emit::Raw => emit(&|program| Ok(raw(&program, path)))?,
             Emit::Llvm => (text::print(&self.module).into_bytes(), None),
+            Emit::Optimised => (text::print(self.compiler.optimise(&self.module, &options)?).into_bytes(), None),
         };
         Ok((bytes, Stats { parse: parsed - start, compile: parsed.elapsed(), figures }))
     }

@@ -2,7 +2,8 @@
 
 use super::Builder;
 use crate::ir::{
-    Aggregate, Class, FunctionId, InlineAsm, Intrinsic, Module, Op, Overloads, Signature, Slot, Type, Value,
+    Aggregate, Class, Contents, FunctionId, InlineAsm, Intrinsic, Math, Module, Op, Overloads, Signature, Slot, Type,
+    Value,
 };
 use crate::{Error, Result};
 use std::fmt::Display;
@@ -38,6 +39,9 @@ impl Builder {
         let [first, second, ..] = overloads;
         if matches!(intrinsic, Intrinsic::Math(_)) && second != Type::VOID && first.lanes() != second.lanes() {
             return Err(Error::invalid(format!("the vectors of {intrinsic} must have one length")));
+        }
+        if let Intrinsic::Math(Math::Memcpy | Math::Memmove | Math::Memset) = intrinsic {
+            operands.iter().for_each(|&operand| self.note_access(operand));
         }
         let list = self.module.push_operands(operands);
         self.append(Op::Intrinsic(intrinsic, list), ty)
@@ -89,6 +93,7 @@ impl Builder {
         }
         let result = function.result;
         let list = self.module.push_operands(operands);
+        self.module.contents |= Contents::CALLS;
         self.append(Op::Call(callee, list), result)
     }
 

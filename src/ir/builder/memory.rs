@@ -1,7 +1,7 @@
 //! Addresses, loads, stores and atomics.
 
 use super::{Builder, check_alignment, no_function};
-use crate::ir::{Access, Aggregate, Op, Ordering, RmwOp, Scope, Type, TypeKind, Value, space};
+use crate::ir::{Access, Aggregate, Contents, Op, Ordering, RmwOp, Scope, Type, TypeKind, Value, space};
 use crate::{Error, Result};
 
 impl Builder {
@@ -54,6 +54,7 @@ impl Builder {
         self.check_sized(element)?;
         self.check_integer("the count of alloca", count)?;
         check_alignment(align_log2)?;
+        self.module.contents |= Contents::ALLOCAS;
         self.append(Op::Alloca(element, count, align_log2), Type::pointer(space::PRIVATE))
     }
 
@@ -62,14 +63,30 @@ impl Builder {
         self.check_sized(element)?;
         let entry = self.module.functions[self.function.ok_or_else(no_function)?].blocks[0];
         let op = Op::Alloca(element, self.i32(1), self.natural_access(element).align_log2);
+        self.module.contents |= Contents::ALLOCAS;
         Ok(self.prepend(entry, op, Type::pointer(space::PRIVATE)))
+    }
+
+    #[inline]
+    pub(super) fn note_access(&mut self, pointer: Value) {
+        if self.type_of(pointer) == Type::pointer(space::GENERIC) {
+            self.module.contents |= Contents::GENERIC_ACCESSES;
+        }
     }
 
     /// `refused` are the orderings that the instruction cannot have.
     #[inline]
-    fn check_access(&self, name: &str, access: Access, pointer: Value, ty: Type, refused: [Ordering; 2]) -> Result<()> {
+    fn check_access(
+        &mut self,
+        name: &str,
+        access: Access,
+        pointer: Value,
+        ty: Type,
+        refused: [Ordering; 2],
+    ) -> Result<()> {
         self.check_value_type(ty)?;
         check_alignment(access.align_log2)?;
+        self.note_access(pointer);
         let pointer = self.type_of(pointer);
         if pointer.kind() != TypeKind::Pointer || pointer.is_vector() {
             return Err(self.mismatch(format_args!("the address of {name}"), pointer, "a pointer"));
