@@ -2,7 +2,7 @@
 
 use crate::ir::Gpu;
 use crate::isa;
-use crate::opt::{Body, Format, Home, Node, Op, Storage};
+use crate::opt::{Body, Format, Home, Node, Op, Storage, Traits};
 use crate::target::{Chip, Features};
 
 /// `operands` is the highest home among the node's arguments.
@@ -23,13 +23,13 @@ pub fn home(chip: &Chip, body: &Body, node: &Node, operands: Home) -> Home {
         }
         Op::Load => {
             let access = &body.accesses[node.imm as usize];
-            let bypasses_cache = access.traits.contains(crate::opt::Traits::GLC);
+            let bypasses_cache = access.traits.contains(Traits::GLC);
             match access.storage {
                 Storage::Private | Storage::Generic => Home::Divergent,
                 _ if operands == Home::Divergent => operands,
                 _ if access.may_be_scalar() && (!bypasses_cache || chip.has(Features::SCALAR_GLC)) => Home::Scalar,
-                // A descriptor can add the lane's number to the index.
-                Storage::Buffer => Home::Divergent,
+                // A ring's descriptor adds the lane's number to the index.
+                Storage::Buffer if access.traits.contains(Traits::SWIZZLED) => Home::Divergent,
                 _ => Home::Uniform,
             }
         }

@@ -141,7 +141,7 @@ impl Body {
     pub(super) fn node_with(&mut self, op: Op, format: Format, args: &[Id]) -> Node {
         let mut node = Node::new(op, format, args);
         if args.len() > node.args.len() {
-            node.args[0] = Id::new(self.pool.len());
+            node.args = [Id::UNDEF, Id::UNDEF, Id::new(self.pool.len())];
             self.pool.extend_from_slice(args);
         }
         node
@@ -150,7 +150,7 @@ impl Body {
     #[inline]
     pub fn args_of<'a>(&'a self, node: &'a Node) -> &'a [Id] {
         let count = node.arg_count as usize;
-        node.args.get(..count).unwrap_or_else(|| &self.pool[node.args[0].index()..][..count])
+        node.args.get(..count).unwrap_or_else(|| &self.pool[node.args[2].index()..][..count])
     }
 
     #[inline]
@@ -160,7 +160,7 @@ impl Body {
 
     pub(super) fn args_mut(&mut self, id: Id) -> &mut [Id] {
         let node = &mut self.nodes[id];
-        let (count, start) = (node.arg_count as usize, node.args[0].index());
+        let (count, start) = (node.arg_count as usize, node.args[2].index());
         node.args.get_mut(..count).unwrap_or_else(|| &mut self.pool[start..][..count])
     }
 

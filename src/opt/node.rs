@@ -202,7 +202,7 @@ pub struct Node {
     pub uses: u8,
     pub(super) arg_count: u8,
     pub imm: u32,
-    /// With more than three arguments, the first of these is their place in the body's pool.
+    /// More than three arguments lie in the body's pool. The last of these is then their place, and no node.
     pub args: [Id; 3],
     /// Of a word, the bits known to be zero. Of a wider value, once uses are counted, the words that are used.
     pub bits: u32,

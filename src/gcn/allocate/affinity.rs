@@ -74,6 +74,10 @@ impl Affinities {
         }
     }
 
+    pub(super) fn has_heir(&self, value: u32) -> bool {
+        self.0[value as usize].heir != NONE
+    }
+
     /// The value and those that take it over in turn.
     #[inline]
     fn line(&self, value: u32) -> impl Iterator<Item = &Affinity> {
@@ -123,10 +127,10 @@ impl Allocator {
         }
         let (file, align) = (&self.files[def.file()], alignment(def.kind, defs.len()));
         let allowed = available & file.allowed;
-        let fits =
-            |base: u16| if len == 1 { allowed.contains(base) } else { base % align == 0 && allowed.has_run(base, len) };
-        let has_heir = self.affinities.0[def.index()].heir != NONE;
-        if def.has(ArgFlags::SHORTENS) && !has_heir && available.has_run(Operand::VCC, len) {
+        let fits = |base: u16| {
+            if len == 1 { allowed.contains(base) } else { base.is_multiple_of(align) && allowed.has_run(base, len) }
+        };
+        if def.has(ArgFlags::SHORTENS) && !self.affinities.has_heir(def.value) && available.has_run(Operand::VCC, len) {
             return Some(Operand::VCC);
         }
         let is_handed_on = |arg: &&Arg| {
@@ -179,7 +183,7 @@ impl Allocator {
         let suits = |base: u16| {
             let is_usable = |(reg, word): (u16, &Arg)| allowed.contains(reg) || location(word) == reg;
             base < 256
-                && base % align == 0
+                && base.is_multiple_of(align)
                 && (base..).zip(words).all(is_usable)
                 && allowed.has_run(base + position, defs.len() as u16)
         };

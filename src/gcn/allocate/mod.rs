@@ -60,7 +60,8 @@ impl Allocator {
     /// Sets the register of every operand, and adds the moves.
     pub fn allocate(&mut self, function: &mut Function, liveness: &Liveness, budget: &Budget) -> Result<(), Overflow> {
         for (index, file) in self.files.iter_mut().enumerate() {
-            (file.capacity, file.touched, file.taken) = (budget.capacity[index] as u16, Set::EMPTY, Set::EMPTY);
+            (file.touched, file.taken, file.promised) = Default::default();
+            file.capacity = budget.capacity[index] as u16;
             file.set_limit(budget.wanted[index].min(256) as u16);
         }
         refill(&mut self.locations, function.files.len(), Arg::NOWHERE);
@@ -96,7 +97,6 @@ impl Allocator {
         function.blocks[block as usize].first_move = function.moves.len() as u32;
         for (index, (file, entry)) in self.files.iter_mut().zip(self.entries[block as usize]).enumerate() {
             let values = liveness.live_in(block, index);
-            file.promised = Set::EMPTY;
             if let Some(start) = entry.snapshot {
                 values
                     .iter()
@@ -105,10 +105,16 @@ impl Allocator {
             } else if values.len() as u32 == file.taken.count() && !self.may_spill[index] {
                 continue;
             }
-            file.taken = Set::EMPTY;
+            let before = std::mem::take(&mut file.taken);
             for &value in values.iter().filter(|&&value| self.locations[value as usize] != Arg::NOWHERE) {
                 file.take(self.locations[value as usize], value);
             }
+            // What the other side of a branch keeps for a phi is where this side's value for it should go.
+            let follows = entry.snapshot.is_none() && entry.edges == 1;
+            let is_kept = |&reg: &u16| self.affinities.has_heir(file.owners[reg as usize]);
+            let (mut promised, left) = if follows { (file.promised, before & !file.taken) } else { Default::default() };
+            left.iter().filter(is_kept).for_each(|reg| promised.insert(reg));
+            file.promised = promised;
         }
         if self.may_spill.contains(&true) {
             self.spill_at_entry(function, liveness, block);

@@ -1,7 +1,7 @@
 //! Removes the branches and the writes of EXEC that turn out to be needless once copies have vanished.
 
 use super::{Line, Stream};
-use crate::gcn::select::{AND, AND_NOT, AND_SAVE_EXEC, MOVE, for_wave};
+use crate::gcn::select::{AND, AND_NOT, AND_NOT_SAVE_EXEC, AND_SAVE_EXEC, MOVE, for_wave};
 use crate::isa::{Flags, Format, Inst, Op, Operand};
 use crate::recycled::refill;
 use crate::target::{Chip, WaveSize};
@@ -128,9 +128,11 @@ impl Tidier {
             return true;
         }
         // Lanes that leave a loop with nothing to do on the way.
-        let is_break = a.op == for_wave(AND_SAVE_EXEC, wave) && b.op == for_wave(AND_NOT, wave) && second.frees_source;
-        if is_break && b.src[0] == a.dst[0] && b.src[1].code == Operand::EXEC && b.dst[0] == b.src[1] {
-            *a = Inst::with(b.op, b.dst[0], &[b.dst[0], a.src[0]]);
+        let is_break = b.op == for_wave(AND_NOT, wave) && second.frees_source && b.src[..2] == [a.dst[0], exec];
+        let mut forms = [(AND_SAVE_EXEC, AND_NOT), (AND_NOT_SAVE_EXEC, AND)].into_iter();
+        if let Some((_, stay)) = forms.find(|&(leave, _)| is_break && b.dst[0] == exec && a.op == for_wave(leave, wave))
+        {
+            *a = Inst::with(for_wave(stay, wave), exec, &[exec, a.src[0]]);
             return true;
         }
         false

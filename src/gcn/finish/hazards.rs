@@ -182,7 +182,7 @@ impl Recent {
         if breaks || !continues {
             self.read_in_run = Registers::default();
         }
-        self.seen = self.seen - Seen::SCALAR_RUN - Seen::VECTOR_RUN | run;
+        self.seen = (self.seen - Seen::SCALAR_RUN - Seen::VECTOR_RUN) | run;
         if !run.is_empty() {
             reads(inst, format == Format::Mimg).for_each(|operand| self.read_in_run.insert(operand));
         }

@@ -169,6 +169,10 @@ impl Selector<'_> {
                 }
                 self.fixed_mask_op(opcodes::AND_SAVE_EXEC, &saved, &[&mask]);
             }
+            Some(saved) if self.for_wave(opcodes::AND_NOT_SAVE_EXEC).exists_on(self.chip) => {
+                let mask = self.mask(condition);
+                self.fixed_mask_op(opcodes::AND_NOT_SAVE_EXEC, &saved, &[&mask]);
+            }
             _ => {
                 let mask = self.mask(condition);
                 saves.inspect(|saved| self.fixed_mask_op(opcodes::MOVE, saved, &[&exec]));

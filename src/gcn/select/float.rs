@@ -109,6 +109,14 @@ impl Selector<'_> {
     }
 
     fn float_vop(&mut self, op: isa::Op, result: &[Arg], sources: &[Source], modifiers: Modifiers) {
+        if let [a, b] = *sources
+            && let (Some(first), Some(second)) = (a.id(), b.id())
+            && matches!(op, v_add_f32 | v_sub_f32 | v_mul_f32 | v_min_f32 | v_max_f32)
+            && !(a.is_modified() || b.is_modified() || !modifiers.is_empty())
+            && self.with_permuted_operand(op, result, [first, second], None)
+        {
+            return;
+        }
         if op.signature().dst[0] == OperandType::PackedF16 && op.signature().src[0] == OperandType::PackedF16 {
             self.packed(op, result, &mut smallvec::SmallVec::<[Source; 3]>::from(sources), modifiers);
         } else {

@@ -67,6 +67,11 @@ impl Selector<'_> {
 
     fn vector_word(&mut self, result: &[Arg], node: &Node, op: isa::Op) {
         let [a, b, c] = node.args;
+        let zero_is_neutral = matches!(node.op, Op::Add | Op::Or | Op::Xor | Op::UMax);
+        let commutes = zero_is_neutral || matches!(node.op, Op::And | Op::UMin | Op::SMin | Op::SMax);
+        if commutes && self.with_permuted_operand(op, result, [a, b], zero_is_neutral.then_some(Id::ZERO)) {
+            return;
+        }
         if let Some((op, sources)) = self.three_operand_form(node) {
             self.vop(op, result, &sources, Modifiers::NONE);
             return;

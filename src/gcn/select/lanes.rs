@@ -5,8 +5,8 @@ use super::values::Words;
 use super::{Selector, opcodes};
 use crate::gcn::machine::{Arg, ArgFlags, Kind, Special, Traits};
 use crate::ir::Gpu;
-use crate::isa::{Field, Form, Modifiers, Op::*};
-use crate::opt::{Id, Node};
+use crate::isa::{Field, Form, Modifiers, Op, Op::*};
+use crate::opt::{self, Id, Node};
 use crate::target::{Features, WaveSize};
 
 /// DPP controls up to this one permute within a quad.
@@ -93,11 +93,7 @@ impl Selector<'_> {
         let imm = |index: usize| body[args[index]].imm;
         let instr = match op {
             Gpu::UpdateDpp => {
-                let modifiers = Modifiers::NONE
-                    .with(Field::DPP_CTRL, imm(2))
-                    .with(Field::ROW_MASK, imm(3))
-                    .with(Field::BANK_MASK, imm(4))
-                    .with(Field::BOUND_CTRL, imm(5));
+                let modifiers = self.dpp_modifiers(args);
                 let source = [self.vgpr(args[1])];
                 let instr = if self.writes_every_lane(args) {
                     self.emit(v_mov_b32, &[&result], &[&source])
@@ -136,18 +132,66 @@ impl Selector<'_> {
             }
         };
         instr.add(Traits::ORDERED);
-        let broadcasts = op == Gpu::UpdateDpp && (0x130..=0x13f).contains(&imm(2))
-            || op == Gpu::UpdateDpp && matches!(imm(2), 0x142 | 0x143);
         let is_dpp = matches!(op, Gpu::UpdateDpp | Gpu::MovDpp8);
         let form = if op == Gpu::MovDpp8 { Form::Dpp8 } else { Form::Dpp16 };
-        if is_dpp && !v_mov_b32.has_form(self.chip, form) || broadcasts && !self.chip.has(Features::DPP_BROADCASTS) {
+        if is_dpp && !v_mov_b32.has_form(self.chip, form) || op == Gpu::UpdateDpp && !self.has_dpp_control(args) {
             self.fail(crate::Error::unsupported(format!("{} does not have this kind of DPP", self.chip.name)));
         }
     }
 
+    /// A lane without a source keeps its old value, so where that is 0 it may as well read 0.
+    fn dpp_modifiers(&self, args: &[Id]) -> Modifiers {
+        let fields =
+            [Field::DPP_CTRL, Field::ROW_MASK, Field::BANK_MASK, Field::BOUND_CTRL].into_iter().zip(&args[2..]);
+        let modifiers =
+            fields.fold(Modifiers::NONE, |modifiers, (field, &arg)| modifiers.with(field, self.body[arg].imm));
+        if args[0] == Id::ZERO { modifiers.with(Field::BOUND_CTRL, 1) } else { modifiers }
+    }
+
+    /// Lets an operation of two words take one of them from another lane. `neutral` is the operand that leaves the
+    /// other unchanged: where that is the old value, the lanes that DPP skips simply keep the other operand.
+    pub(super) fn with_permuted_operand(
+        &mut self,
+        op: Op,
+        result: &[Arg],
+        [a, b]: [Id; 2],
+        neutral: Option<Id>,
+    ) -> bool {
+        let body = self.body;
+        let is_permuted = |id| self.sole(id).is_some_and(|node| node.op == opt::Op::Gpu(Gpu::UpdateDpp));
+        let (op, permuted, other) = match (is_permuted(a), is_permuted(b), opcodes::swapped(op)) {
+            (true, ..) => (op, a, b),
+            (_, true, Some(swapped)) => (swapped, b, a),
+            _ => return false,
+        };
+        let (args, changes_mode) =
+            (body.args(permuted), self.plan.whole_quad_end.is_some_and(|(end, _)| end == self.block));
+        let is_whole = self.writes_every_lane(args);
+        if !op.has_form(self.chip, Form::Dpp16)
+            || changes_mode && !self.in_whole_quads
+            || !is_whole && neutral != Some(args[0])
+            || !self.has_dpp_control(args)
+        {
+            return false;
+        }
+        let (modifiers, source, second) = (self.dpp_modifiers(args), [self.vgpr(args[1])], [self.vgpr(other)]);
+        let (tie, kept) =
+            if is_whole { (ArgFlags::empty(), Words::new()) } else { (ArgFlags::TIED, self.old_value(other)) };
+        let instr = self.emit(op, &[&flagged(result.into(), tie)], &[&source, &second, &kept]);
+        instr.add(Traits::ORDERED).set(modifiers, 0).form = Form::Dpp16;
+        true
+    }
+
+    fn has_dpp_control(&self, args: &[Id]) -> bool {
+        let is_broadcast = matches!(self.body[args[2]].imm, 0x130..=0x13f | 0x142 | 0x143);
+        let is_row_share = self.body[args[2]].imm >= 0x150;
+        if self.chip.has(Features::DPP_BROADCASTS) { !is_row_share } else { !is_broadcast }
+    }
+
     /// Whether the old value of an `update.dpp` cannot show.
     fn writes_every_lane(&self, args: &[Id]) -> bool {
-        let [control, rows, banks, zeroes] = [2, 3, 4, 5].map(|index| self.body[args[index]].imm);
+        let [control, rows, banks] = [2, 3, 4].map(|index| self.body[args[index]].imm);
+        let zeroes = self.dpp_modifiers(args).get(Field::BOUND_CTRL);
         let has_whole_quads =
             self.mode.contains(Traits::WHOLE_WAVE) || self.in_whole_quads && self.plan.has_whole_quads(self.block);
         let all_rows = if self.wave == WaveSize::Wave32 { 3 } else { 15 };

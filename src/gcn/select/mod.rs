@@ -18,7 +18,7 @@ mod stage;
 mod values;
 mod vector;
 
-pub(super) use opcodes::{AND, AND_NOT, AND_SAVE_EXEC, MOVE, OR_SAVE_EXEC, accumulating, for_wave};
+pub(super) use opcodes::{AND, AND_NOT, AND_NOT_SAVE_EXEC, AND_SAVE_EXEC, MOVE, OR_SAVE_EXEC, accumulating, for_wave};
 pub(super) use pixel::null_export;
 
 use super::abi::Abi;

@@ -23,6 +23,7 @@ pub const XNOR: [Op; 2] = [s_xnor_b32, s_xnor_b64];
 pub const SELECT: [Op; 2] = [s_cselect_b32, s_cselect_b64];
 pub const WHOLE_QUADS: [Op; 2] = [s_wqm_b32, s_wqm_b64];
 pub const AND_SAVE_EXEC: [Op; 2] = [s_and_saveexec_b32, s_and_saveexec_b64];
+pub const AND_NOT_SAVE_EXEC: [Op; 2] = [s_andn1_saveexec_b32, s_andn1_saveexec_b64];
 pub const OR_SAVE_EXEC: [Op; 2] = [s_or_saveexec_b32, s_or_saveexec_b64];
 
 /// The scalar and the vector opcode of an operation on words. Vector shifts take the amount first.

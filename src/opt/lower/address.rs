@@ -20,7 +20,11 @@ impl Builder {
     pub(super) fn split_exactly(&self, id: Id, signed: bool) -> (Id, u32) {
         let node = &self[id];
         let is_exact = match signed {
-            true => node.marks.contains(Marks::NSW) || self.fits_unsigned(id, 31) && self.cannot_wrap(node),
+            true => {
+                node.marks.contains(Marks::NSW)
+                    || self.are_disjoint(node.args[0], node.args[1])
+                    || self.fits_unsigned(id, 31) && self.cannot_wrap(node)
+            }
             false => node.op == Op::Or || self.cannot_wrap(node),
         };
         self.constant(id).map(|all| (Id::ZERO, all)).or(self.as_sum(id).filter(|_| is_exact)).unwrap_or((id, 0))
