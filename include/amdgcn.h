@@ -1440,7 +1440,7 @@ amdgcn_status amdgcn_compiler_set_option(amdgcn_compiler *compiler, amdgcn_optio
 
 // Ends the function that is being built, and compiles the builder's module. Both objects must be for the same chip.
 //
-// Returns null on an error, which may be one that stuck to the builder. The builder keeps its module until it is reset.
+// Returns null on an error, which may be one that stuck to the builder. The builder keeps its module.
 amdgcn_result *amdgcn_compile(amdgcn_compiler *compiler, amdgcn_builder *builder, amdgcn_error *error);
 
 // Compiles `length` bytes of LLVM IR text, which needs no final NUL. Returns null on an error.
