@@ -112,7 +112,12 @@ impl Builder {
     fn refined_quotient(&mut self, format: Format, a: Id, b: Id, is_scaled: Option<Id>) -> Id {
         let (mut reciprocal, one) = (self.instruction(Gpu::Rcp, format, &[b]), self.float_constant(format, 1.0));
         for _ in 0..format.words() {
-            let error = self.residual(format, b, reciprocal, one);
+            let mut error = self.residual(format, b, reciprocal, one);
+            if format == Format::F32 {
+                // If the divisor's digits are all ones, a step from below ends on a tie. This tips it upwards.
+                let (size, epsilon) = (self.fabs(format, error), self.float_constant(format, f32::EPSILON.into()));
+                error = self.fma(format, size, epsilon, error);
+            }
             reciprocal = self.fma(format, error, reciprocal, reciprocal);
         }
         let mut quotient = self.float(Op::FMul, format, a, reciprocal);
