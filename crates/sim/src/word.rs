@@ -14,15 +14,18 @@ impl Word {
     pub const ZERO: Self = Self::new(0);
     pub const UNDEFINED: Self = Self { bits: 0, undefined: u32::MAX };
 
+    #[inline]
     pub const fn new(bits: u32) -> Self {
         Self { bits, undefined: 0 }
     }
 
+    #[inline]
     pub const fn is_defined(self) -> bool {
         self.undefined == 0
     }
 
     /// The bits, for a use that needs them all. `what` names that use.
+    #[inline]
     pub fn defined(self, what: &str) -> Result<u32> {
         if self.is_defined() {
             return Ok(self.bits);
@@ -32,6 +35,7 @@ impl Word {
 
     /// Applies a function that only moves, copies and clears bits.
     #[must_use]
+    #[inline]
     pub fn rearrange(self, moves: impl Fn(u32) -> u32) -> Self {
         Self { bits: moves(self.bits), undefined: moves(self.undefined) }
     }
@@ -43,11 +47,13 @@ impl Word {
     }
 
     #[must_use]
+    #[inline]
     pub const fn spoiled_if(self, spoiled: bool) -> Self {
         Self { bits: self.bits, undefined: if spoiled { u32::MAX } else { self.undefined } }
     }
 
     #[must_use]
+    #[inline]
     pub fn extract(self, first: u32, width: u32) -> Self {
         self.rearrange(|word| crate::bits(word, first, width))
     }
@@ -59,6 +65,7 @@ impl Word {
 
     /// Replaces `width` bits, from bit `first` up, with the low bits of `part`.
     #[must_use]
+    #[inline]
     pub fn insert(self, first: u32, width: u32, part: Self) -> Self {
         let mask = crate::bits(u32::MAX, 0, width) << first;
         let merge = |old: u32, new: u32| old & !mask | new << first & mask;

@@ -14,28 +14,34 @@ pub struct Wide {
 }
 
 impl Wide {
+    #[inline]
     pub const fn new(bits: u64) -> Self {
         Self { bits, undefined: 0 }
     }
 
+    #[inline]
     pub fn join(low: Word, high: Word) -> Self {
         let join = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
         Self { bits: join(low.bits, high.bits), undefined: join(low.undefined, high.undefined) }
     }
 
+    #[inline]
     pub fn word(self, index: usize) -> Word {
         Word { bits: (self.bits >> (32 * index)) as u32, undefined: (self.undefined >> (32 * index)) as u32 }
     }
 
+    #[inline]
     pub fn masked(self, mask: u64) -> Self {
         Self { bits: self.bits & mask, undefined: self.undefined & mask }
     }
 
+    #[inline]
     pub fn defined(self, what: &str) -> Result<u64> {
         Word::ZERO.spoiled_if(self.undefined != 0).defined(what).map(|_| self.bits)
     }
 
     /// One bit, which is defined if any defined bit is set.
+    #[inline]
     pub fn is_zero(self) -> Word {
         Word { bits: (self.bits == 0).into(), undefined: (self.undefined != 0 && self.filled(false) == 0).into() }
     }

@@ -28,6 +28,7 @@ impl Machine<'_, '_> {
         self.advance().map_err(|fault| fault.at(self.place()))
     }
 
+    #[inline]
     fn advance(&mut self) -> Result<()> {
         if Some(self.wave.pc) == self.config.end && self.reach_end()? {
             return Ok(());
@@ -45,6 +46,7 @@ impl Machine<'_, '_> {
         self.execute(step)
     }
 
+    #[inline]
     fn execute(&mut self, step: &Step) -> Result<()> {
         self.check_counts(step)?;
         let lanes = if step.crosses_lanes { u64::MAX } else { self.wave.exec() };
@@ -57,6 +59,7 @@ impl Machine<'_, '_> {
         self.execute(&Step::new(facts.chip, facts.wave, inst, facts.bytes)?)
     }
 
+    #[inline]
     fn check_counts(&mut self, step: &Step) -> Result<()> {
         self.check_vgprs(step.vgprs)?;
         let (named, extra) = &mut self.wave.sgprs_used;
@@ -70,6 +73,7 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    #[inline]
     pub fn check_vgprs(&self, count: u32) -> Result<()> {
         match self.wave.vgprs.len() as u32 {
             declared if count <= declared => Ok(()),
@@ -102,6 +106,7 @@ impl Machine<'_, '_> {
     }
 
     /// The active lanes. An undefined bit among them is a branch on an undefined value.
+    #[inline]
     pub fn exec(&self) -> Result<u64> {
         self.wave.mask(Operand::EXEC).defined("EXEC")
     }
@@ -111,6 +116,7 @@ impl Machine<'_, '_> {
     }
 
     /// An operand that is not a VGPR; zero if it is absent.
+    #[inline]
     pub fn scalar(&self, operand: Operand, ty: Type, literal: u32) -> Result<Wide> {
         let aperture =
             |high: u32, low: u32| Wide::join(low.into(), if ty.bits == 64 { high.into() } else { Word::ZERO });

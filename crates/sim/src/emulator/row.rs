@@ -1,5 +1,8 @@
 //! One VGPR, or one operand of a vector instruction: a word for each lane.
 
+// Plain indexed loops vectorise even where iterators are not inlined.
+#![allow(clippy::needless_range_loop)]
+
 use super::definedness::Wide;
 use crate::{Word, ones};
 
@@ -61,8 +64,9 @@ impl Row {
 
     /// Gives each lane its bit of `mask`, as 0 or 1.
     pub fn spread(&mut self, mask: Wide, lanes: u64) {
-        for (half, words) in self.bits.chunks_exact_mut(32).enumerate() {
-            words.iter_mut().zip(&LANE_BITS).for_each(|(word, bit)| *word = u32::from(mask.word(half).bits & bit != 0));
+        for lane in 0..32 {
+            self.bits[lane] = u32::from(mask.word(0).bits & LANE_BITS[lane] != 0);
+            self.bits[lane + 32] = u32::from(mask.word(1).bits & LANE_BITS[lane] != 0);
         }
         self.tainted = mask.undefined & lanes;
         ones(self.tainted).for_each(|lane| self.undefined[lane] = 1);
@@ -70,12 +74,12 @@ impl Row {
 
     /// The inverse of [`Self::spread`].
     pub fn collect(&self) -> Wide {
-        let half =
-            |words: &[u32]| words.iter().zip(&LANE_BITS).fold(0, |mask, (word, bit)| mask | word.wrapping_neg() & bit);
-        Wide {
-            bits: u64::from(half(&self.bits[..32])) | u64::from(half(&self.bits[32..])) << 32,
-            undefined: self.tainted,
+        let (mut low, mut high) = (0, 0);
+        for lane in 0..32 {
+            low |= self.bits[lane].wrapping_neg() & LANE_BITS[lane];
+            high |= self.bits[lane + 32].wrapping_neg() & LANE_BITS[lane];
         }
+        Wide { bits: u64::from(low) | u64::from(high) << 32, undefined: self.tainted }
     }
 
     /// Applies to each lane a function that only moves, copies and clears bits.
@@ -96,13 +100,15 @@ impl Row {
             still_tainted |= u64::from(self.undefined[lane] != 0) << lane;
         }
         self.tainted = still_tainted;
-        for (half, (old, new)) in self.bits.chunks_exact_mut(32).zip(other.bits.chunks_exact(32)).enumerate() {
-            match (lanes >> (32 * half)) as u32 {
-                0 => {}
-                u32::MAX if written == u32::MAX => old.copy_from_slice(new),
-                active => old.iter_mut().zip(new).zip(&LANE_BITS).for_each(|((old, new), bit)| {
-                    *old ^= (*old ^ new) & if active & bit != 0 { written } else { 0 };
-                }),
+        if lanes == u64::MAX && written == u32::MAX {
+            self.bits = other.bits;
+            return;
+        }
+        for first in [0, 32] {
+            let active = (lanes >> first) as u32;
+            for lane in 0..if active == 0 { 0 } else { 32 } {
+                let taken = if active & LANE_BITS[lane] != 0 { written } else { 0 };
+                self.bits[first + lane] ^= (self.bits[first + lane] ^ other.bits[first + lane]) & taken;
             }
         }
     }

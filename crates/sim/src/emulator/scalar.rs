@@ -205,6 +205,7 @@ pub fn prepare(facts: &Facts) -> Option<Action> {
 }
 
 impl Scalar {
+    #[inline]
     fn evaluate(&self, [a, b, scc]: [u64; 3]) -> (u64, bool) {
         let operands = Operands { a, b, scc, width: self.width };
         let value = (self.semantics.0)(operands) & if self.result.words == 2 { u64::MAX } else { u32::MAX.into() };
@@ -212,15 +213,14 @@ impl Scalar {
     }
 
     fn run(&self, machine: &mut Machine) -> Result<()> {
-        let mut inputs = [Wide::default(); 3];
-        for (input, source) in inputs.iter_mut().zip(self.sources) {
-            *input =
-                machine.scalar(source, Type::integer(32 * u32::from(source.words), self.is_signed), self.literal)?;
-        }
-        let (bits, condition) = self.evaluate(inputs.map(|input| input.bits));
+        let read = |source: Operand| {
+            machine.scalar(source, Type::integer(32 * u32::from(source.words), self.is_signed), self.literal)
+        };
+        let inputs @ [a, b, c] = [read(self.sources[0])?, read(self.sources[1])?, read(self.sources[2])?];
+        let (bits, condition) = self.evaluate([a.bits, b.bits, c.bits]);
         let (mut result, mut scc) = (Wide::new(bits), Word::new(condition.into()));
-        let tainted = (0..3).map(|at| u32::from(inputs[at].undefined != 0) << at).sum();
-        if tainted != 0 {
+        if a.undefined | b.undefined | c.undefined != 0 {
+            let tainted = (0..3).map(|at| u32::from(inputs[at].undefined != 0) << at).sum();
             let (mut differing, mut differed) = (0, false);
             for filling in fillings(tainted) {
                 let other = self.evaluate([0, 1, 2].map(|at| inputs[at].filled(filling >> at & 1 != 0)));

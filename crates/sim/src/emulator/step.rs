@@ -6,7 +6,7 @@ use amdgcn::target::{Chip, Generation, WaveSize};
 use super::hazards::Roles;
 use super::machine::Machine;
 use super::registers::Registers;
-use super::waits::Queue;
+use super::waits::{Class, Queue};
 use super::{control, memory, scalar, vector};
 use crate::{Fault, Result, Rule};
 
@@ -31,7 +31,7 @@ pub struct Step {
     pub action: Action,
     pub roles: Roles,
     /// The ordered queue in which a load returns, and its class there.
-    pub returns_in: Option<(Queue, bool)>,
+    pub returns_in: Option<(Queue, Class)>,
     /// It touches VGPRs in lanes that EXEC leaves out.
     pub crosses_lanes: bool,
     pub vgprs: u32,
@@ -84,10 +84,12 @@ fn extra_sgprs(generation: Generation, touched: Registers) -> u32 {
 }
 
 impl Facts {
+    #[inline]
     pub fn get(&self, field: Field) -> u32 {
         self.inst.modifiers.get(field)
     }
 
+    #[inline]
     pub fn has(&self, field: Field) -> bool {
         self.inst.modifiers.has(field)
     }
@@ -97,6 +99,7 @@ impl Facts {
         self.inst.imm as u32 & 0xffff
     }
 
+    #[inline]
     pub fn is_before(&self, generation: Generation) -> bool {
         self.chip.generation < generation
     }
@@ -184,5 +187,26 @@ impl Facts {
             _ => 0,
         };
         named.unwrap_or(0).max(unpacked)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use amdgcn::target::CHIPS;
+
+    use super::*;
+
+    /// Parts of the names of the instructions that docs/emulator.md lists as not emulated.
+    const LEFT_OUT: &str = "s_rfe _fork s_cbranch_join s_subvector s_setvskip s_setkill s_endpgm_saved s_scratch _src2_ \
+        ds_gws ds_ordered_count ds_condxchg buffer_store_lds v_mqsad_u32 v_screen_partition image_atomic_fcmpswap gather4h";
+
+    #[test]
+    fn all_other_instructions_are_emulated() {
+        for (chip, &op) in CHIPS.iter().flat_map(|chip| Op::ALL.iter().map(move |op| (chip, op))) {
+            if op.exists_on(chip) {
+                let is_left_out = LEFT_OUT.split(' ').any(|part| op.name().contains(part));
+                assert_eq!(Step::new(chip, WaveSize::Wave64, Inst::new(op), 4).is_err(), is_left_out, "{op}");
+            }
+        }
     }
 }

@@ -78,14 +78,22 @@ const QUEUES: [(Counter, bool); 11] = [
     (Counter::Export, true),
 ];
 
+/// Loads of one queue and class write their results in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Plain,
+    Sampled,
+    Ray,
+}
+
 impl Queue {
-    /// Loads of one queue and class write their results in order. Those with a sampler are a class of their own.
-    pub fn of_load(facts: &Facts) -> Option<(Self, bool)> {
+    pub fn of_load(facts: &Facts) -> Option<(Self, Class)> {
         match facts.format {
             _ if facts.writes.is_empty() => None,
-            Format::Ds => Some((if facts.is_gds() { Self::Gds } else { Self::Lds }, false)),
-            Format::Mimg => Some((Self::Vector, !facts.inst.src[slot::SAMPLER].is_none())),
-            _ => facts.is_vmem().then_some((Self::Vector, false)),
+            Format::Ds => Some((if facts.is_gds() { Self::Gds } else { Self::Lds }, Class::Plain)),
+            Format::Mimg if facts.name.contains("_bvh") => Some((Self::Vector, Class::Ray)),
+            Format::Mimg if !facts.inst.src[slot::SAMPLER].is_none() => Some((Self::Vector, Class::Sampled)),
+            _ => facts.is_vmem().then_some((Self::Vector, Class::Plain)),
         }
     }
 }
@@ -104,7 +112,7 @@ pub struct Claim {
     pub registers: Registers,
     pub lanes: u64,
     /// For a result, which may be neither read nor written, its class. Operands that are held may still be read.
-    pub result: Option<bool>,
+    pub result: Option<Class>,
     pub instruction: u64,
 }
 
@@ -169,7 +177,7 @@ impl Waits {
         reads: Registers,
         writes: Registers,
         lanes: u64,
-        returns_in: Option<(Queue, bool)>,
+        returns_in: Option<(Queue, Class)>,
     ) -> Result<()> {
         if !self.claimed.meets(reads | writes) {
             return Ok(());

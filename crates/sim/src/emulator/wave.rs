@@ -76,14 +76,17 @@ impl Wave {
         self.pc
     }
 
+    #[inline]
     pub(super) fn all_lanes(&self) -> u64 {
         u64::MAX >> (64 - self.lanes)
     }
 
+    #[inline]
     pub fn exec(&self) -> u64 {
         self.mask(Operand::EXEC).bits
     }
 
+    #[inline]
     pub(super) fn indexes_vgprs(&self) -> bool {
         self.mode.register & Self::INDEXES_VGPRS != 0
     }
@@ -134,6 +137,7 @@ impl Wave {
     }
 
     /// `number` is an operand code, so 106 is VCC and 124 is M0. Undefined if there is no such register.
+    #[inline]
     pub fn sgpr(&self, number: u32) -> Word {
         self.sgprs.get(number as usize).copied().unwrap_or(Word::UNDEFINED)
     }

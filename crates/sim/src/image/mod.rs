@@ -123,9 +123,26 @@ pub fn gradient_count(dim: Dim) -> usize {
 pub const DIMS: [Dim; 8] =
     [Dim::D1, Dim::D2, Dim::D3, Dim::Cube, Dim::D1Array, Dim::D2Array, Dim::D2Msaa, Dim::D2ArrayMsaa];
 
+/// One lane's `image_bvh_intersect_ray`, with 16-bit directions widened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ray {
+    pub resource: [u32; 4],
+    /// The high word is zero for a 32-bit pointer.
+    pub node: [Word; 2],
+    pub extent: Word,
+    pub start: [Word; 3],
+    pub direction: [Word; 3],
+    pub inverse_direction: [Word; 3],
+}
+
 pub trait Images {
     /// All four channels, before `dmask` picks among them; a gather's four texels; an atomic's old value.
     fn access(&mut self, request: &Request, memory: &mut dyn Memory, origin: Origin) -> Result<[Word; 4]>;
+
+    /// The manuals do not give the layout of the nodes, so only a stand-in for the hardware can answer.
+    fn intersect(&mut self, _ray: &Ray) -> Result<[Word; 4]> {
+        Err(Fault::unsupported("the intersection of a ray with a node"))
+    }
 
     /// Before gfx10 an instruction only says whether it has a layer (`da`), and the descriptor's type says the rest.
     fn dimension(&mut self, resource: &[u32; 8], layered: bool) -> Dim {

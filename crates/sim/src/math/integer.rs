@@ -2,10 +2,12 @@
 
 use crate::{bits, signed_bits};
 
+#[inline]
 pub fn bfe_u32(value: u32, offset: u32, width: u32) -> u32 {
     bits(value, offset & 31, width & 31)
 }
 
+#[inline]
 pub fn bfe_i32(value: i32, offset: u32, width: u32) -> i32 {
     if width & 31 == 0 { 0 } else { signed_bits((value >> (offset & 31)) as u32, 0, width & 31) }
 }
@@ -19,10 +21,12 @@ pub fn leading_sign_bits(value: i32) -> u32 {
 }
 
 /// The whole product of the low 24 bits.
+#[inline]
 pub fn mul_u24(a: u32, b: u32) -> u64 {
     u64::from(bits(a, 0, 24)) * u64::from(bits(b, 0, 24))
 }
 
+#[inline]
 pub fn mul_i24(a: u32, b: u32) -> i64 {
     i64::from(signed_bits(a, 0, 24)) * i64::from(signed_bits(b, 0, 24))
 }

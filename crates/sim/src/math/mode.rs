@@ -6,7 +6,8 @@ use super::float::{Exact, convert, scaled_fma};
 use super::{Float, Rounding};
 use crate::bits;
 
-/// How floats round and flush. The operations flush their own operands and results.
+/// How floats round and flush. The operations flush their own operands and results. The common ones are always
+/// inlined, so that a loop over lanes tests the mode once and vectorises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mode {
     /// The MODE register.
@@ -77,25 +78,25 @@ impl Mode {
         if self.flushes_results::<F>() { value.flushed() } else { value }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add<F: Float>(self, a: F, b: F) -> F {
         let (a, b) = (self.input(a), self.input(b));
         self.output(if self.rounds_to_nearest::<F>() { a.sum(b) } else { self.directed(a, F::nearest(1.0), b) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sub<F: Float>(self, a: F, b: F) -> F {
         self.add(a, b.negated())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mul<F: Float>(self, a: F, b: F) -> F {
         let (a, b) = (self.input(a), self.input(b));
         let zero = || F::signed(a.is_negative() != b.is_negative(), 0);
         self.output(if self.rounds_to_nearest::<F>() { a.product(b) } else { self.directed(a, b, zero()) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fma<F: Float>(self, a: F, b: F, c: F) -> F {
         let (a, b, c) = (self.input(a), self.input(b), self.input(c));
         self.output(if self.rounds_to_nearest::<F>() { a.fused(b, c) } else { self.directed(a, b, c) })
@@ -107,7 +108,7 @@ impl Mode {
     }
 
     /// `v_mad`: two roundings, and no denormals whatever the mode.
-    #[inline]
+    #[inline(always)]
     pub fn mad<F: Float>(self, a: F, b: F, c: F) -> F {
         let flushing = Self { register: self.register & !0xf0, ..self };
         flushing.add(flushing.mul(a, b), c)
@@ -130,17 +131,17 @@ impl Mode {
     }
 
     /// The smaller operand, with -0 below +0; if one is NaN, the other.
-    #[inline]
+    #[inline(always)]
     pub fn min<F: Float>(self, a: F, b: F) -> F {
         self.choose(a, b, |a, b| a < b || (a == b && a.is_negative()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn max<F: Float>(self, a: F, b: F) -> F {
         self.choose(a, b, |a, b| a > b || (a == b && b.is_negative()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn choose<F: Float>(self, a: F, b: F, first_wins: impl Fn(F, F) -> bool) -> F {
         let (a, b) = (self.input(a), self.input(b));
         if self.register & Self::IEEE != 0 && (a.is_signalling() || b.is_signalling()) {

@@ -10,7 +10,7 @@ use super::machine::Machine;
 use super::registers::Registers;
 use super::step::{Facts, Step};
 use crate::{Result, bits, ones};
-use rules::{ERRATA, Erratum, PAIRS, Standing};
+use rules::{ERRATA, Erratum, PAIRS};
 use sequences::Sequences;
 
 /// The one SGPR count that works on a chip whose initialisation goes wrong with any other.
@@ -90,6 +90,7 @@ impl History {
         })
     }
 
+    #[inline]
     fn record(&mut self, roles: &Roles, instruction: u64) {
         for rule in ones(self.armed & roles.cures) {
             self.traces[rule] = Default::default();
@@ -115,7 +116,7 @@ impl Machine<'_, '_> {
         let roles = &step.roles;
         if let Some(erratum) = roles.erratum {
             self.hazard(
-                erratum.standing == Standing::Disputed,
+                erratum.standing.is_disputed(&step.facts),
                 format!("on {}, {}", step.facts.chip.name, erratum.what),
             )?;
         }
@@ -123,12 +124,12 @@ impl Machine<'_, '_> {
             if self.wave.history.armed >> rule & 1 != 0
                 && let Some(detail) = self.wave.history.conflict(rule, registers)
             {
-                self.hazard(PAIRS[rule].standing == Standing::Disputed, detail)?;
+                self.hazard(PAIRS[rule].standing.is_disputed(&step.facts), detail)?;
             }
         }
         self.wave.history.record(roles, self.offset);
         match self.wave.history.sequences.watch(&step.facts, &self.wave.waits, roles.may_be_replayed) {
-            Some((standing, what)) => self.hazard(standing == Standing::Disputed, what),
+            Some((standing, what)) => self.hazard(standing.is_disputed(&step.facts), what),
             None => Ok(()),
         }
     }

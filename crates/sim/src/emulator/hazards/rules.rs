@@ -15,9 +15,17 @@ use crate::bits;
 pub enum Standing {
     Agreed,
     Disputed,
+    /// LLVM overlooks an EXEC that the second instruction writes without naming it.
+    AgreedIfNamed,
 }
 
-use Standing::{Agreed, Disputed};
+use Standing::{Agreed, AgreedIfNamed, Disputed};
+
+impl Standing {
+    pub fn is_disputed(self, facts: &Facts) -> bool {
+        self == Disputed || self == AgreedIfNamed && facts.writes != Registers::of_all(facts.inst.dst)
+    }
+}
 
 type Side = fn(&Facts) -> Registers;
 
@@ -200,13 +208,13 @@ pub static PAIRS: [Pair; 30] = [
     spaced(Gfx9..=Gfx9, Agreed, 1, "an address comes from M0, which the SALU has just written",
         salu_writes_m0, addresses_by_m0),
 
-    lasting(Agreed, SCALAR_AFTER_MEMORY,
+    lasting(AgreedIfNamed, SCALAR_AFTER_MEMORY,
         |facts| scalars_and_exec(facts).when(facts.is_vmem() && !facts.writes.is_empty()),
         scalar_unit_writes, |facts| frees_memory_operands(facts) || drains(facts, Counter::Vm)),
-    lasting(Agreed, SCALAR_AFTER_MEMORY,
+    lasting(AgreedIfNamed, SCALAR_AFTER_MEMORY,
         |facts| scalars_and_exec(facts).when(facts.is_vmem() && facts.stores() && facts.writes.is_empty()),
         scalar_unit_writes, |facts| frees_memory_operands(facts) || drains(facts, Counter::Store)),
-    lasting(Agreed, SCALAR_AFTER_MEMORY,
+    lasting(AgreedIfNamed, SCALAR_AFTER_MEMORY,
         |facts| scalars_and_exec(facts).when(facts.format == Format::Ds),
         scalar_unit_writes, |facts| frees_memory_operands(facts) || drains(facts, Counter::Lgkm)),
     lasting(Agreed, "the VALU writes an operand of a scalar load before any SALU instruction or lgkmcnt(0)",
@@ -293,7 +301,7 @@ pub static ERRATA: [Erratum; 12] = [
     erratum(Gfx10..=Gfx10, Agreed, "s_inst_prefetch hangs", |facts| facts.inst.op == Op::s_inst_prefetch),
     erratum(Gfx10..=Gfx10, Agreed, FLAT_OFFSET, has_flat_offset),
     erratum(Gfx10_3..=Gfx10_3, Disputed, FLAT_OFFSET, has_flat_offset),
-    erratum(Gfx10..=Gfx10, Agreed, "more than five NSA addresses are unstable",
+    erratum(Gfx10..=Gfx10, Disputed, "more than five NSA addresses are unstable",
         |facts| facts.is_nsa() && facts.get(Field::NSA) > 4),
     erratum(Gfx10..=Gfx10_3, Disputed, "a store or an atomic must not have dlc",
         |facts| facts.stores() && facts.has(Field::DLC)),

@@ -98,10 +98,10 @@ fn linear_address(machine: &Machine, facts: &Facts, buffer: Buffer, access: Acce
 fn untyped(machine: &mut Machine, facts: &Facts, buffer: Buffer, access: Access, transfer: Transfer) -> Result<()> {
     let is_narrow_store = transfer.kind == Kind::Store && transfer.bytes < 4;
     if buffer.is_swizzled() && !facts.has(Field::ADDR64) {
-        // From gfx9 on, each dword finds its own element.
-        let together = if facts.is_before(Generation::Gfx9) { transfer.bytes } else { transfer.bytes.min(4) };
-        if access.offset % buffer.element_size() + together > buffer.element_size() {
-            machine.hazard(false, "an access crosses the end of an element of a swizzled buffer")?;
+        let crosses = access.offset % buffer.element_size() + transfer.bytes > buffer.element_size();
+        if crosses && facts.is_before(Generation::Gfx9) {
+            machine
+                .hazard(false, "before gfx9, an access must not cross the end of an element of a swizzled buffer")?;
         }
     } else if is_narrow_store && facts.is_before(Generation::Gfx7) && !facts.has(Field::GLC) {
         machine.hazard(true, "on gfx6, a store of less than a dword needs glc")?;

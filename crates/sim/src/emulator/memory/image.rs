@@ -10,7 +10,7 @@ use super::super::step::{Action, Facts};
 use super::buffer::Channels;
 use super::transfer::{Atomic, rest_of};
 use crate::format::widen_half;
-use crate::image::{DIMS, Level, Request, Texel, coordinate_count, gradient_count};
+use crate::image::{DIMS, Level, Ray, Request, Texel, coordinate_count, gradient_count};
 use crate::{Result, Word, ones};
 
 /// An image operation, as its name describes it.
@@ -51,6 +51,7 @@ pub fn prepare(facts: &Facts) -> Option<Action> {
         ["load", ..] => ImageKind::Load,
         ["msaa", "load"] => ImageKind::MsaaLoad,
         ["store", ..] => ImageKind::Store,
+        ["bvh" | "bvh64", ..] => return Some(Box::new(intersect)),
         ["atomic", name] => match Atomic::named(name)? {
             Atomic::Common(op) => ImageKind::Atomic(op),
             _ => return None,
@@ -60,6 +61,31 @@ pub fn prepare(facts: &Facts) -> Option<Action> {
     let operation =
         Operation { kind, suffixes: parts, channels: Channels::new(facts, facts.has(Field::D16).then_some(0)) };
     Some(Box::new(move |machine, facts| operation.run(machine, facts)))
+}
+
+fn intersect(machine: &mut Machine, facts: &Facts) -> Result<()> {
+    let first = facts.inst.src[slot::ADDRESS];
+    let in_sequence = (0..first.words.into()).map(|word| rest_of(first, word));
+    let registers: Vec<_> = in_sequence.chain(facts.further_addresses()).collect();
+    for lane in ones(machine.exec()?) {
+        let mut words = registers.iter().map(|&register| machine.word(register, 0, lane));
+        let mut next = || words.next().unwrap_or(Word::UNDEFINED);
+        let node = [next(), if facts.name.contains("64") { next() } else { Word::ZERO }];
+        let (extent, start) = (next(), [next(), next(), next()]);
+        let (direction, inverse_direction) = match [next(), next(), next()] {
+            pairs if facts.has(Field::A16) => {
+                let half = |at: usize| widen_half(pairs[at / 2].extract(16 * (at as u32 % 2), 16));
+                ([0, 1, 2].map(half), [3, 4, 5].map(half))
+            }
+            direction => (direction, [next(), next(), next()]),
+        };
+        let resource = machine.descriptor(facts.inst.src[slot::BASE])?;
+        let hit =
+            machine.devices.images.intersect(&Ray { resource, node, extent, start, direction, inverse_direction })?;
+        (0..).zip(hit).for_each(|(word, value)| machine.set_word(facts.inst.dst[0], word, lane, value));
+    }
+    machine.issue_vector(facts);
+    Ok(())
 }
 
 impl Operation {

@@ -16,7 +16,7 @@ pub use lds::Lds;
 use super::machine::Machine;
 use super::registers::Registers;
 use super::step::{Action, Facts};
-use super::waits::{Claim, Queue, Ticket};
+use super::waits::{Claim, Class, Queue, Ticket};
 
 pub fn prepare(facts: &Facts) -> Option<Action> {
     // Memory has no caches here, so there is nothing to flush.
@@ -37,7 +37,7 @@ impl Machine<'_, '_> {
     /// Counts the instruction in `queue`, and keeps its results from use until it is waited for.
     fn issue(&mut self, facts: &Facts, queue: Queue) -> Ticket {
         let ticket = self.wave.waits.issue(facts.chip, queue);
-        let result = Some(Queue::of_load(facts).is_some_and(|(_, class)| class));
+        let result = Some(Queue::of_load(facts).map_or(Class::Plain, |(_, class)| class));
         let (lanes, instruction) = (self.wave.exec(), self.offset);
         self.wave.waits.claim(Claim { tickets: [ticket; 2], registers: facts.writes, lanes, result, instruction });
         ticket

@@ -47,6 +47,7 @@ impl Target {
     fn piece(self, size: u32) -> u32 {
         match self {
             Self::Scratch { offset, .. } if !offset.is_multiple_of(size) => 1,
+            Self::Buffer(buffer, access) if buffer.is_swizzled() && !access.offset.is_multiple_of(size) => 1,
             _ => size,
         }
     }

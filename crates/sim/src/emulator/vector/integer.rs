@@ -21,25 +21,32 @@ trait Narrow: Lane + Ord + Into<i64> {
 
 impl<T: Lane + Ord + Into<i64>> Narrow for T {}
 
+/// Zero stands for the operands that are not there.
+#[inline]
+fn widen<T: Narrow>(operands: &[T]) -> [i64; 3] {
+    let wide = |at: usize| if at < operands.len() { operands[at].into() } else { 0 };
+    [wide(0), wide(1), wide(2)]
+}
+
 /// A kernel that wraps, or that saturates under the clamp bit.
 fn clamped<T: Narrow, R: Narrow, const N: usize>(
     clamp: bool,
     wrapping: Dependence,
-    function: impl Fn([i64; N]) -> i64 + 'static,
+    function: impl Fn([i64; 3]) -> i64 + 'static,
 ) -> Kernel {
     if clamp {
-        whole(move |_, operands: [T; N]| R::narrow(function(operands.map(Into::into)), true))
+        whole(move |_, operands: [T; N]| R::narrow(function(widen(&operands)), true))
     } else {
-        kernel(wrapping, move |_, operands: [T; N]| R::narrow(function(operands.map(Into::into)), false))
+        kernel(wrapping, move |_, operands: [T; N]| R::narrow(function(widen(&operands)), false))
     }
 }
 
 fn typed<T: Narrow>(stem: &str, clamp: bool) -> Option<Kernel> {
     Some(match stem {
-        "add" | "add_nc" => clamped::<T, T, 2>(clamp, Sum, |[a, b]| a + b),
-        "sub" | "sub_nc" => clamped::<T, T, 2>(clamp, Sum, |[a, b]| a - b),
-        "subrev" | "subrev_nc" => clamped::<T, T, 2>(clamp, Sum, |[a, b]| b - a),
-        "mul_lo" => clamped::<T, T, 2>(clamp, PRODUCT, |[a, b]| a.wrapping_mul(b)),
+        "add" | "add_nc" => clamped::<T, T, 2>(clamp, Sum, |[a, b, _]| a + b),
+        "sub" | "sub_nc" => clamped::<T, T, 2>(clamp, Sum, |[a, b, _]| a - b),
+        "subrev" | "subrev_nc" => clamped::<T, T, 2>(clamp, Sum, |[a, b, _]| b - a),
+        "mul_lo" => clamped::<T, T, 2>(clamp, PRODUCT, |[a, b, _]| a.wrapping_mul(b)),
         "mad" | "mad_legacy" => clamped::<T, T, 3>(clamp, PRODUCT, |[a, b, c]| a.wrapping_mul(b).wrapping_add(c)),
         "min" => whole(|_, [a, b]: [T; 2]| a.min(b)),
         "max" => whole(|_, [a, b]: [T; 2]| a.max(b)),
@@ -151,8 +158,8 @@ fn products(name: &str, clamp: bool) -> Option<Kernel> {
     Some(match name {
         "mul_hi_u32" => whole(|_, [a, b]: [u32; 2]| ((u64::from(a) * u64::from(b)) >> 32) as u32),
         "mul_hi_i32" => whole(|_, [a, b]: [i32; 2]| ((i64::from(a) * i64::from(b)) >> 32) as i32),
-        "mul_u32_u24" => clamped::<u32, u32, 2>(clamp, PRODUCT, move |[a, b]| unsigned(a, b)),
-        "mul_i32_i24" => clamped::<i32, i32, 2>(clamp, PRODUCT, move |[a, b]| signed(a, b)),
+        "mul_u32_u24" => clamped::<u32, u32, 2>(clamp, PRODUCT, move |[a, b, _]| unsigned(a, b)),
+        "mul_i32_i24" => clamped::<i32, i32, 2>(clamp, PRODUCT, move |[a, b, _]| signed(a, b)),
         "mad_u32_u24" => clamped::<u32, u32, 3>(clamp, PRODUCT, move |[a, b, c]| unsigned(a, b) + c),
         "mad_i32_i24" => clamped::<i32, i32, 3>(clamp, PRODUCT, move |[a, b, c]| signed(a, b) + c),
         "mul_hi_u32_u24" => kernel(LOW_24, |_, [a, b]: [u32; 2]| (mul_u24(a, b) >> 32) as u32),

@@ -92,9 +92,12 @@ impl<T: Lane, const N: usize> Sources for [T; N] {
     }
 
     #[inline]
+    #[allow(clippy::needless_range_loop, reason = "iterators are not inlined in every profile")]
     fn get(rows: &[Rows; 4], lane: usize) -> Self {
         let mut values = [T::from_bits(0); N];
-        values.iter_mut().zip(rows).for_each(|(value, rows)| *value = T::get(rows, lane));
+        for at in 0..N {
+            values[at] = T::get(&rows[at], lane);
+        }
         values
     }
 }
@@ -172,6 +175,7 @@ pub fn whole<S: Sources, R: Outcome>(function: impl Fn(Mode, S) -> R + 'static) 
 }
 
 /// The rows that a type fills.
+#[inline]
 pub fn words(ty: Type) -> usize {
     ty.bits.div_ceil(32) as usize
 }
@@ -181,9 +185,12 @@ impl Kernel {
     pub fn apply(&self, bench: &mut Bench) {
         (self.run)(bench);
         (bench.result[0].tainted, bench.result[1].tainted, bench.flags.tainted) = (0, 0, 0);
-        let taint =
-            |at: usize| bench.sources[at][..words(self.sources[at])].iter().fold(0, |all, row| all | row.tainted);
-        let taints = [0, 1, 2, 3].map(taint);
+        let taint = |at: usize| match self.sources[at].bits {
+            0 => 0,
+            64 => bench.sources[at][0].tainted | bench.sources[at][1].tainted,
+            _ => bench.sources[at][0].tainted,
+        };
+        let taints = [taint(0), taint(1), taint(2), taint(3)];
         if taints != [0; 4] {
             self.trace_undefined(bench, taints);
         }
