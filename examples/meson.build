@@ -6,3 +6,6 @@ emulator = dependency('amdgcn-sim')
 
 driver = executable('driver', 'driver.c', 'shader.c', dependencies: [amdgcn, emulator])
 test('driver', driver)
+
+polynomial = executable('polynomial', 'polynomial.c', dependencies: [amdgcn, emulator])
+test('polynomial', polynomial, args: ['1', '0', '-2'])

@@ -52,7 +52,7 @@ impl Compiler {
     /// Compiles every entry point of a module that has passed [`verify`](crate::ir::verify).
     pub fn compile(&mut self, module: &Module, options: &Options) -> Result<Program> {
         let module = self.middle.run(module, options.verify)?;
-        let mut program = Program::new(self.chip, module.triple);
+        let mut program = Program { code_object: module.code_object, ..Program::new(self.chip, module.triple) };
         self.backend.start(module);
         for function in module.functions.values() {
             if function.is_entry_point() {

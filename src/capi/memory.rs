@@ -123,8 +123,16 @@ impl amdgcn_builder {
         self.claim_name(name)?;
         let ty = self.byte_array(size)?;
         let (is_constant, align_log2) = (space == space::CONSTANT, align_log2(align)?);
-        let global =
-            Global { name: name.into(), ty, space, align_log2, is_constant, initializer, origin: self.ir.origin() };
+        let global = Global {
+            name: name.into(),
+            ty,
+            space,
+            align_log2,
+            is_constant,
+            is_local: false,
+            initializer,
+            origin: self.ir.origin(),
+        };
         self.ir.add_global(global).map(|global| self.ir.global_address(global))
     }
 

@@ -2,8 +2,8 @@
 
 use super::machine::Kind;
 use crate::ir::{Convention, Function, Gpu, Module, Triple};
-use crate::object::{Inputs, Kernel};
-use crate::opt::{Body, Home, Id, Input};
+use crate::object::{HIDDEN_SIZE, Inputs, Kernel};
+use crate::opt::{Body, Home, Id, Input, Op};
 use crate::target::{Chip, Features, VGPRS};
 use crate::{Error, Result};
 
@@ -34,6 +34,8 @@ pub struct Scratch {
     pub base: ScratchBase,
     /// The SGPR with the wave's offset.
     pub offset: u16,
+    /// The pair of SGPRs that FLAT_SCRATCH is made from, if generic pointers need it.
+    pub flat: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +62,27 @@ pub fn set_input_homes(body: &mut Body, function: &Function) {
     for index in 0..body.inputs.len() {
         let (input, id) = body.inputs[index];
         body.raise(id, if is_vector(input, function) { Home::Divergent } else { Home::Scalar });
+    }
+}
+
+/// Enables the hidden arguments that the code loads, or all of them if a pointer to them may go elsewhere.
+pub fn enable_hidden_arguments(body: &Body, kernel: &mut Kernel) {
+    let Some(&(_, pointer)) = body.inputs.iter().find(|input| input.0 == Input::System(Gpu::KernargSegmentPtr)) else {
+        return;
+    };
+    let (start, mut loads) = (i64::from(kernel.hidden_offset()), 0);
+    let nodes = body.nest.order.iter().flat_map(|&block| &body.block(block).nodes);
+    for &id in nodes.filter(|&&id| body[id].op == Op::Load && body.args(id) == [pointer]) {
+        let access = body.access(id);
+        let [first, end] =
+            [0, access.size.into()].map(|bytes: i64| (i64::from(access.offset) + bytes - start).max(0) as u32);
+        if end > 0 {
+            kernel.use_hidden(first..end);
+        }
+        loads += 1;
+    }
+    if body.has_hidden_pointer && usize::from(body[pointer].uses) > loads.min(usize::from(u8::MAX) - 1) {
+        kernel.use_hidden(0..HIDDEN_SIZE);
     }
 }
 
@@ -138,7 +161,7 @@ impl Abi {
             (Triple::Mesa3d, _) => ScratchBase::Indirect(0),
             _ => ScratchBase::Relocated,
         };
-        Scratch { base, offset }
+        Scratch { base, offset, flat: None }
     }
 
     /// Enables the inputs that the code uses.
@@ -152,6 +175,7 @@ impl Abi {
             inputs.set(Inputs::SCRATCH_DESCRIPTOR, has_scratch);
         }
         inputs.set(Inputs::SCRATCH_OFFSET, has_scratch);
+        inputs.set(Inputs::FLAT_SCRATCH_INIT, body.has_flat_frame);
         let register = |input| inputs.register(input).unwrap_or(0) as u16;
         let file = |input| if Inputs::ITEM_IDS.contains(input) { Kind::Vector } else { Kind::Scalar };
         self.registers.clear();
@@ -160,7 +184,8 @@ impl Abi {
             Triple::Bare => ScratchBase::Address(register(Inputs::SCRATCH_POINTER)),
             _ => ScratchBase::Descriptor(register(Inputs::SCRATCH_DESCRIPTOR)),
         };
-        self.scratch = has_scratch.then_some(Scratch { base, offset: register(Inputs::SCRATCH_OFFSET) });
+        let flat = body.has_flat_frame.then(|| register(Inputs::FLAT_SCRATCH_INIT));
+        self.scratch = has_scratch.then_some(Scratch { base, offset: register(Inputs::SCRATCH_OFFSET), flat });
         (self.sgprs, self.vgprs, self.user_sgprs) = (inputs.sgprs(), inputs.vgprs(), inputs.user_sgprs());
         (self.ps_input_ena, self.ps_input_addr, kernel.inputs) = (0, 0, inputs);
     }

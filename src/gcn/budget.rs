@@ -31,6 +31,8 @@ pub struct Registers {
     pub may_spill: [bool; 3],
     /// The VGPRs that are kept for whole-wave values and spilled SGPRs.
     pub set_aside: u32,
+    /// The SGPRs that are declared only to have FLAT_SCRATCH.
+    pub flat_scratch: u32,
 }
 
 impl Registers {
@@ -40,7 +42,8 @@ impl Registers {
 
     pub fn budget(&self, function: &Function, pressure: Pressure) -> Budget {
         let specials: u32 = function.specials.iter().map(|&words| u32::from(words)).sum();
-        let kept_sgprs = specials + self.temporaries() + if specials > 0 { ALIGNMENT_SLACK } else { 0 };
+        let kept_sgprs =
+            specials + self.flat_scratch + self.temporaries() + if specials > 0 { ALIGNMENT_SLACK } else { 0 };
         let kept_vgprs =
             self.set_aside.max(pressure[WHOLE_WAVE]) + function.spare_vgprs + 2 * u32::from(self.may_spill[VECTOR]);
         let sgprs = self.chip.declared_sgprs(pressure[SCALAR] + kept_sgprs);
@@ -105,6 +108,6 @@ impl Registers {
     /// The SGPRs that the code names.
     pub fn named_sgprs(&self, layout: &Layout, abi: &Abi, uses_temporary: bool) -> u32 {
         let temporaries = if uses_temporary || self.may_spill.contains(&true) { self.temporaries() } else { 0 };
-        (u32::from(layout.specials[Special::Temporary as usize]) + temporaries).max(abi.sgprs)
+        (u32::from(layout.specials[Special::Temporary as usize]) + temporaries).max(abi.sgprs) + self.flat_scratch
     }
 }

@@ -36,6 +36,7 @@ pub fn home(chip: &Chip, body: &Body, node: &Node, operands: Home) -> Home {
         // This is how a uniform division goes on, and the rest of it is integer work.
         Op::FToU if operands != Home::Divergent && isa::Op::s_mul_hi_u32.exists_on(chip) => Home::Scalar,
         Op::Atomic => Home::Divergent,
+        Op::Output => node.home,
         Op::Gpu(op) => gpu_home(op, operands),
         _ => scalar_if(false),
     }

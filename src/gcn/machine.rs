@@ -59,7 +59,7 @@ bitflags::bitflags! {
         const LAST = 1 << 1;
         /// It must be in the register that `reg` names already.
         const PINNED = 1 << 2;
-        /// The result takes the registers of the source that has this flag too.
+        /// The words of results with this flag take the registers of the sources with it, in order.
         const TIED = 1 << 3;
         /// A result that must not overlap any source.
         const EARLY = 1 << 4;
@@ -177,6 +177,8 @@ pub enum Role {
     Copy,
     /// A branch to the end of the shader, taken if no pixel is left.
     EarlyExit,
+    /// A block of inline assembly; `imm` indexes [`Function::templates`].
+    Assembly,
 }
 
 /// Where an instruction runs, which decides its latency.
@@ -319,6 +321,7 @@ pub struct Function {
     pub moves: Vec<Move>,
     /// Each literal that is relocated: how, and against which symbol.
     pub relocations: Vec<(crate::object::RelocationKind, u32)>,
+    pub templates: Vec<crate::opt::Template>,
     /// The words of each [`Special`] that is in use.
     pub specials: [u8; SPECIALS],
     /// VGPRs to declare above the highest that is named.
@@ -331,6 +334,7 @@ impl Function {
         self.args.clear();
         self.files.clear();
         self.relocations.clear();
+        self.templates.clear();
         (self.specials, self.spare_vgprs) = ([0; SPECIALS], 0);
     }
 

@@ -100,12 +100,19 @@ impl Backend {
         let body = &mut self.builder.body;
         opt::structure(body);
         self.pruner.prune(body);
+        kernel.iter_mut().for_each(|kernel| abi::enable_hidden_arguments(body, kernel));
         abi::set_input_homes(body, source);
         self.uniformity.analyse(body, |body, node, operands| home::home(chip, body, node, operands));
         self.merger.merge(body, chip);
 
-        let mut registers =
-            Registers { chip, wave, is_stressed: options.stress.few_registers, may_spill: [false; 3], set_aside: 0 };
+        let mut registers = Registers {
+            chip,
+            wave,
+            is_stressed: options.stress.few_registers,
+            may_spill: [false; 3],
+            set_aside: 0,
+            flat_scratch: if body.has_flat_frame { chip.flat_scratch_sgprs() } else { 0 },
+        };
         self.select_and_schedule(module, source, kernel.as_mut(), &registers)?;
         while !self.allocate(&mut registers)? {
             // Spilling VGPRs takes a scratch descriptor, which can change where the inputs arrive.
@@ -121,7 +128,7 @@ impl Backend {
             emit::Subject { chip, wave, function, spills, abi: &self.abi, layout, falls_through },
             program,
             &mut self.stream,
-        );
+        )?;
         program.code.resize(program.code.len().next_multiple_of(ENTRY_ALIGN), PADDING);
         let offset = 4 * program.code.len() as u32;
         let instructions = self.finisher.finish(chip, wave, &mut self.stream, options, program)?;
@@ -141,6 +148,7 @@ impl Backend {
     ) -> Result<()> {
         let (Registers { chip, wave, may_spill, .. }, body) = (*registers, &self.builder.body);
         let has_scratch = may_spill[Kind::Vector as usize]
+            || body.has_flat_frame
             || body.accesses.iter().any(|access| access.storage == opt::Storage::Private);
         match kernel {
             Some(kernel) => self.abi.lay_out_kernel(module.triple, kernel, body, has_scratch),

@@ -27,6 +27,8 @@ pub struct Function {
     pub convention: Convention,
     pub result: Type,
     pub params: Vec<Param>,
+    /// What the host calls the parameters of a kernel. It may be shorter than they are.
+    pub param_names: Vec<String>,
     /// The entry block first. A declaration has none.
     pub blocks: Vec<Block>,
     pub attributes: Attributes,
@@ -90,6 +92,8 @@ pub struct Attributes {
     pub required_group_size: Option<[u32; 3]>,
     /// The upper half of every address in [`space::CONSTANT_32BIT`](super::space::CONSTANT_32BIT).
     pub address_high_bits: u32,
+    /// The bytes of GDS that the function may use; all that the driver allocates if absent.
+    pub gds_size: Option<u32>,
     /// `InitialPSInputAddr`: inputs that keep their registers even if unused.
     pub ps_input_addr: u32,
     /// LLVM takes a pixel shader to export colour, and not depth, unless told.

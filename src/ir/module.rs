@@ -23,6 +23,14 @@ pub enum Triple {
     Hsa,
 }
 
+/// Of an HSA code object. The two differ only in the number in the ELF header.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CodeObjectVersion {
+    #[default]
+    V5,
+    V6,
+}
+
 #[derive(Clone, Debug)]
 pub struct Global {
     pub name: String,
@@ -30,6 +38,8 @@ pub struct Global {
     pub space: u16,
     pub align_log2: u8,
     pub is_constant: bool,
+    /// Neither the host nor another object names it.
+    pub is_local: bool,
     /// Absent for an external variable.
     pub initializer: Option<Value>,
     pub origin: u32,
@@ -55,6 +65,7 @@ bitflags::bitflags! {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub triple: Triple,
+    pub code_object: CodeObjectVersion,
     pub functions: PrimaryMap<FunctionId, Function>,
     pub globals: PrimaryMap<GlobalId, Global>,
     pub values: PrimaryMap<Value, Inst>,
@@ -89,7 +100,7 @@ impl std::ops::Index<Value> for Module {
 
 impl Module {
     pub fn clear(&mut self) {
-        self.triple = Triple::default();
+        (self.triple, self.code_object) = Default::default();
         self.functions.clear();
         self.globals.clear();
         self.values.clear();

@@ -31,6 +31,7 @@ pub use inst::{Form, Inst, slot};
 pub use modifiers::{Field, Modifiers};
 pub use op::Format;
 pub use operand::Operand;
+pub use registers::{flat_scratch, register_name};
 pub use shape::{image_address_words, operand_words};
 pub use signature::{Flags, OperandType, Signature};
 pub use table::Op;

@@ -92,6 +92,16 @@ pub fn name(chip: &Chip, operand: Operand) -> Option<Name> {
     })
 }
 
+/// The same as text.
+pub fn register_name(chip: &Chip, operand: Operand) -> Option<String> {
+    name(chip, operand).map(|name| name.to_string())
+}
+
+/// FLAT_SCRATCH, on the chips where it is among the SGPRs.
+pub fn flat_scratch(chip: &Chip) -> Option<Operand> {
+    special(chip, "flat_scratch")
+}
+
 /// The special register that goes by `text`; the prefix `src_` may be left out.
 pub fn special(chip: &Chip, text: &str) -> Option<Operand> {
     specials(chip).find_map(|(name, code, width)| {

@@ -133,8 +133,8 @@ impl<'a> File<'a> {
         let (os_abi, abi_version) = match self.program.triple {
             Triple::Bare => (0, 0),
             Triple::Mesa3d => (66, 0),
-            // Code object version 5.
-            Triple::Hsa => (64, 3),
+            // Code object version 5 is ABI version 3.
+            Triple::Hsa => (64, 3 + self.program.code_object as u8),
         };
         let segments = (segment_headers.len() as u64 / SEGMENT_HEADER_SIZE) as u16;
         let (segments_offset, segment_size) = if segments == 0 { (0, 0) } else { (HEADER_SIZE, SEGMENT_HEADER_SIZE) };

@@ -58,7 +58,7 @@ impl Kernel {
         let header = if module.triple == Triple::Bare { CLASSIC_HEADER_SIZE } else { 0 };
         let (mut end, mut kernarg_align) = (0u32, 4);
         let mut arguments = Vec::with_capacity(function.params.len());
-        for param in &function.params {
+        for (index, param) in function.params.iter().enumerate() {
             let (kind, size, align) = classify(module, param);
             // Alignment counts from the first argument, not from the header.
             let offset = end.next_multiple_of(align);
@@ -67,7 +67,12 @@ impl Kernel {
                 return Err(Error::limit("a kernel may have at most 1 GiB of arguments").at(function.origin));
             }
             kernarg_align = kernarg_align.max(align);
-            arguments.push(Argument { name: String::new(), offset: header + offset, size, kind });
+            arguments.push(Argument {
+                name: function.param_names.get(index).cloned().unwrap_or_default(),
+                offset: header + offset,
+                size,
+                kind,
+            });
         }
         Ok(Self {
             arguments,

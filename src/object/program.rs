@@ -1,13 +1,14 @@
 //! A compiled module, before it takes the form of any file.
 
 use super::Kernel;
-use crate::ir::{Convention, FloatMode, Triple};
+use crate::ir::{CodeObjectVersion, Convention, FloatMode, Triple};
 use crate::target::{Chip, WaveSize};
 
 #[derive(Clone, Debug)]
 pub struct Program {
     pub chip: &'static Chip,
     pub triple: Triple,
+    pub code_object: CodeObjectVersion,
     /// The code of all entry points, each aligned to 256 bytes.
     pub code: Vec<u32>,
     pub entries: Vec<Entry>,
@@ -27,6 +28,7 @@ impl Program {
         Self {
             chip,
             triple,
+            code_object: CodeObjectVersion::default(),
             code: Vec::new(),
             entries: Vec::new(),
             constants: Vec::new(),

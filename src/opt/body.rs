@@ -1,6 +1,6 @@
 //! A function in the scalar IR.
 
-use super::{Access, Format, Id, Image, Node, Op};
+use super::{Access, Assembly, Format, Id, Image, Node, Op};
 use crate::cfg::{Graph, Nest};
 use crate::ir::Gpu;
 use crate::recycled::{Recycled, Reset, emptied};
@@ -13,12 +13,17 @@ pub struct Body {
     pub blocks: Recycled<Block>,
     pub accesses: Vec<Access>,
     pub images: Vec<Image>,
+    pub assemblies: Vec<Assembly>,
     pub inputs: Vec<(Input, Id)>,
     /// The words that a shader part returns, each with whether it goes in a vector register.
     pub results: Vec<(Id, bool)>,
     /// Bytes of private memory for each lane, and of LDS that is laid out already.
     pub frame: u32,
     pub lds: u32,
+    /// The hardware may be given a generic address of private memory.
+    pub has_flat_frame: bool,
+    /// The code has a pointer to a kernel's hidden arguments.
+    pub has_hidden_pointer: bool,
     /// These describe the control flow from the structure pass on.
     pub graph: Graph,
     pub nest: Nest,
@@ -102,11 +107,12 @@ impl Body {
         self.blocks.clear();
         self.accesses.clear();
         self.images.clear();
+        self.assemblies.clear();
         self.inputs.clear();
         self.results.clear();
         self.origins.clear();
         self.pool.clear();
-        (self.frame, self.lds) = (0, 0);
+        (self.frame, self.lds, self.has_flat_frame, self.has_hidden_pointer) = (0, 0, false, false);
         let constant = |format, value: u32| Node { bits: !value, ..Node::new(Op::Const, format, &[]).imm(value) };
         let undef = Node::new(Op::Undef, Format::B32, &[]);
         for node in [undef, constant(Format::Bool, 0), constant(Format::Bool, 1), constant(Format::B32, 0)] {

@@ -21,6 +21,8 @@ pub enum Storage {
     /// Global, LDS or private: the address decides.
     Generic,
     Lds,
+    /// The data share of the whole device, which LDS instructions reach.
+    Gds,
     Private,
     Buffer,
     /// A buffer of constants, which the scalar unit may read.

@@ -148,7 +148,7 @@ fn is_mergeable(access: &Access) -> bool {
         Storage::Global | Storage::Lds | Storage::ConstantBuffer => access.align >= 4,
         // A buffer's bounds are checked word by word, but an index may select a swizzled element.
         Storage::Buffer => !access.traits.intersects(Traits::SWIZZLED | Traits::INDEXED),
-        Storage::Generic | Storage::Private => false,
+        Storage::Generic | Storage::Private | Storage::Gds => false,
     };
     is_linear && access.size >= 4 && access.conversion == Conversion::None
 }

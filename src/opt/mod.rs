@@ -1,5 +1,6 @@
 //! What all back ends share: the scalar IR, and the passes that bring a function into it.
 
+mod assembly;
 mod body;
 mod build;
 mod escape;
@@ -15,6 +16,7 @@ mod prune;
 mod structure;
 mod uniformity;
 
+pub use assembly::{Assembly, Location, Piece, Template};
 pub use body::{Body, Exit, Input};
 pub use build::Builder;
 pub use known::{Field, low_mask};

@@ -117,6 +117,12 @@ pub enum Op {
     Fence,
     /// `imm` indexes [`Body::images`](super::Body::images). Resource, sampler, address, data.
     Image,
+    /// Calls the trap handler, with the queue's address if that needs it.
+    Trap,
+    /// `imm` indexes [`Body::assemblies`](super::Body::assemblies). The arguments are its inputs in registers.
+    Assembly,
+    /// An output of the [`Op::Assembly`] that is its argument. It is made with its home.
+    Output,
 }
 
 /// What an operation takes its operands to be.

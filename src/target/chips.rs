@@ -11,11 +11,12 @@ const GFX6: Chip = Chip {
     aliases: &[],
     elf_machine: 0,
     generation: Generation::Gfx6,
-    features: set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS LDS_LIMIT_IN_M0),
+    features: set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS LDS_LIMIT_IN_M0 GLOBAL_FLOAT_MIN_MAX),
     hazards: set!(H: WAIT_STATES VCCZ SOFFSET_CLAMP).union(GFX6_ONLY),
     limits: Limits {
         sgprs: 104,
         sgpr_file: Some((512, 8)),
+        sgprs_with_flat_scratch: 4,
         vgpr_file: (256, 4),
         waves: 10,
         lds: 32 << 10,
@@ -58,12 +59,13 @@ const GFX8: Chip = Chip {
     generation: Generation::Gfx8,
     features: GFX7
         .features
-        .difference(set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS SCALAR_OFFSET_LITERAL))
-        .union(set!(F: INV_2PI ALU16 DPP DPP_BROADCASTS SDWA SCALAR_GLC D16 INTEGER_CLAMP BYTE_PERMUTE)),
+        .difference(set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS SCALAR_OFFSET_LITERAL GLOBAL_FLOAT_MIN_MAX))
+        .union(set!(F: INV_2PI ALU16 DPP DPP_BROADCASTS SDWA SCALAR_GLC D16 INTEGER_CLAMP BYTE_PERMUTE LDS_FLOAT_ADD)),
     hazards: H::WAIT_STATES,
     limits: Limits {
         sgprs: 102,
         sgpr_file: Some((800, 16)),
+        sgprs_with_flat_scratch: 6,
         scalar_offset: (1 << 20) - 1,
         scratch_format: 0x00e8_0000,
         ..GFX7.limits
@@ -75,7 +77,7 @@ const GFX9: Chip = Chip {
     generation: Generation::Gfx9,
     features: GFX8.features.difference(F::LDS_LIMIT_IN_M0).union(set!(
         F: PACKED_MATH SDWA_SCALAR GLOBAL SCALAR_OFFSET_BOTH A16 D16_PACKED FAST_FMA32 TRIG_FULL_RANGE MIN_MAX_FLUSH
-        MERGED_SHADERS XNACK_SETTING SIGNED_CLAMP MEDIAN16
+        MERGED_SHADERS XNACK_SETTING SIGNED_CLAMP MEDIAN16 APERTURE_REGISTER FLAT_SCRATCH_POINTER TRAP_FINDS_QUEUE
     )),
     hazards: set!(H: WAIT_STATES M0_INTERP D16_REGISTER_COUNT),
     limits: Limits { global_offsets: (-4096, 4095), vm_count: 63, scratch_format: 0x00e0_0000, ..GFX8.limits },
@@ -86,12 +88,13 @@ const GFX10: Chip = Chip {
     generation: Generation::Gfx10,
     features: GFX9.features.difference(F::DPP_BROADCASTS).union(set!(
         F: WAVE32 VOP3_LITERAL DLC WGP UNIFIED_FORMAT IMAGE_DIM G16 OPTIONAL_PS_EXPORT CMPX_EXEC_ONLY CODE_END_PADDING
-        FMA_MIX FMAC32 BACK_OFF_BARRIER
+        FMA_MIX FMAC32 BACK_OFF_BARRIER GLOBAL_FLOAT_MIN_MAX
     )),
     hazards: set!(H: FLAT_OFFSET FLOAT_ATOMIC_DENORM_MODE WAVE64_HALVES).union(GFX10_1_ONLY),
     limits: Limits {
         sgprs: 106,
         sgpr_file: None,
+        sgprs_with_flat_scratch: 0,
         vgpr_file: (512, 4),
         waves: 20,
         constant_bus: 2,

@@ -84,6 +84,15 @@ bitflags::bitflags! {
         const XNACK_SETTING = 1 << 40;
         /// The same for error correction in the register files.
         const SRAM_ECC_SETTING = 1 << 41;
+        /// A hardware register tells where LDS and private memory lie among generic addresses.
+        const APERTURE_REGISTER = 1 << 56;
+        /// FLAT_SCRATCH is an address, and a generic access to private memory may be wider than a word.
+        const FLAT_SCRATCH_POINTER = 1 << 57;
+        /// The trap handler need not be told the queue's address.
+        const TRAP_FINDS_QUEUE = 1 << 58;
+        /// Atomics that add f32 in LDS, and that take the least or the greatest float in global memory.
+        const LDS_FLOAT_ADD = 1 << 54;
+        const GLOBAL_FLOAT_MIN_MAX = 1 << 55;
     }
 }
 

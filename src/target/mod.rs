@@ -60,6 +60,8 @@ pub struct Limits {
     pub sgprs: u32,
     /// SGPRs of a SIMD and their allocation step; `None` where every wave gets the full set.
     pub sgpr_file: Option<(u32, u32)>,
+    /// SGPRs to declare beyond the named ones if FLAT_SCRATCH is used, which lies above VCC and the XNACK mask.
+    pub sgprs_with_flat_scratch: u32,
     /// VGPRs of a SIMD and their allocation step, both in wave64.
     pub vgpr_file: (u32, u32),
     pub waves: u32,
@@ -157,6 +159,11 @@ impl Chip {
             (Some(_), false) => 2,
             (Some(_), true) => 4,
         }
+    }
+
+    /// How many more it takes to have FLAT_SCRATCH.
+    pub fn flat_scratch_sgprs(&self) -> u32 {
+        self.limits.sgprs_with_flat_scratch.saturating_sub(self.extra_sgprs())
     }
 
     /// The count to declare for code that names `named` SGPRs.

@@ -54,6 +54,7 @@ const ROUNDINGS: [(&str, Rounding); 4] = [
 
 const FEATURES: &str = "target-features";
 const GROUP_SIZE: &str = "amdgpu-flat-work-group-size";
+const GDS_SIZE: &str = "amdgpu-gds-size";
 const ADDRESS_HIGH_BITS: &str = "amdgpu-32bit-address-high-bits";
 const PS_INPUT_ADDR: &str = "InitialPSInputAddr";
 const COLOR_EXPORT: &str = "amdgpu-color-export";
@@ -72,6 +73,7 @@ pub(super) struct Settings {
     cu_mode: Option<bool>,
     group_size: Option<(u32, u32)>,
     address_high_bits: Option<u32>,
+    gds_size: Option<u32>,
     ps_input_addr: Option<u32>,
     color_export: Option<bool>,
     depth_export: Option<bool>,
@@ -101,6 +103,7 @@ impl Settings {
                 let (least, most) = value.split_once(',')?;
                 self.group_size = Some((number(least)?, number(most)?));
             }
+            GDS_SIZE => self.gds_size = Some(number(value)?),
             ADDRESS_HIGH_BITS => self.address_high_bits = Some(number(value)?),
             PS_INPUT_ADDR => self.ps_input_addr = Some(number(value)?),
             COLOR_EXPORT => self.color_export = Some(number(value)? != 0),
@@ -120,7 +123,7 @@ impl Settings {
         macro_rules! merge {
             ($($field:ident)*) => { *self = Self { $($field: later.$field.or(self.$field)),* } };
         }
-        merge!(wave cu_mode group_size address_high_bits ps_input_addr color_export depth_export wqm_outputs flush
+        merge!(wave cu_mode group_size gds_size address_high_bits ps_input_addr color_export depth_export wqm_outputs flush
             flush_f32 round_f32 round_f16_f64);
     }
 
@@ -135,6 +138,7 @@ impl Settings {
                 round_f16_f64: self.round_f16_f64.unwrap_or_default(),
             },
             group_size: self.group_size,
+            gds_size: self.gds_size,
             address_high_bits: self.address_high_bits.unwrap_or_default(),
             ps_input_addr: self.ps_input_addr.unwrap_or_default(),
             color_export: self.color_export,
@@ -178,6 +182,7 @@ pub(super) fn spell(attributes: &Attributes) -> impl Iterator<Item = (&'static s
     let pairs = [
         (FEATURES, (!features.is_empty()).then(|| features.join(","))),
         (GROUP_SIZE, attributes.group_size.map(|(least, most)| format!("{least},{most}"))),
+        (GDS_SIZE, attributes.gds_size.map(|size| size.to_string())),
         (ADDRESS_HIGH_BITS, hex(attributes.address_high_bits)),
         (PS_INPUT_ADDR, hex(attributes.ps_input_addr)),
         (COLOR_EXPORT, attributes.color_export.map(digit)),

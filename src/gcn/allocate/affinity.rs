@@ -118,10 +118,12 @@ impl Allocator {
         range: Range<usize>,
         available: Set,
     ) -> Option<u16> {
-        let defs = &function.args[range];
+        let defs = &function.args[range.clone()];
         let (def, len) = (defs[0], defs.len() as u16);
         if def.has(ArgFlags::PINNED | ArgFlags::TIED) {
-            let tied = || function.uses(instr).iter().find(|arg| arg.has(ArgFlags::TIED)).map(|arg| arg.reg);
+            let is_tied = |arg: &&Arg| arg.has(ArgFlags::TIED);
+            let earlier = function.args[instr.first as usize..range.start].iter().filter(is_tied).count();
+            let tied = || function.uses(instr).iter().filter(is_tied).nth(earlier).map(|arg| arg.reg);
             return if def.has(ArgFlags::PINNED) { Some(def.reg) } else { tied() }
                 .filter(|&reg| available.has_run(reg, len));
         }

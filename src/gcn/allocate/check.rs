@@ -149,7 +149,7 @@ fn is_addressable(function: &Function, instr: &Instr) -> bool {
     };
     let overlaps =
         |def: &Arg, others: &[Arg]| others.iter().any(|other| (other.kind, other.reg) == (def.kind, def.reg));
-    let tied = |args: &[Arg]| args.iter().find(|arg| arg.has(ArgFlags::TIED)).map(|arg| arg.reg);
+    let tied = |args: &[Arg]| args.iter().filter(|arg| arg.has(ArgFlags::TIED)).map(|arg| arg.reg).collect::<Vec<_>>();
     operands(defs).chain(operands(uses)).all(is_run)
         && tied(defs) == tied(uses)
         && defs

@@ -3,6 +3,7 @@
 //! This is where everything that needed no virtual register appears: copies and spills, changes of mode around
 //! single instructions, loads of M0, waterfall loops, the scratch descriptor and the shortest encodings.
 
+mod assembly;
 mod encoding;
 mod moves;
 mod scratch;
@@ -17,6 +18,7 @@ use crate::isa::{self, Field, Flags, Inst, Op, Operand};
 use crate::object::Program;
 use crate::recycled::refill;
 use crate::target::{Chip, WaveSize};
+use crate::{Error, Result};
 
 /// Where the registers lie that the allocator does not number in the hardware's own terms.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,10 +78,12 @@ struct Emitter<'a> {
     m0: Option<Name>,
     /// The compare whose outcome SCC holds.
     scc: Option<(Op, [Name; 2])>,
+    /// What is wrong with the first block of inline assembly that does not assemble.
+    failure: Option<Error>,
 }
 
 impl Emission {
-    pub fn emit(&mut self, subject: Subject<'_>, program: &mut Program, stream: &mut Stream) {
+    pub fn emit(&mut self, subject: Subject<'_>, program: &mut Program, stream: &mut Stream) -> Result<()> {
         let Subject { chip, wave, function, spills, abi, layout, falls_through } = subject;
         stream.clear();
         self.starts.clear();
@@ -95,17 +99,19 @@ impl Emission {
             mode: Mode::Normal,
             m0: None,
             scc: None,
+            failure: None,
         };
         if let Some(scratch) = abi.scratch {
             emitter.set_up_scratch(scratch, program);
         }
-        let only_m0 = emitter.only_m0();
+        let only_m0 = emitter.only_m0().filter(|_| function.templates.is_empty());
         only_m0.filter(|value| value.is_constant()).inspect(|&value| emitter.load_m0(value));
         emitter.state.m0[0] = Some(emitter.m0);
         for block in 0..function.blocks.len() {
             emitter.block(block, only_m0.is_some(), falls_through);
         }
         emitter.finish(falls_through);
+        emitter.failure.map_or(Ok(()), Err)
     }
 }
 
@@ -280,6 +286,7 @@ impl Emitter<'_> {
         let (defs, mut uses) = (self.function.defs(instr), self.function.uses(instr));
         match instr.role {
             Role::Plain => {}
+            Role::Assembly => return self.assembly(instr, defs, uses),
             Role::Copy if self.code(defs[0]) == self.code(uses[0]) => return,
             Role::Copy => {}
             Role::EarlyExit => return self.branch(instr.op, self.early_exit()),
@@ -320,6 +327,7 @@ impl Emitter<'_> {
         self.scc = compare.or(self.scc);
         let line = self.stream.lines.len() - 1;
         self.stream.lines[line].frees_source = uses.first().is_some_and(|arg| arg.has(ArgFlags::LAST));
+        self.stream.lines[line].races_stores = instr.unit == Unit::ScalarMemory && instr.has(Traits::READS_MEMORY);
         if let Some(index) = relocation {
             self.stream.relocate_last(self.function.relocations[index]);
         }

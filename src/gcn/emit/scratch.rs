@@ -5,10 +5,12 @@ use crate::gcn::abi::{Scratch, ScratchBase};
 use crate::gcn::machine::{Arg, Kind, Special};
 use crate::isa::{self, Inst, Op, Operand, slot};
 use crate::object::{Place, Program, RelocationKind, Symbol};
-use crate::target::WaveSize;
+use crate::target::{Features, WaveSize};
 
 /// The low bit of a descriptor's index stride. With it the stride is 64 lanes, without it 32.
 const STRIDE_64: u32 = 1 << 21;
+/// All of the hardware register `FLAT_SCR_LO`, as `s_setreg_b32` names it. The high half is the next.
+const FLAT_SCRATCH_LOW: i32 = 20 | 31 << 11;
 
 impl Emitter<'_> {
     fn load_number(&mut self, to: u16, bits: u32) {
@@ -49,6 +51,26 @@ impl Emitter<'_> {
         }
         self.push(Inst::with(Op::s_add_u32, low, &[Operand::sgpr(base, 1), Operand::sgpr(scratch.offset, 1)]));
         self.push(Inst::with(Op::s_addc_u32, high, &[Operand::sgpr(base + 1, 1), Operand::new(Operand::ZERO, 1)]));
+        scratch.flat.inspect(|&initial| self.set_up_flat_scratch(initial, scratch.offset));
+    }
+
+    /// FLAT_SCRATCH is the address of the wave's scratch memory, or else a lane's size and the wave's offset in 256s.
+    fn set_up_flat_scratch(&mut self, initial: u16, offset: u16) {
+        let [first, second, offset] = [initial, initial + 1, offset].map(|code| Operand::sgpr(code, 1));
+        let register = isa::flat_scratch(self.chip);
+        let [low, high] = [0, 1].map(|half| Operand::new(register.map_or(initial, |register| register.code) + half, 1));
+        if !self.chip.has(Features::FLAT_SCRATCH_POINTER) {
+            self.push(Inst::with(Op::s_mov_b32, low, &[second]));
+            self.push(Inst::with(Op::s_add_u32, first, &[first, offset]));
+            return self.push(Inst::with(Op::s_lshr_b32, high, &[first, Operand::new(Operand::ZERO + 8, 1)]));
+        }
+        self.push(Inst::with(Op::s_add_u32, low, &[first, offset]));
+        self.push(Inst::with(Op::s_addc_u32, high, &[second, Operand::new(Operand::ZERO, 1)]));
+        if register.is_none() {
+            for (half, imm) in [(low, FLAT_SCRATCH_LOW), (high, FLAT_SCRATCH_LOW + 1)] {
+                self.push(Inst { imm, ..Inst::with(Op::s_setreg_b32, Operand::NONE, &[half]) });
+            }
+        }
     }
 
     /// The VGPR and the lane that hold a spilled SGPR.

@@ -55,6 +55,7 @@ impl Tidier {
             let after = self.ahead[index + 1];
             self.ahead[index] = match lines[index].target() {
                 Some(_) => self.branch(lines, index),
+                None if lines[index].is_verbatim => Some((UNSKIPPABLE, true)),
                 None => step(chip, wave, &lines[index].inst, after),
             }
             .map_or(after, |(cost, reads_exec)| Ahead {

@@ -92,6 +92,8 @@ impl Encoder {
             if line.target().is_some() {
                 self.branches.push((index, writer.code.len()));
                 writer.put(&Inst::new(line.inst.op))?;
+            } else if line.is_verbatim {
+                stream.verbatim[line.inst.imm as usize].iter().try_for_each(|inst| writer.put(inst))?;
             } else if !line.is_request() {
                 writer.put(&line.inst)?;
             }

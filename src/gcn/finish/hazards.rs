@@ -61,7 +61,7 @@ struct Event {
     age: u8,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Recent {
     events: Vec<Event>,
     seen: Seen,
@@ -102,7 +102,9 @@ pub(super) fn avoid(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Recent>) {
     }
     // Most instructions write a VGPR, and only DPP minds.
     let has_dpp = chip.suffers(Hazards::WAIT_STATES)
-        && (stream.falls_through || stream.lines.iter().any(|line| line.inst.form == Form::Dpp16));
+        && (stream.falls_through
+            || !stream.verbatim.is_empty()
+            || stream.lines.iter().any(|line| line.inst.form == Form::Dpp16));
     let (last, falls_through) = (stream.lines.len().saturating_sub(1), stream.falls_through);
     flow.run(&mut stream.lines, |recent, lines, index| {
         let line = &mut lines[index];
@@ -113,23 +115,49 @@ pub(super) fn avoid(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Recent>) {
             }
             return;
         }
-        let waits = u8::from(line.wait != super::waits::Counts::NONE);
-        line.nops = recent.wait_states(chip, &line.inst, format).saturating_sub(waits);
-        if chip.has(Features::XNACK) && recent.breaks_run(&line.inst, format, waits + line.nops > 0) {
-            line.nops = 1;
+        if line.is_verbatim {
+            return recent.pass_verbatim(chip, line, &stream.verbatim[line.inst.imm as usize]);
         }
-        if chip.suffers(Hazards::VMEM_TO_SCALAR_WRITE) {
-            line.remedies = recent.errata(line, format);
-        }
-        recent.events.retain_mut(|event| {
-            event.age += waits + line.nops + 1;
-            event.age < LONGEST
-        });
-        recent.record(chip, &line.inst, format, has_dpp);
+        recent.pass(chip, line, format, has_dpp);
     });
 }
 
 impl Recent {
+    /// Notes on a line what must go before it, and moves past it.
+    #[inline]
+    fn pass(&mut self, chip: &Chip, line: &mut Line, format: Format, has_dpp: bool) {
+        let waits = u8::from(line.wait != super::waits::Counts::NONE);
+        line.nops = self.wait_states(chip, &line.inst, format).saturating_sub(waits);
+        if chip.has(Features::XNACK) && self.breaks_run(&line.inst, format, waits + line.nops > 0) {
+            line.nops = 1;
+        }
+        if chip.suffers(Hazards::VMEM_TO_SCALAR_WRITE) {
+            line.remedies = self.errata(line, format);
+        }
+        self.events.retain_mut(|event| {
+            event.age += waits + line.nops + 1;
+            event.age < LONGEST
+        });
+        self.record(chip, &line.inst, format, has_dpp);
+    }
+
+    /// Any instruction of a block of inline assembly is taken to be its first, and its last. What lies between them is
+    /// its author's business.
+    fn pass_verbatim(&mut self, chip: &Chip, line: &mut Line, insts: &[Inst]) {
+        let before = self.clone();
+        for (&inst, format) in insts.iter().filter_map(|inst| Some((inst, inst.op.format(chip)?))) {
+            let mut first = Line::new(inst);
+            before.clone().pass(chip, &mut first, format, true);
+            (line.nops, line.remedies) = (line.nops.max(first.nops), line.remedies | first.remedies);
+            if first.remedies.contains(Remedies::VECTOR_INSTRUCTION) {
+                line.inst.src[0] = inst.src[0];
+            }
+            let mut after = self.clone();
+            after.pass(chip, &mut first, format, true);
+            self.merge(&after);
+        }
+    }
+
     /// Leaves nothing for the next shader part to trip over.
     fn settle(&self, line: &mut Line) {
         let is_empty = |set: Registers| set == Registers::default();
@@ -269,7 +297,10 @@ fn distance(chip: &Chip, event: &Event, inst: &Inst, format: Format) -> u8 {
         Cause::VectorWrite => 4 * u8::from(inst.op.has(Flags::READS_VCC) && is(VCC)),
         Cause::Interpolation => u8::from(reads_lane && is_read()),
         Cause::ScalarWrite if event.registers == M0 => {
-            u8::from(inst.op == Op::s_sendmsg || inst.op.has(Flags::READS_M0) && chip.suffers(Hazards::M0_INTERP))
+            let is_gds = format == Format::Ds && inst.modifiers.has(Field::GDS);
+            u8::from(
+                inst.op == Op::s_sendmsg || is_gds || inst.op.has(Flags::READS_M0) && chip.suffers(Hazards::M0_INTERP),
+            )
         }
         Cause::ScalarWrite => 4 * u8::from(format == Format::Smem && inst.src[slot::BASE].words == 4 && is_read()),
         Cause::WideStore => u8::from(format.is_vector_alu() && writes(inst).into_iter().any(is)),

@@ -31,6 +31,8 @@ pub struct Stream {
     /// Whether a cycle of copies took the spare SGPR, and the spare VGPR.
     pub uses_temporary: [bool; 2],
     relocations: Vec<(RelocationKind, u32)>,
+    /// Blocks of inline assembly.
+    verbatim: Vec<Vec<Inst>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +40,10 @@ pub struct Line {
     pub inst: Inst,
     /// Nothing reads its first source afterwards.
     pub frees_source: bool,
+    /// A scalar load of memory that a later store may write.
+    pub races_stores: bool,
+    /// The line stands for the block in [`Stream::verbatim`] that its `imm` indexes. Nothing goes into that.
+    is_verbatim: bool,
     is_target: bool,
     /// One more than the index of its literal's relocation.
     relocation: u32,
@@ -52,7 +58,18 @@ impl Line {
     #[inline]
     pub fn new(inst: Inst) -> Self {
         let (wait, remedies) = (waits::Counts::NONE, hazards::Remedies::empty());
-        Self { inst, frees_source: false, is_target: false, relocation: 0, wait, remedies, nops: 0, clause: 0 }
+        Self {
+            inst,
+            frees_source: false,
+            races_stores: false,
+            is_verbatim: false,
+            is_target: false,
+            relocation: 0,
+            wait,
+            remedies,
+            nops: 0,
+            clause: 0,
+        }
     }
 
     #[inline]
@@ -86,11 +103,20 @@ impl Stream {
         self.lines.clear();
         self.relocations.clear();
         self.uses_temporary = [false; 2];
+        self.verbatim.clear();
     }
 
     pub fn relocate_last(&mut self, relocation: (RelocationKind, u32)) {
         self.relocations.push(relocation);
         self.lines.last_mut().into_iter().for_each(|line| line.relocation = self.relocations.len() as u32);
+    }
+
+    pub fn push_verbatim(&mut self, insts: Vec<Inst>) {
+        if !insts.is_empty() {
+            let stand_in = Inst { imm: self.verbatim.len() as i32, ..Inst::new(Op::s_nop) };
+            self.lines.push(Line { is_verbatim: true, ..Line::new(stand_in) });
+            self.verbatim.push(insts);
+        }
     }
 }
 

@@ -73,6 +73,8 @@ pub(super) struct Pending {
     entries: Vec<Entry>,
     busy: Registers,
     outstanding: [u8; 4],
+    /// A scalar load is on its way that a store could overtake.
+    races_stores: bool,
 }
 
 impl Reset for Pending {
@@ -96,6 +98,7 @@ impl State for Pending {
             changed = true;
         }
         self.busy.add_all(&other.busy);
+        changed |= other.races_stores && !std::mem::replace(&mut self.races_stores, true);
         // Only whether anything is outstanding crosses a branch, so that a loop does not count up round by round.
         for (ours, theirs) in self.outstanding.iter_mut().zip(other.outstanding) {
             changed |= theirs != 0 && std::mem::replace(ours, u8::MAX) != u8::MAX;
@@ -107,6 +110,10 @@ impl State for Pending {
 pub(super) fn count(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Pending>) {
     flow.run(&mut stream.lines, |pending, lines, index| {
         let inst = &lines[index].inst;
+        if lines[index].is_verbatim {
+            lines[index].wait = pending.pass_verbatim(chip, &stream.verbatim[inst.imm as usize]);
+            return;
+        }
         let Some(format) = inst.op.format(chip) else { return };
         let mut wait =
             if lines[index].is_request() { pending.requested(chip, inst) } else { pending.needed(inst, format) };
@@ -117,11 +124,17 @@ pub(super) fn count(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Pending>) 
             wait = pending.with_neighbours(chip, wait, &lines[index..]);
             pending.retire(wait);
         }
-        if !format.is_vector_alu() && (!format.is_scalar_alu() || inst.op == Op::s_sendmsg) {
+        if is_counted(inst, format) {
             pending.issue(chip, inst, format);
+            pending.races_stores |= lines[index].races_stores;
         }
         lines[index].wait = wait;
     });
+}
+
+#[inline]
+fn is_counted(inst: &Inst, format: Format) -> bool {
+    !format.is_vector_alu() && (!format.is_scalar_alu() || inst.op == Op::s_sendmsg)
 }
 
 fn memory_queue(inst: &Inst) -> Queue {
@@ -142,6 +155,12 @@ impl Pending {
     #[inline]
     fn needed(&self, inst: &Inst, format: Format) -> Counts {
         let mut counts = Counts::NONE;
+        // After a barrier, the store may be another wave's.
+        if self.races_stores
+            && (format.is_vector_memory() && inst.op.has(Flags::STORE | Flags::ATOMIC) || inst.op == Op::s_barrier)
+        {
+            counts.0[LGKM] = 0;
+        }
         let (written, read) = (writes(inst), || reads(inst, format == Format::Mimg));
         if self.entries.is_empty() || !written.into_iter().chain(read()).any(|operand| self.busy.meets(operand)) {
             return counts;
@@ -195,8 +214,27 @@ impl Pending {
         next.map_or(u8::MAX, |(inst, format)| self.needed(inst, format).0[LGKM])
     }
 
+    /// Returns the wait before a block of inline assembly that serves all of it, and notes what it leaves on its way.
+    fn pass_verbatim(&mut self, chip: &Chip, insts: &[Inst]) -> Counts {
+        let insts = || insts.iter().filter_map(|inst| Some((inst, inst.op.format(chip)?)));
+        let wait = insts().fold(Counts::NONE, |wait, (inst, format)| wait.and(self.needed(inst, format)));
+        self.retire(wait);
+        // With a branch in it, any of its instructions may be skipped.
+        let is_straight = insts().all(|(inst, _)| !inst.op.has(Flags::BRANCH));
+        for (inst, format) in insts() {
+            if inst.op == Op::s_waitcnt && is_straight {
+                self.retire(self.requested(chip, inst));
+            } else if is_counted(inst, format) {
+                self.issue(chip, inst, format);
+                self.entries.iter_mut().filter(|_| !is_straight).for_each(|entry| entry.age = 0);
+            }
+        }
+        wait
+    }
+
     fn retire(&mut self, wait: Counts) {
         self.outstanding = Counts(self.outstanding).and(wait).0;
+        self.races_stores &= wait.0[LGKM] != 0;
         self.entries.retain(|entry| entry.age < wait.0[entry.counter as usize]);
         self.busy = Registers::default();
         self.entries.iter().for_each(|entry| self.busy.insert(entry.registers));
@@ -205,6 +243,11 @@ impl Pending {
     fn issue(&mut self, chip: &Chip, inst: &Inst, format: Format) {
         let (result, limits) = (&inst.dst[..1], &chip.limits);
         match format {
+            Format::Ds if inst.modifiers.has(Field::GDS) => {
+                self.add(LGKM, limits.lgkm_count, Queue::Unordered, result);
+                let [_, a, b, c] = inst.src;
+                self.add(EXPORT, limits.export_count, Queue::Unordered, &[a, b, c, EXEC]);
+            }
             Format::Ds => self.add(LGKM, limits.lgkm_count, Queue::Lds, result),
             Format::Exp => {
                 let target = inst.modifiers.get(Field::TARGET);

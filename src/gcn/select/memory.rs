@@ -74,7 +74,7 @@ impl Selector<'_> {
             };
             let (result, data) = (result[words(result.len())].into(), data[words(data.len())].into());
             let piece = Piece { op: node.op, access: Access { size, ..rest }, result, data, from_high_half };
-            if access.storage == Storage::Lds {
+            if matches!(access.storage, Storage::Lds | Storage::Gds) {
                 self.lds(piece, args[arg::ADDRESS])
             } else {
                 self.vector_memory(piece, args)
@@ -107,8 +107,11 @@ impl Selector<'_> {
 
     fn piece_size(&self, rest: &Access) -> u8 {
         match (rest.storage, rest.size) {
-            (Storage::Lds, _) => rest.lds_piece(self.chip) as u8,
+            (Storage::Lds | Storage::Gds, _) => rest.lds_piece(self.chip) as u8,
             (Storage::Private, size) => size.min(4),
+            (Storage::Generic, size) if self.body.has_flat_frame && !self.chip.has(Features::FLAT_SCRATCH_POINTER) => {
+                size.min(4)
+            }
             // A generic address may lead to scratch memory or to LDS, which wants natural alignment.
             (Storage::Generic, size @ 8..) if rest.align < size.min(16).next_power_of_two() => 4,
             (_, 12) if !self.chip.has(Features::WIDE_ACCESSES) => 8,
@@ -186,7 +189,7 @@ impl Selector<'_> {
     /// How an access is ordered against others.
     pub(super) fn memory_traits(&mut self, op: Op, access: &Access) -> Traits {
         let (reads, writes) = match access.storage {
-            Storage::Lds => (Traits::READS_LDS, Traits::WRITES_LDS),
+            Storage::Lds | Storage::Gds => (Traits::READS_LDS, Traits::WRITES_LDS),
             Storage::Generic => (Traits::READS_LDS | Traits::READS_MEMORY, Traits::WRITES_LDS | Traits::WRITES_MEMORY),
             _ => (Traits::READS_MEMORY, Traits::WRITES_MEMORY),
         };
@@ -236,9 +239,13 @@ impl Selector<'_> {
         }
         let data = if piece.data.is_empty() { NONE.into() } else { self.vgprs(&piece.data) };
         let mut traits = self.memory_traits(piece.op, &access);
-        let limit: &[Arg] = if self.chip.has(Features::LDS_LIMIT_IN_M0) { &[Arg::ALL_ONES] } else { &[] };
-        traits.set(Traits::READS_M0, !limit.is_empty());
-        self.emit(op, &[&piece.result], &[NONE, &second, &address, &data, limit]).add(traits).imm = imm as i32;
+        let is_gds = access.storage == Storage::Gds;
+        let gds_size = || self.number(self.source.attributes.gds_size.unwrap_or(u32::MAX).min(u16::MAX.into()));
+        let limit = is_gds.then(gds_size).or(self.chip.has(Features::LDS_LIMIT_IN_M0).then_some(Arg::ALL_ONES));
+        traits.set(Traits::READS_M0, limit.is_some());
+        self.emit(op, &[&piece.result], &[NONE, &second, &address, &data, limit.as_slice()])
+            .add(traits)
+            .set(Modifiers::NONE.with_flag(Field::GDS, is_gds), imm as i32);
     }
 
     fn vector_memory(&mut self, piece: Piece, args: &[Id]) {

@@ -3,6 +3,7 @@
 //! It walks backwards, so a user can absorb what it needs (modifiers, fields, products, compares) and a node whose
 //! register nobody asked for is never emitted. The code of each node is staged in forward order.
 
+mod assembly;
 mod compare;
 mod control;
 mod float;
@@ -129,7 +130,7 @@ impl Selector<'_> {
     #[inline]
     fn select_node(&mut self, id: Id, node: &Node) {
         match node.op {
-            Op::Undef | Op::Const | Op::Input | Op::Phi | Op::Part | Op::Opaque => {}
+            Op::Undef | Op::Const | Op::Input | Op::Phi | Op::Part | Op::Opaque | Op::Output => {}
             Op::Tuple => self.complete_tuple(id),
             Op::Flag => self.request_flag(id, node),
             Op::Escape => self.escape(id, node),
@@ -141,6 +142,8 @@ impl Selector<'_> {
             Op::Load | Op::Store | Op::Atomic => self.access(id, node),
             Op::Fence => self.fence(self.body.access(id)),
             Op::Image => self.image(id, node),
+            Op::Trap => self.trap(id),
+            Op::Assembly => self.assembly(id),
             Op::Gpu(op) => self.gpu(id, node, op),
             _ if node.format.is_float() => self.float(id),
             _ => self.integer(id, node),
@@ -158,7 +161,8 @@ impl Selector<'_> {
                 self.across_lanes(id, node, op)
             }
             UpdateDpp | MovDpp8 | Permlane16 | PermlaneX16 | DsSwizzle | DsPermute | DsBPermute => self.permute(id, op),
-            SBarrier | WaveBarrier | SWaitcnt | SSendMsg | SSleep | SMemTime | SMemRealTime | SGetReg | EndPgm => {
+            SBarrier | WaveBarrier | SWaitcnt | SSendMsg | SSleep | SNop | SMemTime | SMemRealTime | SGetReg
+            | EndPgm => {
                 self.wave_effect(id, node, op);
             }
             InitExec | InitExecFromInput if self.block == 0 => {}

@@ -1,11 +1,15 @@
 //! The memory model: which caches an access passes by, and what waits and invalidations order it.
 
 use super::Selector;
+use super::values::Words;
 use crate::gcn::machine::{Arg, Role, Traits};
 use crate::ir::{Convention, Gpu, Ordering, Scope};
 use crate::isa::{Field, Modifiers, Op::*, Operand, Waitcnt};
 use crate::opt::{self, Access, Id, Node, Storage};
 use crate::target::{Features, Hazards};
+
+/// The trap that ends a launch.
+const ABORT: i32 = 2;
 
 impl Selector<'_> {
     /// Whether a group is a single wave, whose accesses are in order without any help.
@@ -51,15 +55,21 @@ impl Selector<'_> {
     }
 
     /// What an ordering needs waited for, in global memory and in LDS. LDS alone is in order anyway.
-    fn waits_of(&self, access: &Access) -> (bool, bool) {
+    fn waits_of(&self, access: &Access, is_release: bool) -> (bool, bool) {
         let is_alone = access.traits.contains(opt::Traits::ONE_STORAGE) && access.storage != Storage::Generic;
-        let in_memory = self.spans_caches(access.scope) && !(is_alone && access.storage == Storage::Lds);
-        (in_memory, access.scope >= Scope::Workgroup && !is_alone && !self.is_one_wave())
+        let is_shared = access.scope >= Scope::Workgroup && !self.is_one_wave();
+        // Even behind one cache, the waves of a workgroup processor may overtake each other's accesses.
+        let may_overtake = is_release && is_shared && self.chip.has(Features::WGP);
+        let binds_memory = !(is_alone && matches!(access.storage, Storage::Lds | Storage::Gds));
+        (
+            binds_memory && (self.spans_caches(access.scope) || may_overtake),
+            is_shared && !is_alone || access.storage == Storage::Gds,
+        )
     }
 
     pub(super) fn release(&mut self, access: &Access) {
         if matches!(access.ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst) {
-            let (in_memory, in_lds) = self.waits_of(access);
+            let (in_memory, in_lds) = self.waits_of(access, true);
             self.wait_for(in_memory, in_lds);
         }
     }
@@ -71,7 +81,7 @@ impl Selector<'_> {
         if op == opt::Op::Store || !matches!(access.ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst) {
             return;
         }
-        let (in_memory, in_lds) = self.waits_of(access);
+        let (in_memory, in_lds) = self.waits_of(access, false);
         self.wait_for(in_memory, in_lds);
         let caches: &[_] = match (in_memory, buffer_gl0_inv.exists_on(self.chip)) {
             (false, _) => &[],
@@ -87,6 +97,18 @@ impl Selector<'_> {
     pub(super) fn fence(&mut self, access: &Access) {
         self.release(access);
         self.acquire(opt::Op::Fence, access);
+    }
+
+    /// The handler wants the queue's address in s[0:1].
+    pub(super) fn trap(&mut self, id: Id) {
+        if let &[queue] = self.body.args(id) {
+            let words: Words =
+                self.wide_sgprs(queue).into_iter().zip(0..).map(|(word, reg)| word.pinned(reg)).collect();
+            self.pseudo(Role::Reads, &[], &words).add(Traits::BOUNDARY);
+            // Only an instruction that reads it would wait for its load.
+            self.emit(s_waitcnt, &[], &[]).add(Traits::BOUNDARY);
+        }
+        self.emit(s_trap, &[], &[]).add(Traits::BOUNDARY).imm = ABORT;
     }
 
     /// Instructions that act on the wave as a whole.
@@ -111,6 +133,7 @@ impl Selector<'_> {
             }
             Gpu::SWaitcnt => self.emit(s_waitcnt, &[], &[]),
             Gpu::SSleep => self.emit(s_sleep, &[], &[]),
+            Gpu::SNop => self.emit(s_nop, &[], &[]),
             Gpu::EndPgm => self.emit(s_endpgm, &[], &[]).add(Traits::BOUNDARY),
             _ => {
                 let result = self.result(id);

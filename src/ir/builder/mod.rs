@@ -87,6 +87,7 @@ impl Builder {
         }
         let function = self.module.functions.push(Function {
             name: name.into(),
+            param_names: Vec::new(),
             convention,
             result,
             params: Vec::with_capacity(params.len()),

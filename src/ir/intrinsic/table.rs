@@ -244,6 +244,7 @@ intrinsics! {
         SWaitcnt "s.waitcnt" (IMM32) -> () READS WRITES ORDERED;
         SSendMsg "s.sendmsg" (Field(16), I32) -> () READS ORDERED;
         SSleep "s.sleep" (Field(16)) -> () ORDERED;
+        SNop "s.nop" (Immediate(Type::I16)) -> () ORDERED;
         SMemTime "s.memtime" () -> (I64) ORDERED;
         SMemRealTime "s.memrealtime" () -> (I64) ORDERED;
         SGetReg "s.getreg" (Field(16)) -> (I32) ORDERED;

@@ -1,7 +1,7 @@
 //! Pointer arithmetic, and the split of an address into a base and a constant that an instruction can hold.
 
 use super::{Lowerer, Slot};
-use crate::ir::{Aggregate, Flags, Inst, Type, Value, space};
+use crate::ir::{Aggregate, BinaryOp, Flags, Inst, Type, Value};
 use crate::opt::{Builder, Format, Id, Marks, Node, Op};
 use crate::{Error, Result};
 
@@ -183,21 +183,13 @@ impl Lowerer<'_> {
         (self.b.advance(sum, offset, Marks::empty()), steps)
     }
 
-    /// The 64-bit address of something in the 32-bit constant space.
-    pub(super) fn complete_address(&mut self, low: Id) -> Id {
-        let high = self.b.word_constant(self.source.function.attributes.address_high_bits);
-        self.b.pair(low, high)
-    }
-
-    pub(super) fn change_space(&mut self, pointer: Id, from: Type, to: Type) -> Result<Id> {
-        const WHOLE: [u16; 3] = [space::GENERIC, space::GLOBAL, space::CONSTANT];
-        let (from, to) = (from.address_space().unwrap_or(0), to.address_space().unwrap_or(0));
-        match (from, to) {
-            _ if WHOLE.contains(&from) && WHOLE.contains(&to) => Ok(pointer),
-            (space::CONSTANT_32BIT, _) if WHOLE.contains(&to) => Ok(self.complete_address(pointer)),
-            (_, space::CONSTANT_32BIT) if WHOLE.contains(&from) => Ok(self.b.word(pointer, 0)),
-            _ => Err(Error::unsupported(format!("a cast from address space {from} to {to} is not supported"))),
-        }
+    /// `llvm.ptrmask`.
+    pub(super) fn mask_address(&mut self, pointer: Value, mask: Value, ty: Type) -> Result<Slot> {
+        let (bits, mask_bits) = (ty.element_bits(), self.type_of(mask).element_bits());
+        self.map(ty.element_count(), [pointer, mask], |this, [pointer, mask]| {
+            let mask = this.b.resize(mask, mask_bits, bits, false);
+            Ok(this.b.integer_binary(BinaryOp::And, bits, [pointer, mask], Marks::empty(), Flags::empty()))
+        })
     }
 
     pub(super) fn allocate(&mut self, element: Type, count: Value, align_log2: u8) -> Result<Slot> {

@@ -1,8 +1,8 @@
-//! Global variables: each gets its place when code first takes its address.
+//! Global variables: each gets its place when code first takes its address, and its contents once that code is lowered.
 
 use super::Lowerer;
 use crate::ir::{self, Global, GlobalId, Module, Triple, Value, space};
-use crate::object::{Place, Symbol};
+use crate::object::{Place, Pointer, Program, Symbol};
 use crate::opt::{Format, Id, Node, Op};
 use crate::recycled::refill;
 use crate::{Error, Result};
@@ -15,17 +15,25 @@ const MOST_DATA: u32 = 256 << 20;
 pub(super) struct Placement {
     /// For each global, its index among the program's symbols.
     symbols: Vec<Option<u32>>,
+    /// Variables that have a place but no contents yet.
+    unwritten: Vec<(GlobalId, Place)>,
+    has_exported: bool,
     /// Where the current function has its LDS variables.
     lds: rustc_hash::FxHashMap<GlobalId, u32>,
+    /// What stands for the end of those, and the alignment that dynamic LDS needs there.
+    lds_end: Option<(Id, u32)>,
 }
 
 impl Placement {
     pub(super) fn start(&mut self, module: &Module) {
         refill(&mut self.symbols, module.globals.len(), None);
+        self.unwritten.clear();
+        self.has_exported = false;
     }
 
     pub(super) fn start_function(&mut self) {
         self.lds.clear();
+        self.lds_end = None;
     }
 }
 
@@ -34,8 +42,7 @@ impl Lowerer<'_> {
         let global = &self.module.globals[id];
         let words = match global.space {
             space::LDS if global.initializer.is_some() || self.module.triple == Triple::Hsa => {
-                let offset = self.lay_out_lds(id, global)?;
-                return Ok(self.b.word_constant(offset));
+                return self.lay_out_lds(id, global);
             }
             space::LDS => 1,
             space::GLOBAL | space::CONSTANT | space::GENERIC => 2,
@@ -57,16 +64,18 @@ impl Lowerer<'_> {
         self.module.layout(global.ty).align.max(1 << global.align_log2.min(16))
     }
 
-    fn lay_out_lds(&mut self, id: GlobalId, global: &Global) -> Result<u32> {
+    fn lay_out_lds(&mut self, id: GlobalId, global: &Global) -> Result<Id> {
         if let Some(&offset) = self.state.globals.lds.get(&id) {
-            return Ok(offset);
+            return Ok(self.b.word_constant(offset));
         }
-        let initial = global.initializer.map(|value| self.module[value].op);
-        if !matches!(initial, Some(ir::Op::Undef | ir::Op::Poison)) {
-            return Err(Error::unsupported(format!("the LDS variable '{}' must start undefined", global.name)));
+        let (size, align) = (self.module.layout(global.ty).size, self.align_of(global));
+        match global.initializer.map(|value| self.module[value].op) {
+            None if size == 0 => return Ok(self.end_of_lds(align)),
+            None | Some(ir::Op::Undef | ir::Op::Poison) => {}
+            _ => return Err(Error::unsupported(format!("the LDS variable '{}' must start undefined", global.name))),
         }
-        let (offset, limit) = (self.b.lds.next_multiple_of(self.align_of(global)), self.b.chip.limits.lds);
-        self.b.lds = offset.saturating_add(self.module.layout(global.ty).size);
+        let (offset, limit) = (self.b.lds.next_multiple_of(align), self.b.chip.limits.lds);
+        self.b.lds = offset.saturating_add(size);
         if self.b.lds > limit {
             return Err(Error::limit(format!(
                 "{} has {limit} bytes of LDS, and '{}' does not fit",
@@ -74,57 +83,153 @@ impl Lowerer<'_> {
             )));
         }
         self.state.globals.lds.insert(id, offset);
-        Ok(offset)
+        Ok(self.b.word_constant(offset))
+    }
+
+    /// Where the LDS that a launch adds begins: a constant that is hidden from the optimiser until it is known.
+    pub(super) fn end_of_lds(&mut self, align: u32) -> Id {
+        let (end, known) = self.state.globals.lds_end.get_or_insert_with(|| {
+            let number = self.b.body.create(Node::new(Op::Const, Format::B32, &[]), 0);
+            (self.b.body.create(Node::new(Op::Opaque, Format::B32, &[number]), 0), 1)
+        });
+        *known = align.max(*known);
+        self.b.bound(*end, self.b.chip.limits.lds);
+        *end
     }
 
     fn symbol(&mut self, id: GlobalId, global: &Global) -> Result<u32> {
         if let Some(symbol) = self.state.globals.symbols[id.index()] {
             return Ok(symbol);
         }
-        let (size, align) = (self.module.layout(global.ty).size, self.align_of(global));
-        let place = match global.initializer {
-            None if global.space == space::LDS => Place::Lds { size, align },
-            Some(initializer) if global.is_constant => {
-                let offset = (self.program.constants.len() as u32).next_multiple_of(align.max(4));
-                let end = offset.checked_add(size).filter(|&end| end <= MOST_DATA);
-                let end = end.ok_or_else(|| Error::limit("a module may have at most 256 MiB of initialised data"))?;
-                self.program.constants.resize(end.next_multiple_of(4) as usize, 0);
-                self.program.constants_align = self.program.constants_align.max(align).max(4);
-                write_constant(self.module, initializer, &mut self.program.constants[offset as usize..])?;
-                Place::Constants { offset, size }
-            }
-            _ => return Err(Error::unsupported(format!("the variable '{}' is not constant data", global.name))),
-        };
+        let place = self.reserve(global).map_err(|error| error.at(global.origin))?;
         let symbol = self.program.symbols.len() as u32;
-        self.program.symbols.push(Symbol { name: global.name.clone(), place, local: false });
+        self.program.symbols.push(Symbol { name: global.name.clone(), place, local: global.is_local });
         self.state.globals.symbols[id.index()] = Some(symbol);
+        self.state.globals.unwritten.push((id, place));
         Ok(symbol)
+    }
+
+    /// Everything starts and ends on a word, so that the scalar unit can read it.
+    fn reserve(&mut self, global: &Global) -> Result<Place> {
+        let (module, size, align) = (self.module, self.module.layout(global.ty).size, self.align_of(global));
+        let Some(initializer) = global.initializer else {
+            return Ok(if global.space == space::LDS { Place::Lds { size, align } } else { Place::External });
+        };
+        let (program, align) = (&mut *self.program, align.max(4));
+        let behind = |used: u32, most: u32| {
+            let offset = u64::from(used).next_multiple_of(align.into());
+            let end = u32::try_from((offset + u64::from(size)).next_multiple_of(4)).ok().filter(|&end| end <= most);
+            end.map(|end| (offset as u32, end)).ok_or_else(|| {
+                Error::limit("a module may have at most 256 MiB of initialised data, and 1 GiB that starts as zero")
+            })
+        };
+        let is_literal =
+            |value: &Value| module.constant_bits(*value).is_some() || matches!(module[*value].op, ir::Op::Bytes(_));
+        let is_number = |(value, _): (Value, u32)| match module[value].op {
+            ir::Op::Elements(bits) => module.operands(bits).iter().all(is_literal),
+            _ => is_literal(&value),
+        };
+        if global.is_constant && contents(module, initializer).all(is_number) {
+            let (offset, end) = behind(program.constants.len() as u32, MOST_DATA)?;
+            program.constants.resize(end as usize, 0);
+            program.constants_align = program.constants_align.max(align);
+            return Ok(Place::Constants { offset, size });
+        }
+        program.data.align = program.data.align.max(align);
+        if contents(module, initializer).next().is_none() {
+            let (offset, end) = behind(program.data.zeros, 4 * MOST_DATA)?;
+            program.data.zeros = end;
+            return Ok(Place::Zeros { offset, size });
+        }
+        let (offset, end) = behind(program.data.bytes.len() as u32, MOST_DATA)?;
+        program.data.bytes.resize(end as usize, 0);
+        Ok(Place::Data { offset, size })
+    }
+
+    /// Call after the function's last instruction.
+    pub(super) fn finish_globals(&mut self) -> Result<()> {
+        if let Some((end, align)) = self.state.globals.lds_end {
+            self.b.lds = self.b.lds.next_multiple_of(align);
+            let (number, size) = (self.b[end].args[0], self.b.lds);
+            (self.b.nodes[number].imm, self.b.nodes[number].bits) = (size, !size);
+        }
+        // The host may look up a variable that no code uses.
+        if self.module.triple == Triple::Hsa && !std::mem::replace(&mut self.state.globals.has_exported, true) {
+            for (id, global) in &self.module.globals {
+                if !global.is_local && global.initializer.is_some() && space::pointer_bits(global.space) == 64 {
+                    self.symbol(id, global)?;
+                }
+            }
+        }
+        while let Some((id, place)) = self.state.globals.unwritten.pop() {
+            let global = &self.module.globals[id];
+            self.b.origin = global.origin;
+            for (value, offset) in global.initializer.into_iter().flat_map(|root| contents(self.module, root)) {
+                self.write_constant(value, place, offset)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_constant(&mut self, value: Value, place: Place, within: u32) -> Result<()> {
+        let (module, size) = (self.module, self.type_of(value).bits().div_ceil(8) as usize);
+        let (Place::Constants { offset, .. } | Place::Data { offset, .. }) = place else { return Ok(()) };
+        let offset = offset + within;
+        let put = |program: &mut Program, bytes: &[u8]| {
+            let section = if let Place::Data { .. } = place { &mut program.data.bytes } else { &mut program.constants };
+            section[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+        };
+        match (module[value].op, module.constant_bits(value)) {
+            (ir::Op::Bytes(index), _) => put(self.program, &module.byte_strings[index as usize]),
+            (_, Some(bits)) => put(self.program, &bits.to_le_bytes()[..size]),
+            _ => {
+                // An expression folds to numbers, or to an address.
+                self.state.globals.lds.clear();
+                let words = self.words(value);
+                let numbers: Option<Vec<u32>> =
+                    words.iter().map(|&word| self.b.constant(word).or((word == Id::UNDEF).then_some(0))).collect();
+                match numbers.filter(|_| self.state.globals.lds.is_empty()) {
+                    Some(numbers) => put(
+                        self.program,
+                        &numbers.into_iter().flat_map(u32::to_le_bytes).take(size).collect::<Vec<_>>(),
+                    ),
+                    None => self.write_address(&words, offset)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write_address(&mut self, words: &[Id], offset: u32) -> Result<()> {
+        if let &[low, high] = words {
+            let address = self.b.pair(low, high);
+            let (base, addend) = self.b.split_pointer(address);
+            if let Node { op: Op::Symbol, imm: symbol, .. } = self.b[base] {
+                self.program.data.pointers.push(Pointer { offset, symbol, addend });
+                return Ok(());
+            }
+        }
+        Err(Error::unsupported("an initialiser can hold numbers, and 64-bit addresses of variables in global memory"))
     }
 }
 
-/// Writes a constant over zeros.
-fn write_constant(module: &Module, root: Value, out: &mut [u8]) -> Result<()> {
+/// The scalars, strings and vectors of bits in a constant that are not plainly zero, each with its offset.
+fn contents(module: &Module, root: Value) -> impl Iterator<Item = (Value, u32)> {
     let mut stack = vec![(root, 0)];
-    while let Some((value, offset)) = stack.pop() {
-        let ty = module[value].ty;
-        let mut put = |bytes: &[u8]| out[offset..][..bytes.len()].copy_from_slice(bytes);
-        match module[value].op {
-            ir::Op::Zero | ir::Op::Undef | ir::Op::Poison => {}
-            ir::Op::Bits(..) => {
-                put(&module.constant_bits(value).unwrap_or(0).to_le_bytes()[..ty.bits().div_ceil(8) as usize])
+    std::iter::from_fn(move || {
+        loop {
+            let (value, offset) = stack.pop()?;
+            let ty = module[value].ty;
+            match module[value].op {
+                ir::Op::Zero | ir::Op::Undef | ir::Op::Poison | ir::Op::Bits(0, 0) => {}
+                ir::Op::Elements(_) if module.layout(ty).size == 0 => {}
+                ir::Op::Elements(elements) if ty.element_bits().is_multiple_of(8) => {
+                    let place = |index| module.member(ty, index).map_or(index * ty.element_bits() / 8, |(_, at)| at);
+                    let elements = (0..).zip(module.operands(elements));
+                    stack.extend(elements.map(|(index, &element)| (element, offset + place(index))));
+                }
+                _ => return Some((value, offset)),
             }
-            ir::Op::Bytes(index) => put(&module.byte_strings[index as usize]),
-            ir::Op::Elements(elements) if ty.element_bits().is_multiple_of(8) => {
-                let place =
-                    |index| module.member(ty, index).map_or(index * ty.element_bits() / 8, |(_, offset)| offset);
-                stack.extend(
-                    (0..)
-                        .zip(module.operands(elements))
-                        .map(|(index, &element)| (element, offset + place(index) as usize)),
-                );
-            }
-            _ => return Err(Error::unsupported("this initialiser is not supported")),
         }
-    }
-    Ok(())
+    })
 }

@@ -4,6 +4,7 @@ use super::Lowerer;
 use super::memory::Place;
 use super::values::Slot;
 use crate::ir::{Gpu, Intrinsic, Pointee, Triple, Type};
+use crate::object::{HIDDEN_ARGUMENTS, Hidden};
 use crate::opt::{Access, Format, Id, Input, Marks, Node, Op, Traits};
 use crate::{Error, Result};
 use cranelift_entity::EntityRef;
@@ -33,11 +34,23 @@ impl Lowerer<'_> {
         })
     }
 
-    fn kernel_argument(&mut self, offset: u32, ty: Type, pointee: Pointee) -> Result<Slot> {
+    fn argument_place(&mut self, offset: u32) -> Result<Place> {
         let pointer = self.system_value(Gpu::KernargSegmentPtr)?;
         let access = Access { traits: Traits::INVARIANT, ..Access::default() };
-        let place = self.moved(Place { pointer, align: KERNARG_ALIGN, access }, offset);
+        Ok(self.moved(Place { pointer, align: KERNARG_ALIGN, access }, offset))
+    }
+
+    fn kernel_argument(&mut self, offset: u32, ty: Type, pointee: Pointee) -> Result<Slot> {
+        let place = self.argument_place(offset)?;
         if let Pointee::ByReference(_) = pointee { Ok(Slot::one(place.pointer)) } else { self.load_value(place, ty) }
+    }
+
+    /// Loads one of a group of hidden arguments.
+    pub(super) fn hidden_argument(&mut self, group: Hidden, index: usize) -> Result<Id> {
+        let row = HIDDEN_ARGUMENTS.iter().filter(|row| row.group == group).nth(index);
+        let (row, kernel) = row.zip(self.source.kernel).ok_or_else(|| Error::internal("no such hidden argument"))?;
+        let place = self.argument_place(kernel.hidden_offset() + row.offset)?;
+        self.load_bytes(place, row.size).map(|words| self.b.tuple(&words))
     }
 
     fn new_input(&mut self, input: Input, words: u8) -> Id {
@@ -58,6 +71,7 @@ impl Lowerer<'_> {
             (ImplicitBufferPtr, None) if self.module.triple == Triple::Mesa3d => (2, SYSTEM_ALIGN),
             (ImplicitArgPtr, Some(kernel)) => {
                 let arguments = self.system_value(KernargSegmentPtr)?;
+                self.b.has_hidden_pointer = true;
                 return Ok(self.b.advance(arguments, kernel.hidden_offset().into(), Marks::empty()));
             }
             (WorkitemIdX | WorkitemIdY | WorkitemIdZ, Some(kernel)) => {

@@ -1,9 +1,12 @@
-//! Calls to intrinsics, and inline assembly.
+//! Calls to intrinsics.
 
+use super::spaces::Window;
 use super::values::Lanes;
 use super::{Lowerer, Slot};
-use crate::ir::{Convention, FloatPredicate, Gpu, Inst, IntPredicate, Intrinsic, Math, Type, Value};
+use crate::ir::{Convention, FloatPredicate, Gpu, Inst, IntPredicate, Intrinsic, Math, Triple, Type, Value};
+use crate::object::Hidden;
 use crate::opt::{Format, Id, Marks, Node, Op};
+use crate::target::Features;
 use crate::{Error, Result};
 use smallvec::SmallVec;
 
@@ -11,19 +14,16 @@ impl Lowerer<'_> {
     #[inline]
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Value], inst: &Inst) -> Result<Slot> {
         match intrinsic {
-            Intrinsic::Math(op) => self.math(op, operands, inst),
+            Intrinsic::Math(op @ (Math::Memcpy | Math::Memmove | Math::Memset)) => {
+                self.bulk_transfer(op, operands, inst.flags)
+            }
+            Intrinsic::Math(Math::PtrMask) => self.mask_address(operands[0], operands[1], inst.ty),
+            Intrinsic::Math(Math::Trap) => self.trap(),
+            Intrinsic::Math(op) => self.arithmetic_intrinsic(op, operands, inst),
             Intrinsic::Gpu(op) => self.gpu(op, operands, inst),
             Intrinsic::Buffer(op) => self.buffer(op, operands, inst),
             Intrinsic::Image(op) => self.image(op, operands, inst),
         }
-    }
-
-    fn math(&mut self, op: Math, operands: &[Value], inst: &Inst) -> Result<Slot> {
-        let Some(&first) = operands.first() else { return Ok(self.effect(Gpu::EndPgm, &[], Type::VOID)) };
-        if self.type_of(first).address_space().is_some() {
-            return Err(Error::unsupported(format!("{} is not supported", Intrinsic::Math(op))));
-        }
-        self.arithmetic_intrinsic(op, operands, inst)
     }
 
     fn gpu(&mut self, op: Gpu, operands: &[Value], inst: &Inst) -> Result<Slot> {
@@ -34,7 +34,7 @@ impl Lowerer<'_> {
             BvhIntersectRay => self.intersect_ray(operands, ty)?,
             Kill | WqmDemote => self.kill(op, operands[0])?,
             Export | ExportCompressed => self.export(op, operands),
-            InitExec | InitExecFromInput | EndPgm | SSleep | SMemTime | SMemRealTime | SGetReg | SSendMsg
+            InitExec | InitExecFromInput | EndPgm | SSleep | SNop | SMemTime | SMemRealTime | SGetReg | SSendMsg
             | SWaitcnt => self.effect(op, operands, ty),
             SBarrier | WaveBarrier => {
                 self.note_write();
@@ -71,8 +71,11 @@ impl Lowerer<'_> {
             }
             MbcntHi if self.source.wave.lanes() == 32 => self.slot(operands[1]),
             IsShared | IsPrivate => {
-                return Err(Error::unsupported("tests of a pointer's address space are not supported"));
+                let (window, pointer) =
+                    (if op == IsShared { Window::Lds } else { Window::Private }, self.scalar(operands[0]));
+                Slot::one(self.is_within(window, pointer)?)
             }
+            GroupStaticSize => Slot::one(self.end_of_lds(1)),
             _ if operands.is_empty() => Slot::one(self.system_value(op)?),
             _ => {
                 let args: SmallVec<[Id; 6]> = operands.iter().map(|&operand| self.packed(operand)).collect();
@@ -84,10 +87,21 @@ impl Lowerer<'_> {
     }
 
     /// An operation that stays where it is, whether its result is used or not.
-    fn effect(&mut self, op: Gpu, operands: &[Value], ty: Type) -> Slot {
+    pub(super) fn effect(&mut self, op: Gpu, operands: &[Value], ty: Type) -> Slot {
         let args: Lanes = operands.iter().map(|&operand| self.packed(operand)).collect();
         let node = self.b.node_with(Op::Gpu(op), Format::B32, &args).words((ty.bits() / 32) as u8);
         Slot::one(self.b.append(node.marks(Marks::KEEP)))
+    }
+
+    /// Only HSA has a trap handler. Elsewhere the wave just ends.
+    fn trap(&mut self) -> Result<Slot> {
+        if self.module.triple != Triple::Hsa || self.source.kernel.is_none() {
+            return Ok(self.effect(Gpu::EndPgm, &[], Type::VOID));
+        }
+        let is_told = !self.b.chip.has(Features::TRAP_FINDS_QUEUE);
+        let queue = if is_told { Some(self.hidden_argument(Hidden::QUEUE, 0)?) } else { None };
+        self.b.append(Node::new(Op::Trap, Format::Bool, queue.as_slice()).marks(Marks::KEEP));
+        Ok(Slot::EMPTY)
     }
 
     /// Channels that are not enabled become undefined, so that nothing computes them.
@@ -164,21 +178,5 @@ impl Lowerer<'_> {
         let mask =
             self.b.append(Node::new(Op::Gpu(Gpu::Ballot), Format::B32, &[condition]).words(wave.mask_words() as u8));
         Ok(Slot::one(self.b.resize(mask, wave.lanes(), ty.bits(), false)))
-    }
-
-    /// Mesa's optimisation barrier is assembly that holds only a comment and returns its operand.
-    pub(super) fn inline_assembly(&mut self, index: u32, operands: &[Value], ty: Type) -> Result<Slot> {
-        let asm = &self.module.asms[index as usize];
-        let is_blank = asm.text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with(';'));
-        match (asm.constraints.as_str(), operands) {
-            ("", []) if is_blank => Ok(self.effect(Gpu::WaveBarrier, &[], ty)),
-            ("=v,0" | "=s,0", &[operand]) if is_blank => {
-                let mut words = self.lane_words(operand)?;
-                words.iter_mut().for_each(|word| *word = self.b.append(Node::new(Op::Opaque, Format::B32, &[*word])));
-                let lanes = self.unpack(&words, ty);
-                Ok(self.keep(&lanes))
-            }
-            _ => Err(Error::unsupported("inline assembly other than an optimisation barrier is not supported")),
-        }
     }
 }

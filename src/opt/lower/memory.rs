@@ -1,11 +1,12 @@
-//! Loads, stores, atomics and fences through pointers.
+//! Loads, stores and fences through pointers.
 //!
 //! An access is cut into pieces that its alignment allows: a run of whole words, two bytes or one.
 
+use super::spaces::Window;
 use super::values::Lanes;
 use super::{Lowerer, Slot};
 use crate::cfg::Nest;
-use crate::ir::{self, AtomicOp, Flags, Inst, IntPredicate, Ordering, RmwOp, Scope, Triple, Type, Value, space};
+use crate::ir::{self, Flags, Inst, Ordering, Scope, Triple, Type, Value, space};
 use crate::opt::expand::words_for;
 use crate::opt::{Access, Format, Id, Marks, Op, Storage, Traits};
 use crate::target::{Features, Hazards};
@@ -88,8 +89,13 @@ impl Lowerer<'_> {
                 id = self.b.advance(base, offset.into(), Marks::empty());
                 Storage::Global
             }
-            space::GENERIC if self.b.chip.has(Features::FLAT) => Storage::Generic,
+            space::GENERIC if Window::ALL.iter().any(|&window| self.is_exposed(window)) => {
+                self.b.has_flat_frame |= self.hardware_knows_apertures() && self.is_exposed(Window::Private);
+                Storage::Generic
+            }
+            space::GENERIC => Storage::Global,
             space::LDS => Storage::Lds,
+            space::GDS => Storage::Gds,
             space::PRIVATE => Storage::Private,
             _ => return Err(Error::unsupported(format!("{} cannot access address space {space}", self.b.chip.name))),
         };
@@ -108,14 +114,14 @@ impl Lowerer<'_> {
     }
 
     /// The base and the access for `size` bytes at `offset` from a place.
-    fn locate(&mut self, place: Place, offset: u32, size: u32) -> (Id, Access) {
+    pub(super) fn locate(&mut self, place: Place, offset: u32, size: u32) -> (Id, Access) {
         let limits = &self.b.chip.limits;
         let pointer = self.b.advance(place.pointer, offset.into(), Marks::NUW);
         let align = (place.align | offset).trailing_zeros();
         let mut access = Access { size: size as u8, align: 1 << align, ..place.access };
         let (base, constant) = match access.storage {
             Storage::Lds if !self.b.chip.suffers(Hazards::NEGATIVE_LDS_BASE) => self.b.split_wrapping(pointer, 0xffff),
-            Storage::Lds => self.b.split_non_negative(pointer, 0xffff),
+            Storage::Lds | Storage::Gds => self.b.split_non_negative(pointer, 0xffff),
             Storage::Private => self.b.split_non_negative(pointer, limits.buffer_offset),
             _ => {
                 let (base, constant) = self.b.split_pointer(pointer);
@@ -134,19 +140,28 @@ impl Lowerer<'_> {
         (base, access)
     }
 
-    /// The size of the piece that starts `offset` bytes into an access of `size` bytes.
-    fn piece_size(&self, place: Place, offset: u32, size: u32) -> u32 {
+    /// The alignment, up to a word's, that accesses to a place can count on or do without.
+    pub(super) fn unit_of(&self, place: Place) -> u32 {
         let tolerant = place.access.storage == Storage::Global
             && self.module.triple == Triple::Hsa
             && self.b.chip.has(Features::UNALIGNED_BUFFERS);
-        match (if tolerant { 4 } else { place.align }, size - offset) {
-            (4.., left @ 4..) => (left & !3).min(WIDEST),
+        if tolerant { 4 } else { place.align.min(4) }
+    }
+
+    /// The size of the piece that starts `offset` bytes into an access of `size` bytes.
+    fn piece_size(&self, place: Place, offset: u32, size: u32) -> u32 {
+        match (self.unit_of(place), size - offset) {
+            (4, left @ 4..) => (left & !3).min(WIDEST),
             (2.., 2..) => 2,
             _ => 1,
         }
     }
 
-    fn check_atomic(place: Place, size: u32) -> Result<()> {
+    fn needs_dispatch(&self, place: Place) -> bool {
+        place.access.storage == Storage::Generic && !self.hardware_knows_apertures()
+    }
+
+    pub(super) fn check_atomic(place: Place, size: u32) -> Result<()> {
         let is_whole = size.is_power_of_two() && size <= place.align.min(8);
         if place.access.ordering != Ordering::NotAtomic && !is_whole {
             return Err(Error::unsupported("an atomic access must be aligned and of at most 8 bytes"));
@@ -157,6 +172,10 @@ impl Lowerer<'_> {
     /// Reads bytes into words.
     pub(super) fn load_bytes(&mut self, place: Place, size: u32) -> Result<Lanes> {
         Self::check_atomic(place, size)?;
+        if self.needs_dispatch(place) {
+            return self
+                .in_each_window(place, Window::ALL, Storage::Global, &mut |this, place| this.load_bytes(place, size));
+        }
         let (mut words, mut offset) = (Lanes::new(), 0);
         while offset < size {
             let piece = self.piece_size(place, offset, size);
@@ -198,6 +217,10 @@ impl Lowerer<'_> {
 
     pub(super) fn store_bytes(&mut self, place: Place, words: &[Id], size: u32) -> Result<()> {
         Self::check_atomic(place, size)?;
+        if self.needs_dispatch(place) {
+            let mut store = |this: &mut Self, place| this.store_bytes(place, words, size).map(|()| Lanes::new());
+            return self.in_each_window(place, Window::ALL, Storage::Global, &mut store).map(drop);
+        }
         let mut offset = 0;
         while offset < size {
             let piece = self.piece_size(place, offset, size);
@@ -252,70 +275,6 @@ impl Lowerer<'_> {
             self.store_bytes(place, &words, leaf.bits().div_ceil(8))?;
         }
         Ok(Slot::EMPTY)
-    }
-
-    /// An atomic that the hardware has, on `size` bytes.
-    pub(super) fn atomic(&mut self, op: AtomicOp, mut place: Place, data: Id, size: u32) -> Result<Id> {
-        Self::check_atomic(place, size)?;
-        if size < 4 || place.access.storage == Storage::Private {
-            return Err(Error::unsupported("this atomic operation is not supported"));
-        }
-        place.access.atomic = Some(op);
-        let (base, access) = self.locate(place, 0, size);
-        Ok(self.add_access(Op::Atomic, access, &[base, data], size as usize / 4))
-    }
-
-    pub(super) fn read_modify_write(
-        &mut self,
-        op: RmwOp,
-        access: ir::Access,
-        pointer: Value,
-        data: Value,
-        flags: Flags,
-    ) -> Result<Slot> {
-        let op = match op {
-            RmwOp::Xchg => AtomicOp::Swap,
-            RmwOp::Add => AtomicOp::Add,
-            RmwOp::Sub => AtomicOp::Sub,
-            RmwOp::And => AtomicOp::And,
-            RmwOp::Or => AtomicOp::Or,
-            RmwOp::Xor => AtomicOp::Xor,
-            RmwOp::Max => AtomicOp::SMax,
-            RmwOp::Min => AtomicOp::SMin,
-            RmwOp::UMax => AtomicOp::UMax,
-            RmwOp::UMin => AtomicOp::UMin,
-            RmwOp::UIncWrap => AtomicOp::Inc,
-            RmwOp::UDecWrap => AtomicOp::Dec,
-            RmwOp::FAdd => AtomicOp::FAdd,
-            RmwOp::FMax => AtomicOp::FMax,
-            RmwOp::FMin => AtomicOp::FMin,
-            RmwOp::Nand | RmwOp::FSub => return Err(Error::unsupported("this atomic operation is not supported")),
-        };
-        let (place, ty, data) = (self.place(access, pointer, flags)?, self.type_of(data), self.packed(data));
-        let old = self.atomic(op, place, data, ty.bits() / 8)?;
-        Ok(self.unpacked(old, ty))
-    }
-
-    /// The data of a compare-and-swap.
-    pub(super) fn exchange_data(&mut self, new: Value, expected: Value) -> Id {
-        let mut words = self.words(new);
-        words.extend(self.words(expected));
-        self.b.tuple(&words)
-    }
-
-    pub(super) fn compare_exchange(
-        &mut self,
-        access: ir::Access,
-        pointer: Value,
-        expected: Value,
-        new: Value,
-        flags: Flags,
-    ) -> Result<Slot> {
-        let (place, data) = (self.place(access, pointer, flags)?, self.exchange_data(new, expected));
-        let (old, expected) =
-            (self.atomic(AtomicOp::CmpSwap, place, data, self.type_of(new).bits() / 8)?, self.scalar(expected));
-        let swapped = self.b.icmp(IntPredicate::Eq, old, expected);
-        Ok(self.keep(&[old, swapped]))
     }
 
     pub(super) fn fence(&mut self, ordering: Ordering, scope: Scope) -> Slot {

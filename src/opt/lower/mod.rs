@@ -5,14 +5,19 @@
 
 mod address;
 mod arithmetic;
+mod assembly;
+mod atomic;
 mod buffer;
+mod bulk;
 mod control;
+mod detour;
 mod globals;
 mod image;
 mod inputs;
 mod intrinsic;
 mod math;
 mod memory;
+mod spaces;
 mod values;
 mod whole_wave;
 
@@ -44,6 +49,7 @@ pub struct Lowering {
     constant_accesses: rustc_hash::FxHashMap<(super::Access, u32), u32>,
     flow: control::Flow,
     globals: globals::Placement,
+    exposed_by_constants: Option<u8>,
 }
 
 struct Lowerer<'a> {
@@ -55,6 +61,8 @@ struct Lowerer<'a> {
     /// Why a constant could not be lowered. Operands are fetched too often to return a `Result`.
     failure: Option<Error>,
     writes: memory::Writes,
+    /// A bit for each [`spaces::Window`] that generic pointers may lead to, once that has been asked.
+    exposed: Option<u8>,
 }
 
 impl Lowering {
@@ -63,6 +71,7 @@ impl Lowering {
         refill(&mut self.slots, module.values.len(), Slot::EMPTY);
         self.flow.start(module);
         self.globals.start(module);
+        self.exposed_by_constants = None;
     }
 
     /// Fills the Builder's body. The symbols and data that the function uses go into the program.
@@ -72,8 +81,16 @@ impl Lowering {
         self.constant_accesses.clear();
         self.globals.start_function();
         b.start(function, module.values.len() / module.functions.len() / 2);
-        let mut lowerer =
-            Lowerer { b, state: self, program, module, source, failure: None, writes: Default::default() };
+        let mut lowerer = Lowerer {
+            b,
+            state: self,
+            program,
+            module,
+            source,
+            failure: None,
+            writes: Default::default(),
+            exposed: None,
+        };
         lowerer.function().map_err(|error| error.at(lowerer.b.origin))
     }
 }
@@ -89,6 +106,7 @@ impl Lowerer<'_> {
             }
         }
         self.finish_flow()?;
+        self.finish_globals()?;
         self.failure.take().map_or(Ok(()), Err)
     }
 

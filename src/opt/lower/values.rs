@@ -191,6 +191,10 @@ impl Lowerer<'_> {
         self.b.tuple(&words)
     }
 
+    pub(super) fn words_of(&self, id: Id) -> Lanes {
+        (0..self.b[id].words.into()).map(|index| self.b.word(id, index)).collect()
+    }
+
     pub(super) fn pack(&mut self, lanes: Lanes, bits: u32) -> Lanes {
         match bits {
             32 => lanes,

@@ -4,7 +4,10 @@ mod instructions;
 mod values;
 
 use super::attributes::{self, CONVENTIONS};
-use crate::ir::{Convention, Function, FunctionId, Global, GlobalId, Module, Param, Pointee, Triple, Type, TypeName};
+use crate::ir::{
+    CodeObjectVersion, Convention, Function, FunctionId, Global, GlobalId, Module, Param, Pointee, Triple, Type,
+    TypeName,
+};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -84,6 +87,10 @@ impl<'a> Printer<'a> {
         module.functions.iter().try_for_each(|(id, function)| self.function(id, function))?;
         self.out.push('\n');
         self.out.extend(self.declarations.values().map(String::as_str));
+        if module.code_object == CodeObjectVersion::V6 {
+            let flag = self.node("i32 1, !\"amdhsa_code_object_version\", i32 600".into());
+            writeln!(self.out, "!llvm.module.flags = !{{!{flag}}}")?;
+        }
         let mut nodes: Vec<_> = self.nodes.iter().map(|(contents, number)| (number, contents)).collect();
         nodes.sort_unstable();
         nodes.iter().try_for_each(|(number, contents)| writeln!(self.out, "!{number} = !{{{contents}}}"))
@@ -112,7 +119,11 @@ impl<'a> Printer<'a> {
     }
 
     fn global(&mut self, id: GlobalId, global: &Global) -> fmt::Result {
-        let linkage = if global.initializer.is_some() { "hidden" } else { "external" };
+        let linkage = match global.initializer {
+            None => "external",
+            Some(_) if global.is_local => "internal",
+            Some(_) => "hidden",
+        };
         let kind = if global.is_constant { "constant" } else { "global" };
         let (name, ty) = (&self.global_names[id], self.name(global.ty));
         write!(self.out, "{name} = {linkage} addrspace({}) {kind} {ty}", global.space)?;

@@ -54,6 +54,10 @@ impl<'a> Parser<'a> {
             None => self.callee().and_then(|callee| self.call_of(callee, ty))?,
         };
         self.call_attributes()?;
+        if self.aligned_operands != 0 {
+            let pointers = self.operands.iter().filter(|&&value| self.builder.type_of(value).address_space().is_some());
+            flags.set(Flags::WORD_ALIGNED, pointers.count() == std::mem::take(&mut self.aligned_operands));
+        }
         if let Some(value) = value.filter(|&value| self.is_new(value)) {
             self.flagged(value, flags);
             if let Some((low, high)) = qualities.range {
@@ -187,7 +191,9 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn qualified_value(&mut self, ty: Type) -> Result<Value> {
-        self.qualities(&mut Qualities::default())?;
+        let mut qualities = Qualities::default();
+        self.qualities(&mut qualities)?;
+        self.aligned_operands += usize::from(qualities.align_log2 >= 2);
         self.value(ty)
     }
 

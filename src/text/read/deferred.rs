@@ -1,8 +1,8 @@
 //! Attribute groups and metadata. Their definitions are skipped, and those few that matter are read at the end.
 
 use super::Parser;
-use super::cursor::Name;
-use crate::ir::{Attributes, Flags, FunctionId, Gpu, Intrinsic, Op, Type, Value};
+use super::cursor::{Name, unescape_text};
+use crate::ir::{Attributes, CodeObjectVersion, Flags, FunctionId, Gpu, Intrinsic, Op, Type, Value};
 use crate::text::attributes::{METADATA_FLAGS, Settings};
 use crate::{Error, Result};
 use smallvec::SmallVec;
@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 pub(super) enum Use {
     Attributes(FunctionId),
     RequiredGroupSize(FunctionId),
+    ParameterNames(FunctionId),
     Range(Value),
     Accuracy(Value),
     ModuleFlags,
@@ -131,6 +132,16 @@ impl Parser<'_> {
                 let size = [x, y, z].map(|count| count as u32);
                 self.builder.module_mut().functions[function].attributes.required_group_size = Some(size);
             }
+            Use::ParameterNames(function) => {
+                self.enter_node()?;
+                for index in 0..self.builder.module().functions[function].param_names.len() {
+                    if index > 0 && !self.cursor.eat_comma() || !self.cursor.eat(b'!') {
+                        break;
+                    }
+                    self.builder.module_mut().functions[function].param_names[index] =
+                        unescape_text(self.cursor.string()?);
+                }
+            }
             // Several ranges are a promise that is safe to ignore.
             Use::Range(value) => match self.node_numbers()?[..] {
                 [(ty, low), (_, high)] if ty == self.builder.type_of(value) => self.builder.set_range(value, low, high),
@@ -216,6 +227,9 @@ impl Parser<'_> {
             })?;
             parser.skip_node()
         })?;
+        if version >= 600 {
+            self.builder.module_mut().code_object = CodeObjectVersion::V6;
+        }
         let reads_hidden = |op| matches!(op, Op::Intrinsic(Intrinsic::Gpu(Gpu::ImplicitArgPtr), _));
         if version < 500 && self.builder.module().values.values().any(|inst| reads_hidden(inst.op)) {
             return Err(Error::unsupported(

@@ -54,7 +54,16 @@ impl<'a> Parser<'a> {
     /// A variable of which only the address space is known yet.
     fn add_variable(&mut self, name: Name<'a>, space: u16, wanted_at: Option<u32>) -> Result<(GlobalId, Value)> {
         let (ty, initializer, origin) = (Type::I8, None, self.builder.origin());
-        let global = Global { name: String::new(), ty, space, align_log2: 0, is_constant: false, initializer, origin };
+        let global = Global {
+            name: String::new(),
+            ty,
+            space,
+            align_log2: 0,
+            is_constant: false,
+            is_local: false,
+            initializer,
+            origin,
+        };
         let id = self.builder.add_global(global)?;
         let address = self.builder.global_address(id);
         self.symbols.insert(name, Symbol { meaning: Meaning::Variable(id, address), wanted_at });
@@ -74,7 +83,13 @@ impl<'a> Parser<'a> {
             return self.variable_properties().map(drop);
         }
         let is_external = matches!(self.cursor.peek_word(), b"external" | b"extern_weak");
-        while self.cursor.eat_known(|word| is_linkage(word).then_some(())).is_some() {}
+        // Every module that uses a hidden variable of these kinds brings its own copy.
+        let linkage = self.cursor.peek_word();
+        let is_mergeable = matches!(linkage, b"linkonce_odr" | b"weak_odr" | b"available_externally");
+        let mut is_local = matches!(linkage, b"private" | b"internal");
+        while let Some(is_hidden) = self.cursor.eat_known(|word| is_linkage(word).then_some(word == b"hidden")) {
+            is_local |= is_mergeable && is_hidden;
+        }
         let space = self.address_space()?.unwrap_or(0);
         self.cursor.eat_word("externally_initialized");
         let start = self.cursor;
@@ -98,7 +113,8 @@ impl<'a> Parser<'a> {
         let initializer = (!is_external).then(|| self.constant(ty)).transpose()?;
         let align_log2 = self.variable_properties()?.unwrap_or(self.builder.natural_access(ty).align_log2);
         let (name, origin) = (symbol_name(name), self.builder.origin());
-        self.builder.define_global(id, Global { name, ty, space, align_log2, is_constant, initializer, origin })
+        self.builder
+            .define_global(id, Global { name, ty, space, align_log2, is_constant, is_local, initializer, origin })
     }
 
     /// Of a variable's section, comdat, metadata and so on, only the alignment counts.

@@ -62,6 +62,7 @@ impl Reader {
             builder: Builder::new(),
             locals: Locals::default(),
             operands: take(&mut self.operands),
+            aligned_operands: 0,
             builtins: &mut self.builtins,
             deferred: &mut self.deferred,
             chip: self.chip,
@@ -105,6 +106,8 @@ struct Parser<'a> {
     locals: Locals<'a>,
     /// A stack of the lists being read.
     operands: Vec<Value>,
+    /// How many arguments of the current call are said to be aligned to a word.
+    aligned_operands: usize,
     builtins: &'a mut Builtins,
     deferred: &'a mut Deferred,
     chip: Option<&'static Chip>,

@@ -1,7 +1,7 @@
 //! The heads of functions: conventions, parameters and what is said of them.
 
 use super::Parser;
-use super::cursor::Name;
+use super::cursor::{Name, unescape_text};
 use super::deferred::Use;
 use crate::ir::{Convention, FunctionId, Param, Pointee, Type, TypeKind, Value};
 use crate::text::attributes::CONVENTIONS;
@@ -14,7 +14,7 @@ pub(super) struct Qualities {
     in_sgprs: bool,
     noalias: bool,
     readonly: bool,
-    align_log2: u8,
+    pub align_log2: u8,
     pointee: Pointee,
     pub range: Option<(u64, u64)>,
 }
@@ -199,6 +199,12 @@ impl<'a> Parser<'a> {
         let origin = self.builder.origin();
         let data = &mut self.builder.module_mut().functions[function];
         (data.convention, data.origin) = (convention, origin);
+        if convention == Convention::Kernel {
+            let text = |name: Option<Name<'_>>| {
+                if let Some(Name::Text(text)) = name { unescape_text(text) } else { String::new() }
+            };
+            data.param_names = details.iter().map(|&(_, name)| text(name)).collect();
+        }
         self.locals.clear();
         for (param, (qualities, name)) in data.params.iter_mut().zip(details) {
             *param = qualities.param(param.value);
@@ -236,6 +242,8 @@ impl<'a> Parser<'a> {
                 let kind = self.cursor.name(b'!')?;
                 if kind == Name::Text(b"reqd_work_group_size") {
                     self.defer(Use::RequiredGroupSize(function));
+                } else if kind == Name::Text(b"kernel_arg_name") {
+                    self.defer(Use::ParameterNames(function));
                 }
                 self.skip_node()?;
             } else if matches!(self.cursor.peek_word(), b"personality" | b"prefix" | b"prologue") {

@@ -47,3 +47,22 @@ impl Folder {
         names
     }
 }
+
+/// A chip of each generation.
+pub const CHIPS: [&str; 6] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx1010", "gfx1030"];
+
+/// Asks that each module, given by name and text, passes `amdgcn check` on the chips that it suits, under each of `flags`.
+pub fn check_everywhere(programs: &[(String, String)], flags: &[&str]) {
+    let folder = Folder::with(&programs.iter().map(|(name, text)| (&name[..], &text[..])).collect::<Vec<_>>());
+    for chip in CHIPS {
+        let suits =
+            |text: &str| text.lines().find(|line| line.starts_with("; chips:")).is_none_or(|line| line.contains(chip));
+        let names: Vec<_> = programs.iter().filter(|(_, text)| suits(text)).map(|(name, _)| &name[..]).collect();
+        for flags in flags {
+            let output = folder.command(&format!("check {} --mcpu {chip}{flags}", names.join(" "))).output().unwrap();
+            let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+            let (passed, others): (Vec<_>, Vec<_>) = report.lines().partition(|line| line.starts_with("pass "));
+            assert_eq!(passed.len(), names.len(), "{chip}{flags}:\n{}", others.join("\n"));
+        }
+    }
+}

@@ -25,7 +25,7 @@ impl Run<'_> {
             Gpu::SSendMsg => self.send(value, operands[0], operands[1]),
             Gpu::SBufferLoad => self.scalar_buffer_load(value, operands[0], operands[1])?,
             Gpu::WaveBarrier | Gpu::SWaitcnt => self.synchronize(),
-            Gpu::SSleep | Gpu::BvhIntersectRay => self.set_unknown(value),
+            Gpu::SSleep | Gpu::SNop | Gpu::BvhIntersectRay => self.set_unknown(value),
             _ if Intrinsic::Gpu(gpu).effects().contains(Effects::CONVERGENT) => self.across_lanes(value, gpu, operands),
             _ if operands.is_empty() || gpu == Gpu::SGetReg => self.set_first(value, self.launch_value(gpu)),
             _ => self.alu(value, gpu, operands),

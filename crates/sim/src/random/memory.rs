@@ -75,7 +75,16 @@ impl Generator {
 
     fn global(&mut self, name: &str, space: u16, initializer: Value) -> Result<Value> {
         let (name, ty, is_constant) = (name.into(), self.b.type_of(initializer), space == space::CONSTANT);
-        let global = Global { name, ty, space, align_log2: 5, is_constant, initializer: Some(initializer), origin: 0 };
+        let global = Global {
+            name,
+            ty,
+            space,
+            align_log2: 5,
+            is_constant,
+            is_local: true,
+            initializer: Some(initializer),
+            origin: 0,
+        };
         self.b.add_global(global).map(|id| self.b.global_address(id))
     }
 
