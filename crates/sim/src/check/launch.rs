@@ -52,7 +52,8 @@ impl Profile {
         let dice = &mut dice(world.genome.seed);
         let (wave, group_size) = (plan.wave.lanes(), self.group_size(plan, dice));
         let threads: u32 = group_size.iter().product();
-        let group = Group { size: group_size, threads, primitives: dice.u32(threads.div_ceil(2)..=threads), wave };
+        let primitives = dice.u32(threads.div_ceil(2)..=threads.next_multiple_of(wave));
+        let group = Group { size: group_size, threads, primitives, wave };
         let is_kernel = plan.entry.convention == Convention::Kernel;
         let shared = is_kernel.then(|| kernel::arguments(plan, world));
         let waves = (0..threads.div_ceil(wave)).map(|index| {

@@ -34,6 +34,8 @@ pub struct Settings {
 pub struct Effort {
     /// The runs to compare even if they reach no new block.
     pub runs: u32,
+    /// Up to this many more, as long as they take little time.
+    pub spare_runs: u32,
     /// How often the search aims at a block before it gives that one up.
     pub patience: u32,
     /// It ends when both sides together have run about this many wave instructions; more for a large entry point.
@@ -42,12 +44,12 @@ pub struct Effort {
 
 impl Effort {
     /// For a fuzzer, which gains more from another program than from other inputs.
-    pub const QUICK: Self = Self { runs: 2, patience: 2, steps: 40_000 };
+    pub const QUICK: Self = Self { runs: 2, spare_runs: 0, patience: 2, steps: 40_000 };
 }
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { runs: 4, patience: 40, steps: 200_000 }
+        Self { runs: 4, spare_runs: 16, patience: 40, steps: 200_000 }
     }
 }
 

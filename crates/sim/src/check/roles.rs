@@ -72,12 +72,17 @@ pub fn roles(plan: &Plan) -> Roles {
     finder.roles
 }
 
-fn is_setting(plan: &Plan, input: Value) -> bool {
+/// Whether an input is likely to be the same in all lanes.
+pub fn is_setting(plan: &Plan, input: Value) -> bool {
     match plan.module[input].op {
         Op::Load(_, pointer) => {
             matches!(plan.module[pointer].ty.address_space(), Some(space::CONSTANT | space::CONSTANT_32BIT))
         }
-        op => matches!(op, Op::Param(_) | Op::Intrinsic(Intrinsic::Gpu(Gpu::SBufferLoad), _)),
+        Op::Param(_) => {
+            plan.entry.convention == Convention::Kernel
+                || plan.entry.params.iter().any(|param| param.value == input && param.in_sgprs)
+        }
+        op => matches!(op, Op::Intrinsic(Intrinsic::Gpu(Gpu::SBufferLoad), _)),
     }
 }
 

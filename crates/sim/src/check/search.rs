@@ -1,4 +1,5 @@
-//! Looks for inputs that reach every block of an entry point, and compares the two sides on each that reaches more.
+//! Looks for inputs that reach every block of an entry point and part the lanes at every branch that can part them,
+//! and compares the two sides on each that reaches more.
 //!
 //! The first genomes are fresh. Later ones are bred from a genome that came to the branch before a block which has not
 //! run, or from one whose run had to be given up.
@@ -38,6 +39,8 @@ pub struct Search<'a> {
     dice: Rng,
     /// What ran in the runs that were compared.
     ran: EntitySet<Value>,
+    varied: EntitySet<Value>,
+    split: EntitySet<Value>,
     /// For each block, the last such run's genome that came to its end.
     reached_by: SecondaryMap<Block, Option<Rc<Genome>>>,
     figures: Figures,
@@ -47,14 +50,22 @@ pub struct Search<'a> {
     most_telling: u64,
     /// The genomes of all compared runs that had outputs.
     parents: Vec<Rc<Genome>>,
-    /// How often the search has aimed at each block.
-    tries: SecondaryMap<Block, u32>,
+    /// How often the search has aimed at each goal.
+    tries: FxHashMap<Goal, u32>,
     fresh_genomes: usize,
     first_mood: usize,
     steps: u64,
     step_limit: u64,
     /// Why the last run proved nothing.
     obstacle: Failure,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Goal {
+    /// To go from a block that has run to one that has not.
+    Edge(Block, Block),
+    /// To send a wave's lanes both ways at the end of a block.
+    Split(Block),
 }
 
 /// What might make a run tell more.
@@ -78,12 +89,14 @@ impl<'a> Search<'a> {
             effort,
             dice: dice(seed),
             ran: EntitySet::new(),
+            varied: EntitySet::new(),
+            split: EntitySet::new(),
             reached_by: SecondaryMap::new(),
             figures: Figures::default(),
             good_runs: 0,
             most_telling: 0,
             parents: Vec::new(),
-            tries: SecondaryMap::new(),
+            tries: FxHashMap::default(),
             fresh_genomes: 0,
             first_mood: (seed % MOODS as u64) as usize,
             steps: 0,
@@ -120,7 +133,7 @@ impl<'a> Search<'a> {
     }
 
     fn steering<'s>(&'s mut self, genome: &'s mut Genome) -> Steering<'s> {
-        Steering { plan: self.plan, roles: &self.roles, genome, dice: &mut self.dice }
+        Steering { plan: self.plan, roles: &self.roles, genome, dice: &mut self.dice, partly: false }
     }
 
     fn terminator(&self, block: Block) -> Option<Value> {
@@ -138,29 +151,55 @@ impl<'a> Search<'a> {
         self.plan.block_order().filter(can_run)
     }
 
-    fn next_genome(&mut self) -> Option<Genome> {
+    /// The goals that have not been given up. Splits wait until no block is left to aim at.
+    fn goals(&self) -> Vec<Goal> {
         let (module, patience) = (self.plan.module, self.effort.patience);
-        let edges = self
-            .blocks()
-            .filter(|&block| self.has_run(block))
-            .flat_map(|from| module.successors(from).map(move |to| (from, to)));
-        let frontier: Vec<_> = edges.filter(|&(_, to)| !self.has_run(to) && self.tries[to] < patience).collect();
-        let wants_fresh = self.good_runs < self.effort.runs && self.fresh_genomes < 2 * patience as usize;
-        if self.steps >= self.budget() || frontier.is_empty() && !wants_fresh {
+        let reached = || self.blocks().filter(|&block| self.has_run(block));
+        let edges = reached().flat_map(|from| {
+            module.successors(from).filter(|&to| !self.has_run(to)).map(move |to| Goal::Edge(from, to))
+        });
+        let edges: Vec<Goal> = edges.filter(|&goal| self.tries(goal) < patience).collect();
+        if !edges.is_empty() {
+            return edges;
+        }
+        let could_split = |&block: &Block| {
+            self.terminator(block).is_some_and(|last| self.varied.contains(last) && !self.split.contains(last))
+        };
+        reached().filter(could_split).map(Goal::Split).filter(|&goal| self.tries(goal) < patience / 4).collect()
+    }
+
+    fn tries(&self, goal: Goal) -> u32 {
+        self.tries.get(&goal).copied().unwrap_or(0)
+    }
+
+    fn wants_more_runs(&self) -> bool {
+        let Effort { runs, spare_runs, steps, .. } = self.effort;
+        self.good_runs < runs || self.good_runs < runs + spare_runs && self.steps < steps / 8
+    }
+
+    fn next_genome(&mut self) -> Option<Genome> {
+        let goals = self.goals();
+        let wants_fresh = self.wants_more_runs() && self.fresh_genomes < 2 * self.effort.patience as usize;
+        if self.steps >= self.budget() || goals.is_empty() && !wants_fresh {
             return None;
         }
-        // Of two edges, the one that was tried less.
-        let edge =
-            [(); 2].map(|()| self.dice.choice(&frontier)).into_iter().flatten().min_by_key(|edge| self.tries[edge.1]);
-        match edge {
-            Some(&(from, to)) if self.fresh_genomes >= 2 && self.dice.u32(..8) >= if wants_fresh { 2 } else { 1 } => {
-                let (mut genome, terminator) = (Genome::clone(self.reached_by[from].as_ref()?), self.terminator(from)?);
-                self.tries[to] += 1;
-                self.steering(&mut genome).toward(terminator, to);
-                Some(genome)
-            }
+        let candidates = [(); 2].map(|()| self.dice.choice(&goals).copied());
+        let is_fresh_turn = self.fresh_genomes < 2 || self.dice.u32(..8) <= u32::from(wants_fresh);
+        match candidates.into_iter().flatten().min_by_key(|&goal| self.tries(goal)) {
+            Some(goal) if !is_fresh_turn => self.bred_genome(goal),
             _ => Some(self.fresh_genome()),
         }
+    }
+
+    fn bred_genome(&mut self, goal: Goal) -> Option<Genome> {
+        *self.tries.entry(goal).or_default() += 1;
+        let (from, to, partly) = match goal {
+            Goal::Edge(from, to) => (from, to, false),
+            Goal::Split(from) => (from, self.plan.module.successors(from).nth(self.dice.usize(..2))?, true),
+        };
+        let (mut genome, terminator) = (Genome::clone(self.reached_by[from].as_ref()?), self.terminator(from)?);
+        Steering { partly, ..self.steering(&mut genome) }.toward(terminator, to);
+        Some(genome)
     }
 
     /// It may inherit some genes, since those can be all that gets past an early exit.
@@ -199,12 +238,13 @@ impl<'a> Search<'a> {
 
     fn is_new(&self, trace: &Trace) -> bool {
         trace.ran.iter().any(|value| !self.ran.contains(value))
+            || trace.split.iter().any(|value| !self.split.contains(value))
     }
 
     /// Whether a run is worth the emulator's time. One whose outputs are all unknown is not, wherever it went.
     fn is_wanted(&self, launch: &Launch, trace: &Trace) -> bool {
         let is_new = self.is_new(trace);
-        (is_new || self.good_runs < self.effort.runs) && {
+        (is_new || self.wants_more_runs()) && {
             let Share { part, whole } = telling(self.plan, launch, trace);
             if is_new { part != 0 || whole == 0 } else { 2 * part > whole || part > self.most_telling }
         }
@@ -238,6 +278,8 @@ impl<'a> Search<'a> {
             return Ok(trace.first_doubt.map(Remedy::Vary));
         }
         self.ran.extend(trace.ran.iter());
+        self.varied.extend(trace.varied.iter());
+        self.split.extend(trace.split.iter());
         let genome = Rc::new(world.genome.clone());
         for block in self.plan.block_order() {
             if self.terminator(block).is_some_and(|last| trace.ran.contains(last)) {

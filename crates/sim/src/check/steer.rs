@@ -3,7 +3,7 @@
 //! It walks back from the value to the inputs, and undoes each operation roughly and at random. It need not be right:
 //! the interpreter shows what the new inputs really reach.
 
-use super::roles::{Role, Roles};
+use super::roles::{Role, Roles, is_setting};
 use super::world::{Gene, Genome, LARGE, MOODS, Style, TINY, ZERO};
 use crate::interpreter::{Format, Plan, Slot, low_bits};
 use amdgcn::ir::*;
@@ -29,6 +29,8 @@ pub struct Steering<'a> {
     pub roles: &'a Roles,
     pub genome: &'a mut Genome,
     pub dice: &'a mut Rng,
+    /// The wishes are for only some of the lanes.
+    pub partly: bool,
 }
 
 impl Steering<'_> {
@@ -122,7 +124,7 @@ impl Steering<'_> {
 
     fn grant(&mut self, wish: Wish) {
         let data = self.plan.slots[wish.slot];
-        let is_argument = matches!(self.plan.module[data.producer].op, Op::Param(_));
+        let is_shared = is_setting(self.plan, data.producer);
         for half in 0..data.part.bits.div_ceil(32) {
             let (site, [value, mask]) =
                 (wish.slot.site(half), [wish.value, wish.mask].map(|bits| (bits >> (32 * half)) as u32));
@@ -134,7 +136,7 @@ impl Steering<'_> {
                     Gene { style: if value > 999 { LARGE } else { old.style }, mask: 0, ..old }
                 }
                 _ => {
-                    let sometimes = !is_argument && self.dice.u32(..4) == 0;
+                    let sometimes = !is_shared && (self.partly || self.dice.u32(..4) == 0);
                     Gene { mask: old.mask | mask, value: old.value & !mask | value, sometimes, ..old }
                 }
             };

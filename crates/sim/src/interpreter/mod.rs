@@ -130,6 +130,9 @@ pub struct Trace {
     pub endings: Vec<Ending>,
     /// The terminators, stores and exports that some lane ran, helpers aside.
     pub ran: EntitySet<Value>,
+    /// The branches whose condition could have differed between lanes, and those at which it did.
+    pub varied: EntitySet<Value>,
+    pub split: EntitySet<Value>,
     /// The first instruction at which a lane was lost or loaded from an unknown address.
     pub first_doubt: Option<Value>,
     /// Instructions that waves ran.

@@ -180,6 +180,12 @@ impl Run<'_> {
             Op::Branch(condition, yes, no) => {
                 let taken = self.decide(terminator, condition);
                 let others = self.wave.active & !taken;
+                if !self.first(condition).is_uniform() {
+                    self.trace.varied.insert(terminator);
+                }
+                if taken & self.wave.live() != 0 && others & self.wave.live() != 0 {
+                    self.trace.split.insert(terminator);
+                }
                 self.take_edge(block, yes, taken);
                 self.take_edge(block, no, others);
             }
