@@ -78,7 +78,8 @@ static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 pub fn run(args: &Args) -> Outcome {
     let (mut out, chip) = (io::stdout().lock(), args.mcpu.chip);
-    let classes = args.without.iter().fold(Classes::all(), |classes, &class| classes - class);
+    let all = if args.llc.is_some() { Classes::all() - Classes::HELPER_STORES } else { Classes::all() };
+    let classes = args.without.iter().fold(all, |classes, &class| classes - class);
     let subjects = args.llc.as_deref().map_or(vec![Subject::Plain, Subject::Stressed], |llc| vec![Subject::Llc(llc)]);
     let mut fuzzer = Fuzzer { args, compiler: Compiler::new(chip), kinds: HashMap::new() };
     let (mut inconclusive, mut failed, mut total) = (0, 0, Figures::default());
@@ -192,7 +193,8 @@ fn run_llc(llc: &Path, chip: &Chip, module: &Module) -> Result<std::result::Resu
     command.args([&format!("-mcpu={}", chip.name), "-filetype=obj"]).env("LLVM_DISABLE_SYMBOLIZATION", "1");
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.with_context(|| format!("cannot run {}", llc.display()))?;
-    child.stdin.take().context("llc has no input")?.write_all(text::print(module).as_bytes())?;
+    // An llc that stops reading has failed, and says why itself.
+    let _ = child.stdin.take().context("llc has no input")?.write_all(text::print(module).as_bytes());
     let done = child.wait_with_output()?;
     let complaint = || format!("llc: {}", String::from_utf8_lossy(&done.stderr).lines().next().unwrap_or_default());
     Ok(if done.status.success() { Ok(done.stdout) } else { Err(complaint()) })

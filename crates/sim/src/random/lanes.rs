@@ -90,7 +90,8 @@ impl Generator {
             return Ok(());
         }
         let (x, filler) = (self.operand(Type::I32, Spread::Divergent, 1)?, self.pick(&[0, 1, u32::MAX]));
-        let filler = self.b.i32(filler);
+        // LLVM takes the result to be uniform if both operands are.
+        let (x, filler) = (self.b.binary(BinaryOp::Add, x, self.resources.thread)?, self.b.i32(filler));
         let mut total = self.b.intrinsic(Gpu::SetInactive, &[x, filler])?;
         for _ in 0..self.dice.u32(1..4) {
             // Whole-wave code may read only what was made for all lanes, which leaves out the variables.

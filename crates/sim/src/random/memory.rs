@@ -43,7 +43,7 @@ const COMMUTING_ATOMICS: usize = 9;
 
 impl Generator {
     pub(super) fn open_arenas(&mut self) -> Result<()> {
-        if self.allows(Classes::GLOBAL) {
+        if self.allows(Classes::GLOBAL) && self.may_store_through_pointers() {
             let offset = self.claim_for_each_thread(ARENA_BYTES)?;
             let pointer = self.offset(self.resources.out, offset)?;
             self.resources.arenas.push(Arena::At(pointer));
@@ -132,6 +132,19 @@ impl Generator {
         })
     }
 
+    /// In one piece if the elements are words, and else one by one.
+    pub(super) fn store_in_buffer(&mut self, value: Value, offset: Value) -> Result<()> {
+        let ty = self.b.type_of(value);
+        let is_whole = ty.element_bits() == 32 && ty.lanes() != 3;
+        for lane in 0..if is_whole { 1 } else { ty.element_count() as u32 } {
+            let piece = if is_whole { value } else { self.b.element(value, lane)? };
+            let offset = self.with_constant(BinaryOp::Add, offset, (lane * ty.element_bits() / 8).into())?;
+            let operands = self.in_buffer(Descriptor::Written, offset, Some(piece))?;
+            self.b.buffer(BufferKind::Store, Type::VOID, operands)?;
+        }
+        Ok(())
+    }
+
     /// What buffer instructions move in one piece.
     fn buffer_type(&mut self) -> Type {
         let narrow = if self.allows(Classes::NARROW) { self.pick(&[Type::I8, Type::I16]) } else { Type::I32 };
@@ -204,7 +217,9 @@ impl Generator {
             kind => {
                 let mut operands = self.in_buffer(Descriptor::Raw, offset, None)?;
                 operands.scalar_offset = self.aligned_offset(QUAD, 256, Spread::Invariant)?;
-                if kind == 2 && self.allows(Classes::DIVERGENCE) {
+                // LLVM would select between the two addresses, and takes a 32-bit one to be uniform.
+                let has_wide_table = self.b.type_of(self.resources.descriptors).bits() == 64;
+                if kind == 2 && has_wide_table && self.allows(Classes::DIVERGENCE) {
                     spread = Spread::Divergent;
                     let (choice, other) =
                         (self.operand(Type::I1, spread, 1)?, self.descriptor(Descriptor::OtherRaw as u32, 4)?);
@@ -232,7 +247,12 @@ impl Generator {
             self.b.i32(at)
         };
         let expected = (own.is_some() && self.one_in(6)).then(|| self.operand(ty, spread, 0)).transpose()?;
-        let old = match own.unwrap_or(Arena::At(self.resources.out)) {
+        let shared = if self.may_store_through_pointers() {
+            Arena::At(self.resources.out)
+        } else {
+            Arena::InBuffer(self.b.i32(0))
+        };
+        let old = match own.unwrap_or(shared) {
             Arena::At(pointer) => {
                 let ordering = self.pick(&[Ordering::Monotonic, Ordering::Monotonic, Ordering::SeqCst]);
                 let access = Access {

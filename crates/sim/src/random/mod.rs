@@ -63,6 +63,8 @@ bitflags::bitflags! {
         const PRIVATE = 1 << 27;
         /// Many values that live at once, in SGPRs or in VGPRs.
         const PRESSURE = 1 << 28;
+        /// Stores through pointers beside implicit derivatives. LLVM lets helper lanes run these; we do not.
+        const HELPER_STORES = 1 << 29;
 
         const STAGES = Self::COMPUTE.bits() | Self::PIXEL.bits() | Self::VERTEX.bits();
     }
@@ -229,6 +231,10 @@ impl Generator {
 
     fn allows(&self, classes: Classes) -> bool {
         self.classes.contains(classes)
+    }
+
+    fn may_store_through_pointers(&self) -> bool {
+        self.stage != Convention::Ps || !self.allows(Classes::DERIVATIVES) || self.allows(Classes::HELPER_STORES)
     }
 
     fn chip_has(&self, features: Features) -> bool {

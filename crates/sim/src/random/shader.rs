@@ -68,7 +68,6 @@ pub(super) fn begin(
     attributes.float_mode.flush_f32 = dice.bool();
     attributes.address_high_bits = 0x8000;
     attributes.group_size = threads.map(|threads| (threads, threads));
-    attributes.required_group_size = threads.map(|threads| [threads, 1, 1]);
     b.begin_function(function)?;
     let thread = if stage == Convention::Cs { lane_words[0] } else { lane_count(b, wave, None)? };
     let (claimed, arenas, shared_lds) = (0, Vec::new(), None);
@@ -160,6 +159,9 @@ impl Generator {
         let value =
             if ty.element() == Type::I1 { self.convert(value, Type::I32.with_lanes(ty.lanes()))? } else { value };
         let offset = self.claim_for_each_thread(OUTPUT_BYTES)?;
+        if !self.may_store_through_pointers() || self.allows(Classes::BUFFERS) && self.one_in(4) {
+            return self.store_in_buffer(value, offset);
+        }
         let address = self.offset(self.resources.out, offset)?;
         self.b.store(address, value, Access { align_log2: 4, ..Access::default() }).map(drop)
     }
