@@ -103,7 +103,9 @@ impl Selector<'_> {
         let orders = if matches!(node.op, Op::Shl) { &[(a, b)][..] } else { &[(a, b), (b, a)] };
         orders.iter().find_map(|&(inner, other)| {
             let inner = self.sole(inner).filter(|inner| inner.format == Format::B32)?;
-            self.combine(node.op, inner, other).filter(|(op, sources)| self.takes(*op, sources))
+            // A blend stands for three instructions, so it is worth a copy.
+            let is_blend = |op| op == v_bfi_b32 && node.op == Op::Or;
+            self.combine(node.op, inner, other).filter(|(op, sources)| is_blend(*op) || self.takes(*op, sources))
         })
     }
 

@@ -107,13 +107,32 @@ impl Builder {
             let shifted = self.int(if is_left { Op::Shl } else { Op::LShr }, both, amount);
             return self.int_by(Op::LShr, shifted, if is_left { bits } else { 0 });
         }
+        if bits == 128 {
+            return self.funnel_quad(is_left, [high, low], amount);
+        }
         // The other operand moves in two steps, since one could be by the whole width.
         let (kept, along, other, against) =
             if is_left { (high, Op::Shl, low, Op::LShr) } else { (low, Op::LShr, high, Op::Shl) };
         let (first, last) = (self.long_by(against, other, 1), self.word_constant(bits - 1));
-        let rest = self.int(Op::Sub, last, amount);
+        let rest = match bits {
+            64 => self.int_by(Op::Xor, self.low_bits(amount, 6), !0),
+            _ => self.int(Op::Sub, last, amount),
+        };
         let (kept, entering) = (self.long(along, kept, amount), self.long(against, first, rest));
         self.long(Op::Or, kept, entering)
+    }
+
+    /// The result lies within three of the four halves.
+    fn funnel_quad(&mut self, is_left: bool, [high, low]: [Id; 2], amount: Id) -> Id {
+        let ([first, second], [third, fourth]) = (self.pairs(low), self.pairs(high));
+        let is_near = self.stays_within_half(amount);
+        let [bottom, middle, top] = [(first, second), (second, third), (third, fourth)].map(|(lower, upper)| {
+            if is_left { self.select(is_near, upper, lower) } else { self.select(is_near, lower, upper) }
+        });
+        let amount = self.widen(amount, false);
+        let [low, high] =
+            [[middle, bottom, amount], [top, middle, amount]].map(|args| self.funnel_shift(is_left, 64, args));
+        self.quad(low, high)
     }
 
     fn funnel_word_left(&mut self, high: Id, low: Id, amount: Id) -> Id {

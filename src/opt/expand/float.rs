@@ -176,6 +176,8 @@ impl Builder {
             let (chosen, nan) = (b.float(op, format, x, y), b.float_constant(format, f64::NAN));
             let has_nan =
                 if b.marks.contains(Marks::NNAN) { Id::FALSE } else { b.fcmp(FloatPredicate::Uno, format, x, y) };
+            // The top word of a quiet NaN makes one of any value.
+            let nan = b.with_top_word(chosen, b.top_word(nan));
             b.select(has_nan, nan, chosen)
         })
     }
@@ -187,7 +189,7 @@ impl Builder {
             return if sign & format.sign_mask() == 0 { positive } else { self.fneg(format, positive) };
         }
         let top = self.blend(!format.sign_mask(), self.top_word(magnitude), sign);
-        if format == Format::F64 { self.pair(self.word(magnitude, 0), top) } else { top }
+        self.with_top_word(magnitude, top)
     }
 
     pub(super) fn is_in_class(&mut self, format: Format, x: Id, classes: Id) -> Id {

@@ -31,7 +31,9 @@ impl Builder {
             _ if flags.contains(Flags::AFN) => self.times_reciprocal(computed, a, b),
             Format::F16 if is_loose_reciprocal => self.times_reciprocal(computed, a, b),
             Format::F16 => self.divide_halves(computed, [a, b], flags),
-            Format::F32 if flags.contains(Flags::ULP_2_5) || is_loose_reciprocal => self.relaxed_quotient(a, b),
+            Format::F32 | Format::BF16 if flags.contains(Flags::ULP_2_5) || is_loose_reciprocal => {
+                self.relaxed_quotient(a, b)
+            }
             _ => self.nearest_quotient(computed, a, b),
         }
     }

@@ -44,6 +44,13 @@ impl Builder {
         self.word(a, usize::from(self[a].words) - 1)
     }
 
+    pub(super) fn with_top_word(&mut self, a: Id, top: Id) -> Id {
+        let mut words = self.words_of(a);
+        words.pop();
+        words.push(top);
+        self.tuple(&words)
+    }
+
     pub(super) fn map_words(&mut self, a: Id, mut change: impl FnMut(&mut Self, Id) -> Id) -> Id {
         let words: Words = self.words_of(a).into_iter().map(|word| change(self, word)).collect();
         self.tuple(&words)
@@ -139,7 +146,7 @@ impl Builder {
         [self.tuple(&words[..2]), self.tuple(&words[2..])]
     }
 
-    fn quad(&mut self, low: Id, high: Id) -> Id {
+    pub(super) fn quad(&mut self, low: Id, high: Id) -> Id {
         let ((first, second), (third, fourth)) = (self.halves(low), self.halves(high));
         self.tuple(&[first, second, third, fourth])
     }
@@ -169,10 +176,15 @@ impl Builder {
         let (first, rest) = (self.long_by(against, leading, 1), self.int_by(Op::Xor, amount, !0));
         let (crossing, staying) = (self.wide(against, first, rest), self.wide(along, trailing, amount));
         let (leading, trailing) = (self.wide(op, leading, amount), self.wide(Op::Or, staying, crossing));
-        let whole_half = self.int_by(Op::And, amount, 64);
-        let is_near = self.icmp(IntPredicate::Eq, whole_half, Id::ZERO);
+        let is_near = self.stays_within_half(amount);
         let (leading, trailing) = (self.select(is_near, leading, outside), self.select(is_near, trailing, leading));
         if op == Op::Shl { self.quad(leading, trailing) } else { self.quad(trailing, leading) }
+    }
+
+    /// Whether a shift of four words moves them by less than two.
+    pub(super) fn stays_within_half(&mut self, amount: Id) -> Id {
+        let whole_half = self.int_by(Op::And, amount, 64);
+        self.icmp(IntPredicate::Eq, whole_half, Id::ZERO)
     }
 
     /// A container's worth of (high, low) from bit `start` up.

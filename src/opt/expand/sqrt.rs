@@ -63,9 +63,8 @@ impl Builder {
         let [root, slope] = [root, slope].map(|value| self.fma(F, value, error, value));
         let root = self.corrected_root(x, root, slope);
         // A root that lies very near a midpoint needs a slope of full precision.
-        let (one, reciprocal) = (self.float_constant(F, 1.0), self.float(Op::FAdd, F, slope, slope));
-        let error = self.residual(F, reciprocal, root, one);
-        let slope = self.fma(F, slope, error, slope);
+        let error = self.residual(F, slope, root, half);
+        let slope = self.fma(F, reciprocal, error, slope);
         let root = self.corrected_root(x, root, slope);
         let (root, own_roots) = (self.ldexp(F, root, down), self.word_constant(class::ZERO | class::PLUS_INFINITY));
         let is_own_root = self.is_in_class(F, x, own_roots);

@@ -107,7 +107,7 @@ impl Builder {
         if let Some((inner, first)) = self.with_constant(a, Op::Shl) {
             return Some(if first + amount < 32 { self.int_by(Op::Shl, inner, first + amount) } else { Id::ZERO });
         }
-        if let Some((inner, first)) = self.with_constant(a, Op::LShr)
+        if let Some((inner, first)) = self.with_constant(a, Op::LShr).or_else(|| self.with_constant(a, Op::AShr))
             && first == amount
         {
             return Some(self.int_by(Op::And, inner, !0 << amount));

@@ -1,6 +1,6 @@
 //! Conversions from and to floats.
 
-use crate::kernel::Operation;
+use crate::kernel::{DOWNWARDS, Operation};
 use crate::values::Type::{self, Int};
 use crate::values::{BFLOAT, DOUBLE, FLOAT, FLOATS, HALF};
 
@@ -27,6 +27,17 @@ fn integers_to_floats() {
         Operation::cast("uitofp", from, to).check_with(&rows, |[a, ..]| Some(nearest(to, a)));
         Operation::cast("sitofp", from, to).check_with(&rows, |[a, ..]| {
             Some(nearest(to, from.signed(a).unsigned_abs()) | if from.signed(a) < 0 { to.sign() } else { 0 })
+        });
+    }
+}
+
+#[test]
+fn integers_round_as_the_mode_says() {
+    for (from, to) in [32, 64, 128].map(Int).into_iter().flat_map(|from| [(from, FLOAT), (from, DOUBLE)]) {
+        Operation::cast("sitofp", from, to).under(DOWNWARDS).check(|[a, ..]| {
+            let value = from.signed(a);
+            let lost = (127 - to.fraction()).saturating_sub(value.unsigned_abs().leading_zeros());
+            Some(to.encode((value >> lost << lost) as f64))
         });
     }
 }

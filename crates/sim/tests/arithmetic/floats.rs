@@ -1,12 +1,9 @@
 //! Arithmetic in each float type, with denormals kept and flushed.
 
-use crate::kernel::{Expected, Operation, Row, arguments, compile};
+use crate::kernel::{DOWNWARDS, Expected, FLUSHED, Operation, Row, arguments, compile};
 use crate::values::Type::{self, Int};
 use crate::values::{BFLOAT, DOUBLE, FLOAT, FLOATS, HALF};
 use amdgcn::target::Chip;
-
-const FLUSHED: &str = r#""denormal-fp-math"="preserve-sign,preserve-sign""#;
-const DOWNWARDS: &str = r#""amdgcn-round-f32"="down" "amdgcn-round-f16-f64"="down""#;
 
 type Model = fn([f64; 3]) -> f64;
 

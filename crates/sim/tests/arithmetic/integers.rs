@@ -1,6 +1,6 @@
 //! Integers of each kind of width: a boolean, part of a word, and whole and partial runs of words.
 
-use crate::kernel::{Operation, Row, arguments};
+use crate::kernel::{DOWNWARDS, Operation, Row, UPWARDS, arguments};
 use crate::values::Type::{self, Int};
 
 const WIDTHS: [u32; 10] = [1, 7, 8, 16, 24, 32, 48, 64, 80, 128];
@@ -79,7 +79,11 @@ fn division() {
                 let b = (ty.draw(&mut rng) >> (index & 1)).max(1);
                 [((ty.mask() >> (index & 1)) / b * b).saturating_sub(index >> 1 & 1), b, 0]
             };
-            binary(name, ty).check_with(&(0..64).map(&mut hard).collect::<Vec<_>>(), |row| model(ty, row));
+            let rows: Vec<_> = (0..64).map(&mut hard).collect();
+            // The estimates are floats, but their rounding must not matter.
+            for mode in &["", UPWARDS, DOWNWARDS][..if name == "udiv" { 3 } else { 1 }] {
+                binary(name, ty).under(mode).check_with(&rows, |row| model(ty, row));
+            }
         }
     }
 }
@@ -96,6 +100,15 @@ fn division_by_constants() {
                 Operation::new(format!("%r = {name} {ty} %a, {}", ty.signed(b)), &[ty], ty)
                     .check_with(&rows, |[a, ..]| model(ty, [a, b, 0]));
             }
+        }
+    }
+}
+
+#[test]
+fn remainders_by_constants() {
+    for (ty, b) in [(Int(16), 16), (Int(32), 16), (Int(32), 10), (Int(64), 10)] {
+        for (name, model) in [DIVISIONS[1], DIVISIONS[3]] {
+            Operation::new(format!("%r = {name} {ty} %a, {b}"), &[ty], ty).check(|[a, ..]| model(ty, [a, b, 0]));
         }
     }
 }

@@ -17,6 +17,10 @@ const APPROXIMATIONS: [Rounding; 3] = [Rounding::Up, Rounding::Down, Rounding::N
 /// The rows that also run with constant and uniform operands.
 const MIXED_ROWS: usize = 6;
 
+pub const FLUSHED: &str = r#""denormal-fp-math"="preserve-sign,preserve-sign""#;
+pub const DOWNWARDS: &str = r#""amdgcn-round-f32"="down" "amdgcn-round-f16-f64"="down""#;
+pub const UPWARDS: &str = r#""amdgcn-round-f32"="up" "amdgcn-round-f16-f64"="up""#;
+
 /// The bits of up to three operands.
 pub type Row = [u128; 3];
 
@@ -78,6 +82,7 @@ impl Operation {
     }
 
     pub fn check_with<E: Into<Expected>>(&self, chosen: &[Row], model: impl Fn(Row) -> Option<E>) {
+        // A longer run sets this to some thousands.
         let count = std::env::var("ARITHMETIC_ROWS").map_or(128, |count| count.parse().unwrap());
         for (turn, chip) in CHIPS.into_iter().enumerate() {
             let mut rng = Rng::with_seed(turn as u64);
