@@ -31,24 +31,26 @@ impl Builder {
         self.changed_if(is_small, Op::FMul, root, power_of_two(-32))
     }
 
-    /// The instruction is within one ULP, and Tuckerman's test decides among its neighbours: a root `s` is the
-    /// nearest exactly if `below * s < x <= s * above`. Zeros, infinities and NaNs move neither way.
+    /// The instruction is within one ULP, so the answer is its result or a neighbour.
     fn nearest_root(&mut self, x: Id) -> Id {
-        const F: Format = Format::F32;
-        let root = self.instruction(Gpu::Sqrt, F, &[x]);
-        [(u32::MAX, FloatPredicate::Ole), (1, FloatPredicate::Ogt)].into_iter().fold(
-            root,
-            |nearest, (step, predicate)| {
-                let neighbour = self.int_by(Op::Add, root, step);
-                let residual = self.residual(F, neighbour, root, x);
-                let is_nearer = self.fcmp(predicate, F, residual, Id::ZERO);
-                self.select(is_nearer, neighbour, nearest)
-            },
-        )
+        let root = self.instruction(Gpu::Sqrt, Format::F32, &[x]);
+        [Op::Sub, Op::Add].into_iter().fold(root, |nearest, step| {
+            let (neighbour, is_nearer) = self.neighbouring_root(Format::F32, x, root, step);
+            self.select(is_nearer, neighbour, nearest)
+        })
     }
 
-    /// Refines the root and half its reciprocal together, and ends with a correction by the exact residual
-    /// (Markstein, "Software division and square root using Goldschmidt's algorithms", 2004).
+    /// A root's neighbour, and whether that is nearer. By Tuckerman's test a root `s` is the nearest exactly if
+    /// `below * s < x <= s * above`. Zeros, infinities and NaNs move neither way.
+    fn neighbouring_root(&mut self, format: Format, x: Id, root: Id, step: Op) -> (Id, Id) {
+        let neighbour = self.long_by(step, root, 1);
+        let residual = self.residual(format, neighbour, root, x);
+        let predicate = if step == Op::Add { FloatPredicate::Ogt } else { FloatPredicate::Ole };
+        (neighbour, self.fcmp_with(predicate, format, residual, 0.0))
+    }
+
+    /// One of Goldschmidt's steps refines the root and half its reciprocal to 43 bits, and one of Newton's gives the
+    /// root over 80. That is rounded from slightly below, so the answer is this value or the next.
     fn double_root(&mut self, x: Id) -> Id {
         const F: Format = Format::F64;
         let is_small = self.fcmp_with(FloatPredicate::Olt, F, x, power_of_two(-512));
@@ -61,18 +63,14 @@ impl Builder {
         let (root, slope) = (self.float(Op::FMul, F, x, reciprocal), self.float(Op::FMul, F, reciprocal, half));
         let error = self.residual(F, slope, root, half);
         let [root, slope] = [root, slope].map(|value| self.fma(F, value, error, value));
-        let root = self.corrected_root(x, root, slope);
-        // A root that lies very near a midpoint needs a slope of full precision.
-        let error = self.residual(F, slope, root, half);
-        let slope = self.fma(F, reciprocal, error, slope);
-        let root = self.corrected_root(x, root, slope);
+        let (residual, margin) = (self.residual(F, root, root, x), self.ldexp_by(F, root, -64));
+        let margin = self.fneg(F, margin);
+        let correction = self.fma(F, residual, slope, margin);
+        let root = self.float(Op::FAdd, F, root, correction);
+        let (next, is_nearer) = self.neighbouring_root(F, x, root, Op::Add);
+        let root = self.select(is_nearer, next, root);
         let (root, own_roots) = (self.ldexp(F, root, down), self.word_constant(class::ZERO | class::PLUS_INFINITY));
         let is_own_root = self.is_in_class(F, x, own_roots);
         self.select(is_own_root, x, root)
-    }
-
-    fn corrected_root(&mut self, x: Id, root: Id, slope: Id) -> Id {
-        let residual = self.residual(Format::F64, root, root, x);
-        self.fma(Format::F64, residual, slope, root)
     }
 }
