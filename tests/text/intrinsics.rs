@@ -76,6 +76,7 @@ fn every_name_leads_back_to_its_intrinsic() {
     for intrinsic in all().into_iter().filter(|&intrinsic| intrinsic != Gpu::Ldexp.into()) {
         assert_eq!(Intrinsic::named(&intrinsic.to_string()), Some(intrinsic));
         assert_eq!(Intrinsic::named(&format!("{intrinsic}.v4f32.p5i8")), Some(intrinsic));
+        assert_eq!(Intrinsic::named(&format!("{intrinsic}.float")), Some(intrinsic));
         assert_eq!(Intrinsic::named(&format!("{intrinsic}.other")), None);
     }
 }

@@ -150,12 +150,12 @@ fn after_word<'a>(name: &'a str, words: &str) -> Option<&'a str> {
     }
 }
 
-/// Whether this is nothing but mangled types, such as `v4f32.i32`, `p5i8` or `sl_f32i32s`.
+/// Whether this is nothing but mangled types, such as `v4f32.i32`, `p5i8` or `sl_f32i32s`, or names of float types.
 fn is_overload_suffix(suffix: &str) -> bool {
     suffix.split('.').all(|word| {
         matches!(
             word.as_bytes(),
             [] | [b'v' | b'i' | b'f' | b'p' | b'a', b'0'..=b'9', ..] | b"bf16" | [b's', b'l', b'_', ..]
-        )
+        ) || matches!(word, "half" | "bfloat" | "float" | "double")
     })
 }
