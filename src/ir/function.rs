@@ -68,6 +68,13 @@ pub struct Param {
     pub pointee: Pointee,
 }
 
+impl Param {
+    /// Whether nothing writes what the function reads through it.
+    pub fn is_constant(&self) -> bool {
+        self.noalias && self.readonly
+    }
+}
+
 /// What a pointer parameter stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pointee {

@@ -1,6 +1,6 @@
 //! Visiting and rewriting what an instruction refers to.
 
-use super::{Block, Edges, Module, Op, Operands, Value};
+use super::{Block, CastOp, Edges, Module, Op, Operands, Value};
 
 /// The operands that do not fit in an [`Op`].
 enum Pooled {
@@ -73,6 +73,15 @@ impl Module {
             Pooled::None => {}
             Pooled::Operands(list) => self.operands(list).iter().for_each(|&operand| visit(operand)),
             Pooled::Edges(list) => self.edges(list).iter().for_each(|&(_, operand)| visit(operand)),
+        }
+    }
+
+    /// The pointer that a gep or a cast starts from.
+    pub fn parent_pointer(&self, pointer: Value) -> Option<Value> {
+        match self[pointer].op {
+            Op::Gep(_, operands) => Some(self.operands(operands)[0]),
+            Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast, source) => Some(source),
+            _ => None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::editor::Editor;
 use super::fold::signed;
-use crate::ir::{Aggregate, CastOp, Flags, Inst, Intrinsic, Math, Module, Op, Ordering, Type, Value};
+use crate::ir::{Aggregate, Flags, Inst, Intrinsic, Math, Module, Op, Ordering, Type, Value};
 use cranelift_entity::SecondaryMap;
 
 /// Carries a set of facts from where pointers arise through the geps, casts, selects and phis that they reach.
@@ -85,18 +85,9 @@ pub fn is_instruction(inst: &Inst) -> bool {
     !inst.flags.contains(Flags::CONSTANT) && !matches!(inst.op, Op::Param(_))
 }
 
-/// The pointer that a gep or a cast starts from.
-pub fn parent(module: &Module, pointer: Value) -> Option<Value> {
-    match module[pointer].op {
-        Op::Gep(_, operands) => Some(module.operands(operands)[0]),
-        Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast, source) => Some(source),
-        _ => None,
-    }
-}
-
 /// Visits the pointers that an instruction's result may be based on. False if it is not made of other pointers.
 fn for_each_parent(e: &Editor, pointer: Value, mut visit: impl FnMut(Value)) -> bool {
-    match (e[pointer].op, parent(e.module(), pointer)) {
+    match (e[pointer].op, e.module().parent_pointer(pointer)) {
         (_, Some(parent)) => visit(parent),
         (Op::Select(_, yes, no), _) => [yes, no].into_iter().for_each(visit),
         (Op::Phi(_), _) => e.incoming(pointer).iter().for_each(|&(_, incoming)| visit(incoming)),

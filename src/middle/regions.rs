@@ -3,7 +3,7 @@
 //! Each `noalias` kernel argument, LDS variable and alloca has a region, which it shares if there are too many.
 
 use super::editor::Editor;
-use super::pointers::{Tracer, Transfer, is_instruction, is_plain, is_pointer, parent};
+use super::pointers::{Tracer, Transfer, is_instruction, is_plain, is_pointer};
 use crate::cfg::Nest;
 use crate::ir::{Convention, Effects, Flags, Gpu, Intrinsic, Op, Pointee, Value, space};
 use crate::recycled::refill;
@@ -132,7 +132,7 @@ fn one_of(regions: u64, number: usize) -> u64 {
 
 /// The regions of a pointer that no instruction derives from another.
 fn source(e: &Editor, pointer: Value) -> u64 {
-    let root = std::iter::successors(Some(pointer), |&step| parent(e.module(), step)).last().unwrap_or(pointer);
+    let root = std::iter::successors(Some(pointer), |&step| e.module().parent_pointer(step)).last().unwrap_or(pointer);
     let in_space = of_space(e, root);
     match e[root].op {
         Op::Undef | Op::Poison => Tracer::FREE,
@@ -152,7 +152,7 @@ fn source(e: &Editor, pointer: Value) -> u64 {
         },
         Op::Param(position) if in_space & OTHER_GLOBAL != 0 && e.function().convention == Convention::Kernel => {
             match e.function().params[position as usize] {
-                param if param.noalias && param.readonly => CONSTANT,
+                param if param.is_constant() => CONSTANT,
                 param if param.noalias => one_of(NOALIAS, position as usize),
                 _ => OTHER_GLOBAL,
             }

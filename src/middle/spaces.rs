@@ -4,7 +4,7 @@
 //! twin. The generic one stays for any other user, or else is swept away.
 
 use super::editor::{Editor, Outcome};
-use super::pointers::{Tracer, Transfer, is_instruction, parent};
+use super::pointers::{Tracer, Transfer, is_instruction};
 use crate::Result;
 use crate::ir::{CastOp, Contents, Convention, Flags, Gpu, IntPredicate, Intrinsic, Op, Type, Value, space};
 use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
@@ -161,7 +161,7 @@ impl Spaces {
 
 /// A constant generic pointer and what it is made from, back to the first pointer that is not generic.
 fn constant_steps(e: &Editor, pointer: Value) -> impl Iterator<Item = Value> {
-    std::iter::successors(Some(pointer), |&step| parent(e.module(), step).filter(|_| e[step].ty == GENERIC))
+    std::iter::successors(Some(pointer), |&step| e.module().parent_pointer(step).filter(|_| e[step].ty == GENERIC))
 }
 
 /// The spaces that a pointer can lead to, judged without the instructions that it is derived from.

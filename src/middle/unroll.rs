@@ -15,8 +15,9 @@ use crate::ir::{Block, Op, Value};
 use crate::recycled::refill;
 use rustc_hash::FxHashMap;
 
-/// The most instructions in an unrolled loop, and in one whose counter indexes private memory.
-const SMALL: usize = 160;
+/// The most instructions in an unrolled loop, and in one whose counter indexes private memory. Phis and jumps,
+/// which vanish, do not count.
+const SMALL: usize = 256;
 const FOR_AN_ARRAY: usize = 4096;
 const MOST_TRIPS: usize = 128;
 /// A function may grow by this many instructions, and by four times its size.
@@ -90,13 +91,14 @@ impl Unroller {
         let Loop { start, end, .. } = e.nest.loops[index];
         self.blocks.clear();
         self.blocks.extend(e.nest.order[start as usize..end as usize].iter().map(|&node| e.block(node)));
-        let body = self.blocks.iter().flat_map(|&block| e.module().instructions(block));
-        let size = body.take(FOR_AN_ARRAY + 1).count();
+        let body = || self.blocks.iter().flat_map(|&block| e.module().instructions(block));
+        let size = body().take(FOR_AN_ARRAY + 1).count();
         if size > FOR_AN_ARRAY {
             return None;
         }
+        let cost = body().filter(|&value| !matches!(e[value].op, Op::Phi(_) | Op::Jump(_))).count();
         let limit = if self.find_counted(e, regions, shape)? { FOR_AN_ARRAY } else { SMALL };
-        let trips = self.count_trips(e, shape, MOST_TRIPS.min(limit / size))?;
+        let trips = self.count_trips(e, shape, MOST_TRIPS.min(limit / cost))?;
         self.allowance = self.allowance.checked_sub((trips - 1) * size)?;
         Some(trips)
     }

@@ -118,7 +118,7 @@ fn classify(module: &Module, param: &Param) -> (ArgumentKind, u32, u32) {
     let kind = match ty.address_space().filter(|_| !ty.is_vector()) {
         None => ArgumentKind::Value,
         Some(space::LDS) => ArgumentKind::Lds { pointee_align: stated_align },
-        Some(space) => ArgumentKind::Buffer { space, read_only: param.readonly && param.noalias },
+        Some(space) => ArgumentKind::Buffer { space, read_only: param.is_constant() },
     };
     let layout = module.layout(ty);
     (kind, layout.size, layout.align)

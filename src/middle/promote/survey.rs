@@ -2,7 +2,7 @@
 
 use super::super::editor::Editor;
 use super::super::inline::REUSABLE;
-use super::super::pointers::{Tracer, Transfer, gep_offset, is_instruction, is_plain, is_pointer, parent, stored_size};
+use super::super::pointers::{Tracer, Transfer, gep_offset, is_instruction, is_plain, is_pointer, stored_size};
 use super::{Indices, bytes};
 use crate::cfg::Nest;
 use crate::ir::{Flags, Module, Op, Type, Value};
@@ -115,7 +115,7 @@ impl Survey {
     fn locate(&self, e: &Editor, pointer: Value) -> Option<Place> {
         let facts = self.tracer.facts(pointer);
         let whole = (facts == identity(facts as u32)).then(|| self.places[Value::new(facts as u32 as usize)])??;
-        let from = parent(e.module(), pointer).map(|parent| self.place(e, parent));
+        let from = e.module().parent_pointer(pointer).map(|parent| self.place(e, parent));
         match (e[pointer].op, from) {
             (Op::Alloca(..), _) => Some(whole),
             (Op::Gep(indexed, list), Some(Some(Place { object, offset, mut stride }))) => {

@@ -251,7 +251,21 @@ impl Lowerer<'_> {
         let mut place = self.place(access, pointer, inst.flags)?;
         let is_first = !self.writes.seen && !self.b.nest.irreducible && place.access.storage == Storage::Global;
         place.access.traits.set(Traits::UNCLOBBERED, is_first);
+        if !is_first && place.access.storage == Storage::Global && self.is_constant_argument(pointer) {
+            place.access.traits |= Traits::INVARIANT;
+        }
         self.load_value(place, inst.ty)
+    }
+
+    /// Whether a pointer is a few steps from a `noalias readonly` kernel argument. The middle end looks further, but
+    /// optimised input does not go through it.
+    fn is_constant_argument(&self, pointer: Value) -> bool {
+        let steps = std::iter::successors(Some(pointer), |&step| self.module.parent_pointer(step));
+        let is_constant = |step| match self.module[step].op {
+            ir::Op::Param(position) => self.source.function.params[position as usize].is_constant(),
+            _ => false,
+        };
+        self.source.kernel.is_some() && steps.take(8).any(is_constant)
     }
 
     pub(super) fn load_value(&mut self, place: Place, ty: Type) -> Result<Slot> {

@@ -1,6 +1,6 @@
 ; Calls: several returns, a call in a loop, byval, sret, a struct as a value, and a kernel that calls a kernel.
 ; optimised: 0 call i32 @clamp
-; optimised: 0 alloca
+; optimised: 0 = alloca
 
 %pair = type { i32, [2 x i16] }
 

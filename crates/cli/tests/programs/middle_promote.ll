@@ -1,5 +1,5 @@
 ; Allocas that all become values.
-; optimised: 0 alloca
+; optimised: 0 = alloca
 ; optimised: 0 @llvm.mem
 
 @table = internal addrspace(4) constant [3 x float] [float 1.0, float 2.0, float 4.0], align 4

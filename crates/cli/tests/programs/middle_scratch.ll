@@ -1,5 +1,5 @@
 ; Allocas that must stay in memory: a volatile one, two that one pointer may lead to, and a callee's large array.
-; optimised: 4 alloca
+; optimised: 4 = alloca
 
 define internal i32 @look_up(i32 %index, i32 %x) {
   %large = alloca [64 x i32], addrspace(5)

@@ -1,6 +1,6 @@
 ; An array too large to index in registers, in loops with constant counts: nested, triangular, and tested at the top.
 ; Only the loop whose count is an argument stays.
-; optimised: 0 alloca
+; optimised: 0 = alloca
 ; optimised: 1 br i1
 
 define amdgpu_kernel void @accumulate(ptr noalias %out, i32 %n) {
