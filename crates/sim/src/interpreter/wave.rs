@@ -1,13 +1,14 @@
 //! A wave's control flow: which lanes run which block, calls, and lanes that leave.
 
 use super::column::{Column, has_lane};
+use super::layout::PRIVATE_APERTURE;
 use super::order::Place;
 use super::plan::{Needs, Plan, Slot, unsupported};
 use super::scalar::{Scalar, low_bits};
 use super::{Ending, Inputs, Launch, Stop, StopKind, Trace};
 use crate::math::whole_quads;
 use crate::ones;
-use amdgcn::ir::{Block, Convention, Edges, FunctionId, Gpu, Intrinsic, Op, Pointee, Value};
+use amdgcn::ir::{Block, Convention, Edges, FunctionId, Gpu, Intrinsic, Op, Pointee, Value, space};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
@@ -158,7 +159,9 @@ impl Run<'_> {
         for (param, &argument) in function.params.iter().zip(arguments) {
             match param.pointee {
                 Pointee::ByValue(ty) => {
-                    self.set(plan.parts(param.value)[0], Column::exact(plan.pointees[param.value]));
+                    let is_generic = plan.module[param.value].ty.address_space() == Some(space::GENERIC);
+                    let aperture = if is_generic { PRIVATE_APERTURE << 32 } else { 0 };
+                    self.set(plan.parts(param.value)[0], Column::exact(aperture | plan.pointees[param.value]));
                     self.copy_bytes(call, param.value, argument, &Column::exact(plan.module.layout(ty).size.into()))?;
                 }
                 _ => self.copy(param.value, argument),
