@@ -219,15 +219,10 @@ static bool passes(const struct test_case *test)
     return true;
 }
 
-static bool is_chosen(const char *name, const char *choice)
-{
-    return choice[0] == '-' ? strcmp(choice + 1, name) != 0 : strcmp(choice, name) == 0;
-}
-
 int main(int argc, char **argv)
 {
     if (argc < 3 || !(chip = amdgcn_chip_find(argv[1], NULL))) {
-        fprintf(stderr, "usage: %s CHIP WAVE_SIZE [CASE | -CASE]\n", argv[0]);
+        fprintf(stderr, "usage: %s CHIP WAVE_SIZE [CASE]\n", argv[0]);
         return 2;
     }
     wave_size = atoi(argv[2]);
@@ -239,7 +234,7 @@ int main(int argc, char **argv)
 
     int ran = 0, failed = 0;
     for (const struct test_case *test = cases; test->name; test++) {
-        if (argc > 3 && !is_chosen(test->name, argv[3]))
+        if (argc > 3 && strcmp(test->name, argv[3]) != 0)
             continue;
         bool passed = passes(test);
         printf("%s %s\n", passed ? "pass" : "FAIL", test->name);

@@ -25,13 +25,6 @@ programs = [
   'transform_feedback',
 ]
 
-# Cases that the back end does not pass.
-left_out = {
-  'arithmetic': '-inline_assembly',
-  'control_flow': '-a_function_with_two_returns',
-  'kernels': '-a_private_array_of_doubles',
-}
-
 needs = [amdgcn_dep, amdgcn_sim_dep, cc.find_library('m', required: false)]
 harness = static_library('harness', 'harness.c', dependencies: needs, build_by_default: false)
 
@@ -39,7 +32,7 @@ foreach name : programs
   program = executable('test-' + name, name + '.c', link_with: harness, dependencies: needs, build_by_default: false)
   foreach target : targets
     test('@0@ @1@ wave@2@'.format(name, target[0], target[1]), program,
-      args: [target, left_out.get(name, [])],
+      args: target,
       suite: name,
       timeout: 120,
     )

@@ -91,6 +91,7 @@ fn the_way_a_file_was_saved_changes_nothing() {
     };
     for variant in [
         TOUR.replace('\n', "\r\n"),
+        TOUR.replace('\n', "\r"),
         format!("\u{feff}{TOUR}"),
         TOUR.trim_end().to_owned(),
         in_body(|line| line.replace(' ', "\t ")),

@@ -229,13 +229,18 @@ impl<'a> Cursor<'a> {
         self.pos += memchr::memchr(byte, self.rest()).unwrap_or(self.rest().len());
     }
 
+    /// As in LLVM, a lone carriage return ends a line too.
+    fn rest_of_line(&self) -> &[u8] {
+        let rest = self.rest();
+        &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())]
+    }
+
     pub fn line_has(&self, text: &[u8]) -> bool {
-        let line = self.rest().split(|&byte| byte == b'\n').next().unwrap_or_default();
-        memchr::memmem::find(line, text).is_some()
+        memchr::memmem::find(self.rest_of_line(), text).is_some()
     }
 
     pub fn skip_line(&mut self) {
-        self.skip_to(b'\n');
+        self.pos += self.rest_of_line().len();
     }
 
     #[inline(always)]
