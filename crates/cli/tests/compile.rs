@@ -85,3 +85,34 @@ fn names_stay_names_in_the_statistics() {
     let names: Vec<_> = rows.map(|row| row.unwrap()[0].to_owned()).collect();
     assert_eq!(names, ["./=1+1.ll", "tab\t\"é\".ll"]);
 }
+
+#[test]
+fn every_form_holds_the_same_code_whatever_the_number_of_jobs() {
+    let folder = Folder::with(&[("a.ll", GOOD), ("b.ll", &GOOD.replace("fadd", "fmul").replace("1.0", "3.0"))]);
+    folder.expect(0, "compile a.ll b.ll --mcpu gfx1030 --jobs 1 --stats stats.tsv");
+    folder.expect(0, "compile b.ll a.ll --mcpu gfx1030 --jobs 2 --out-dir parallel --verify");
+    assert_eq!(folder.read("b.o"), folder.read("parallel/b.o"));
+
+    folder.expect(0, "compile b.ll --mcpu gfx1030 --emit raw");
+    folder.expect(0, "compile b.ll --mcpu gfx1030 --emit asm");
+    folder.expect(0, "asm b.s --mcpu gfx1030 -o assembled.bin");
+    let code = folder.read("b.bin");
+    assert_eq!(code, folder.read("assembled.bin"));
+    assert!(folder.read("b.o").windows(code.len()).any(|bytes| bytes == code));
+
+    let table = String::from_utf8(folder.read("stats.tsv")).unwrap();
+    let rows: Vec<Vec<_>> = table.lines().map(|line| line.split('\t').collect()).collect();
+    let column = |name| rows[2][rows[0].iter().position(|&heading| heading == name).unwrap()];
+    assert_eq!([column("file"), column("bytes"), column("waves")], ["b.ll", &code.len().to_string(), "16"]);
+}
+
+#[test]
+fn raw_code_names_the_symbols_that_it_lacks() {
+    let source = "@ring = external addrspace(3) global i32
+        define amdgpu_cs void @main(i32 %x) {
+          store i32 %x, ptr addrspace(3) @ring
+          ret void
+        }";
+    let messages = Folder::with(&[("a.ll", source)]).expect(0, "compile a.ll --mcpu gfx600 --emit raw");
+    assert!(messages.starts_with("warning: a.ll: ") && messages.contains("ring"), "{messages}");
+}
