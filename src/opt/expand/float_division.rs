@@ -113,12 +113,14 @@ impl Builder {
     /// With a flag from `v_div_scale`, the last step undoes the scaling before it rounds.
     fn refined_quotient(&mut self, format: Format, a: Id, b: Id, is_scaled: Option<Id>) -> Id {
         let (mut reciprocal, one) = (self.instruction(Gpu::Rcp, format, &[b]), self.float_constant(format, 1.0));
-        for _ in 0..format.words() {
+        for step in 1..=format.words() {
             let mut error = self.residual(format, b, reciprocal, one);
-            if format == Format::F32 {
-                // If the divisor's digits are all ones, a step from below ends on a tie. This tips it upwards.
-                let (size, epsilon) = (self.fabs(format, error), self.float_constant(format, f32::EPSILON.into()));
-                error = self.fma(format, size, epsilon, error);
+            if step == format.words() {
+                // Newton's step falls short by the error's square. If the divisor's digits are all ones, that decides
+                // a near tie wrongly, so as much is added back.
+                let most = self.float_constant(format, power_of_two(if format == Format::F32 { -23 } else { -40 }));
+                let size = self.fabs(format, error);
+                error = self.fma(format, size, most, error);
             }
             reciprocal = self.fma(format, error, reciprocal, reciprocal);
         }
