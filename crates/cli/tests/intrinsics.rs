@@ -198,6 +198,18 @@ fn mesa_modules(chip: &Chip) -> Vec<(String, String)> {
     modules
 }
 
+/// The emulator traces no rays, so these are only compiled.
+fn ray_module(node: &str) -> String {
+    let mut shader = Shader::new();
+    let mut operands = [node, "float", "<3 x float>", "<3 x float>", "<3 x float>"].map(|ty| shader.load(ty)).to_vec();
+    operands.push("<4 x i32> %descriptor".into());
+    shader.call("<4 x i32>", "@llvm.amdgcn.image.bvh.intersect.ray", &operands);
+    shader.finish("cs")
+}
+
+/// Only inline assembly reaches these, here as in LLVM.
+const WITHOUT_INTRINSIC: [&str; 3] = ["image_atomic_rsub", "image_atomic_fcmpswap", "image_gather4h"];
+
 /// The image mnemonics in a listing.
 fn image_mnemonics(listing: &str) -> BTreeSet<String> {
     listing.split_whitespace().filter(|word| word.starts_with("image_")).map(str::to_owned).collect()
@@ -249,11 +261,13 @@ fn sweep_images(whole: bool) {
         modules.retain(|(name, source)| {
             listing(&mut compiler, name, source).map(|text| covered.extend(image_mnemonics(&text))).is_some()
         });
-        // Rays are among Mesa's intrinsics, and nothing in the IR stands for a gather of a row.
-        let is_elsewhere =
-            |name: &str| name.contains("intersect_ray") || name.contains("gather4h") || name.contains("gather8h");
+        for node in ["i32", "i64"] {
+            covered
+                .extend(listing(&mut compiler, node, &ray_module(node)).iter().flat_map(|text| image_mnemonics(text)));
+        }
         let opcodes = Op::ALL.iter().filter(|op| op.format(chip) == Some(Format::Mimg)).map(|op| op.mnemonic(chip));
-        let missing: Vec<_> = opcodes.filter(|&name| !covered.contains(name) && !is_elsewhere(name)).collect();
+        let missing: Vec<_> =
+            opcodes.filter(|&name| !covered.contains(name) && !WITHOUT_INTRINSIC.contains(&name)).collect();
         assert!(missing.is_empty(), "{}: {missing:?}", chip.name);
         check(chip.name, &modules, whole);
     }

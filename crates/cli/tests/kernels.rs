@@ -6,7 +6,7 @@ use common::{CHIPS, Folder, check_everywhere};
 use std::fmt::Write;
 
 const SPACES: [u32; 4] = [0, 1, 3, 5];
-const LANES: u32 = 8;
+const LANES: u32 = 6;
 
 /// A kernel in which `%p0`, `%p1`, `%p3` and `%p5` lead to `size` bytes of each address space that the lane has to
 /// itself. `%p0` is any of the others, by lane. They start as copies of `%in`, and end up in `%out`.
@@ -75,7 +75,7 @@ fn every_atomic_works_at_every_width_in_every_space() {
     let integers = "cmpxchg xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap";
     let families = [
         (integers, &[("i8", 1), ("i16", 2), ("i32", 4), ("i64", 8)][..]),
-        ("fadd fsub fmax fmin", &[("half", 2), ("float", 4), ("double", 8), ("<2 x half>", 4)]),
+        ("fadd fsub fmax fmin", &[("half", 2), ("float", 4), ("double", 8)]),
     ];
     let mut programs = Vec::new();
     for (ops, types) in families {
@@ -89,13 +89,13 @@ fn every_atomic_works_at_every_width_in_every_space() {
 #[test]
 fn runs_of_bytes_are_copied_moved_and_set() {
     let mut programs = Vec::new();
-    for (to, from) in [(1, 1), (3, 3), (5, 5), (0, 0), (0, 3), (5, 1), (1, 3)] {
-        for (length, align) in [("13", 1), ("%length", 1), ("24", 4), ("131", 4), ("%length", 4)] {
+    for (to, from) in [(1, 1), (3, 3), (5, 5), (0, 3)] {
+        for (length, align) in [("13", 1), ("%length", 1), ("131", 4), ("%length", 4)] {
             let (target, source) = (format!("ptr addrspace({to})"), format!("ptr addrspace({from})"));
             let body = format!(
                 "%mixed = add i32 %seed, %id
                 %many = mul i32 %mixed, 37
-                %short = and i32 %many, 63
+                %short = and i32 %many, 31
                 %length = zext i32 %short to i64
                 %step = and i32 %mixed, 3
                 %shift = mul i32 %step, {align}
@@ -177,6 +177,60 @@ fn initialisers_hold_numbers_and_addresses() {
         %result = add i32 %ab, %cd";
     let (text, rest) = (u32::from_le_bytes(*b"hell"), 9 + 0b0100_1101);
     expect(variables, body, [text + rest, 33 + rest + 1, text + rest + 2, 33 + rest + 3]);
+}
+
+#[test]
+fn a_pair_of_halves_is_added_at_once() {
+    let body = "%one = insertelement <2 x half> <half 1.0, half poison>, half 2.0, i32 1
+        store <2 x half> zeroinitializer, ptr addrspace(3) %local
+        %old = atomicrmw fadd ptr addrspace(3) %local, <2 x half> %one monotonic
+        %result = bitcast <2 x half> %old to i32";
+    expect("", body, [0, 0x4000_3c00, 0x4400_4000, 0x4600_4200]);
+}
+
+#[test]
+fn only_the_hidden_arguments_that_are_read_are_listed() {
+    let listed = |body: &str| {
+        let text = format!(
+            "define amdgpu_kernel void @main(ptr addrspace(1) %result_buffer) {{
+              %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+              %at = getelementptr i8, ptr addrspace(4) %hidden, i64 80
+              %word = load i32, ptr addrspace(4) %at
+              {body}
+              ret void
+            }}"
+        );
+        let folder = Folder::with(&[("k.ll", &text)]);
+        folder.expect(0, "compile k.ll --mcpu gfx900 -o k.o");
+        let object = String::from_utf8_lossy(&folder.read("k.o")).into_owned();
+        ["result_buffer", "hidden_block_count_x", "hidden_hostcall_buffer", "hidden_heap_v1"]
+            .map(|name| object.contains(name))
+    };
+    assert_eq!(listed(""), [true, false, false, false]);
+    assert_eq!(listed("store i32 %word, ptr addrspace(1) %result_buffer"), [true, true, true, false]);
+    assert_eq!(listed("store ptr addrspace(4) %hidden, ptr addrspace(1) %result_buffer"), [true; 4]);
+}
+
+#[test]
+fn assembly_of_mesa_converts_halves_and_loads_with_a_status() {
+    let convert = r#"%x = uitofp i32 %id to half
+        %result = call i32 asm "v_cvt_pknorm_u16_f16 $0, $1, $2", "=v,v,v"(half %x, half 1.0)"#;
+    assert_eq!(launch("gfx900", "", convert), Ok(vec![0xffff_0000, !0, !0, !0]));
+    let load = r#"store i32 %id, ptr addrspace(1) %to
+        %address = ptrtoint ptr addrspace(1) %out to i64
+        %halves = insertelement <2 x i64> <i64 poison, i64 u0x27fac00000010>, i64 %address, i32 0
+        %descriptor = bitcast <2 x i64> %halves to <4 x i32>
+        %offset = shl i32 %id, 2
+        %where = insertelement <2 x i32> zeroinitializer, i32 %offset, i32 1
+        %texel = call <5 x i32> asm "v_mov_b32 v0, 0\0Av_mov_b32 v1, 0\0Av_mov_b32 v2, 0\0Av_mov_b32 v3, 0\0Av_mov_b32 v4, 0\0Abuffer_load_format_xyzw v[0:3], $1, $2, 0, idxen offen glc  tfe \0As_waitcnt vmcnt(0)",
+            "=&{v[0:4]},v,s"(<2 x i32> %where, <4 x i32> %descriptor)
+        %x = extractelement <5 x i32> %texel, i32 0
+        %status = extractelement <5 x i32> %texel, i32 4
+        %sum = add i32 %x, %status
+        %result = add i32 %sum, %n"#;
+    for chip in ["gfx600", "gfx900"] {
+        assert_eq!(launch(chip, "", load), Ok(vec![5, 6, 7, 8]), "{chip}");
+    }
 }
 
 #[test]

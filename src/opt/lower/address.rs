@@ -107,8 +107,11 @@ impl Builder {
             let bytes = self.word_constant(bytes as u32);
             return self.int_marked(Op::Add, pointer, bytes, marks);
         }
-        let bytes = self.pair_constant(bytes as u64);
-        self.wide(Op::Add, pointer, bytes)
+        // A small step from an aligned pointer changes only its low word, where a wide sum would not look for it.
+        let (base, earlier) =
+            if bytes != 0 && self[pointer].op == Op::Tuple { self.split_pointer(pointer) } else { (pointer, 0) };
+        let bytes = self.pair_constant(bytes.wrapping_add(earlier) as u64);
+        self.wide(Op::Add, base, bytes)
     }
 }
 
