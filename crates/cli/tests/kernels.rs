@@ -72,10 +72,10 @@ fn atomic_kernel(op: &str, ty: &str, size: u32) -> String {
 
 #[test]
 fn every_atomic_works_at_every_width_in_every_space() {
-    let integers = "cmpxchg xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap";
+    let integers = "cmpxchg xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat";
     let families = [
         (integers, &[("i8", 1), ("i16", 2), ("i32", 4), ("i64", 8)][..]),
-        ("fadd fsub fmax fmin", &[("half", 2), ("float", 4), ("double", 8)]),
+        ("fadd fsub fmax fmin fmaximum fminimum", &[("half", 2), ("float", 4), ("double", 8)]),
     ];
     let mut programs = Vec::new();
     for (ops, types) in families {
@@ -305,7 +305,7 @@ fn assembly_ties_several_operands_and_spares_what_it_clobbers() {
 
 #[test]
 fn assembly_branches_by_label_and_by_number() {
-    let body = r#"%count = call {i32, i32} asm sideeffect "again${:uid}:\0Av_lshlrev_b32 $0, 1, $0\0As_sub_u32 $1, $1, 1\0As_cmp_lg_u32 $1, 0\0As_cbranch_scc1 again${:uid}\0As_branch 2\0Av_mov_b32 $0, 1234",
+    let body = r#"%count = call {i32, i32} asm sideeffect "again${:uid}:\0Av_lshlrev_b32 $0, 1, $0\0As_sub_u32 $1, $1, 1\0As_cmp_lg_u32 $1, 0\0As_cbranch_scc1 again${:uid}\0As_branch 2\0Av_mov_b32 $0, 1234\0A1: s_cbranch_scc1 1b\0As_branch 1f\0Av_mov_b32 $0, 0\0A1:",
             "=v,=s,0,1,~{scc}"(i32 %id, i32 %n)
         %result = extractvalue {i32, i32} %count, 0"#;
     expect("", body, [0, 32, 64, 96]);

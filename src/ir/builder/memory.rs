@@ -115,7 +115,9 @@ impl Builder {
         self.check_access("atomicrmw", access, pointer, ty, TOO_WEAK)?;
         let (fits, expected) = match op {
             RmwOp::Xchg => (!ty.is_vector(), "a scalar"),
-            RmwOp::FAdd | RmwOp::FSub | RmwOp::FMax | RmwOp::FMin => (ty.is_float(), "a float"),
+            RmwOp::FAdd | RmwOp::FSub | RmwOp::FMax | RmwOp::FMin | RmwOp::FMaximum | RmwOp::FMinimum => {
+                (ty.is_float(), "a float")
+            }
             _ => (ty.kind() == TypeKind::Int && !ty.is_vector(), "an integer"),
         };
         if !fits {

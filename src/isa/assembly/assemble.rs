@@ -46,10 +46,14 @@ struct Assembler<'a> {
 impl<'a> Assembler<'a> {
     fn run(chip: &'a Chip, wave: WaveSize, text: &str) -> Result<Self> {
         let mut assembler = Self { chip, wave, code: vec![], insts: vec![], references: vec![], first_data: None };
-        let mut labels = HashMap::new();
+        let (mut labels, mut numbered) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         let mut reader = Reader::new(chip, text)?;
         while let Some((at, statement)) = reader.statement()? {
             match statement {
+                Statement::Label(label) if label.parse::<u32>().is_ok() => {
+                    numbered.entry(label).or_default().push(assembler.code.len());
+                    Ok(())
+                }
                 Statement::Label(label) => match labels.insert(label, assembler.code.len()) {
                     Some(_) => Err(Error::invalid(format!("{label} is defined twice"))),
                     None => Ok(()),
@@ -61,7 +65,12 @@ impl<'a> Assembler<'a> {
         }
         for Reference { label, at, inst, word } in &assembler.references {
             let error = |what: &str| Error::invalid(format!("{label} is {what}")).at(*at);
-            let target = *labels.get(label.as_str()).ok_or_else(|| error("not defined"))?;
+            // `1b` and `1f` are the nearest `1:` before and after.
+            let nearest = || {
+                let places = numbered.get(label.strip_suffix(['b', 'f'])?)?;
+                places.get(places.partition_point(|place| place <= word).checked_sub(label.ends_with('b').into())?)
+            };
+            let target = *labels.get(label.as_str()).or_else(nearest).ok_or_else(|| error("not defined"))?;
             let distance =
                 i16::try_from(target as i64 - *word as i64 - 1).map_err(|_| error("too far for a branch"))?;
             assembler.insts[*inst].imm = distance.into();

@@ -81,6 +81,11 @@ impl<'a> Binder<'a, '_> {
         let operands = self.modifiers(terms)?;
         self.progress = (Stage::Operands, 0);
         self.operands(&operands)?;
+        // Old versions of LLVM leave the status word out of the name, and Mesa's inline assembly still does.
+        if self.format == Format::Mubuf && op.has(Flags::LOAD) && self.inst.modifiers.has(Field::TFE) {
+            let ([words, _], _) = shape::operand_words(self.chip, self.wave, &self.inst);
+            self.inst.dst[0].words += u8::from(self.inst.dst[0].words + 1 == words);
+        }
         self.progress = (Stage::Rules, 0);
         validate(self.chip, self.wave, &self.inst)
     }

@@ -208,6 +208,14 @@ impl Builder {
                 let previous = integer(self, BinaryOp::Sub, old, one);
                 self.integer_math(Math::UMin, bits, [previous, data, data])?
             }
+            RmwOp::USubSat => self.integer_math(Math::USubSat, bits, both)?,
+            RmwOp::USubCond => {
+                let suffices = self.integer_compare(IntPredicate::Uge, bits, old, data);
+                let rest = integer(self, BinaryOp::Sub, old, data);
+                self.select(suffices, rest, old)
+            }
+            RmwOp::FMaximum => self.float_math(Math::Maximum, Format::of_float(ty)?, both, flags)?,
+            RmwOp::FMinimum => self.float_math(Math::Minimum, Format::of_float(ty)?, both, flags)?,
             RmwOp::FAdd => self.float_binary(BinaryOp::FAdd, Format::of_float(ty)?, old, data, flags),
             RmwOp::FSub => self.float_binary(BinaryOp::FSub, Format::of_float(ty)?, old, data, flags),
             RmwOp::FMax => self.float_math(Math::MaxNum, Format::of_float(ty)?, both, flags)?,

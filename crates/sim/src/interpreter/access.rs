@@ -257,11 +257,20 @@ impl<'a> Run<'a> {
         let locate = self.through(value, pointer, access.align_log2);
         let (float, operand, mask) = (self.arithmetic(value, data), self.first(data), low_bits(self.width(data)));
         let op = match op {
-            RmwOp::FSub | RmwOp::Nand => {
-                let nand = |old: Scalar, lane| Some(Scalar::exact(!(old.known()? & operand.at(lane).known()?) & mask));
+            RmwOp::FSub | RmwOp::FMaximum | RmwOp::FMinimum | RmwOp::Nand | RmwOp::USubCond | RmwOp::USubSat => {
+                let integer = |old: Scalar, lane, combine: fn(_, _) -> _| {
+                    let both = old.known().zip(operand.at(lane).known());
+                    both.map_or(Scalar::Poison, |(a, b)| Scalar::exact(mask & combine(a, b)))
+                };
                 let update = |old, lane| match op {
-                    RmwOp::Nand => nand(old, lane).unwrap_or(Scalar::Poison),
-                    _ => float.monotonic([old, operand.at(lane)], |[a, b]| a - b),
+                    RmwOp::Nand => integer(old, lane, |a, b| !(a & b)),
+                    RmwOp::USubCond => integer(old, lane, |a, b| if a >= b { a - b } else { a }),
+                    RmwOp::USubSat => integer(old, lane, |a, b| a - b.min(a)),
+                    RmwOp::FSub => float.monotonic([old, operand.at(lane)], |[a, b]| a - b),
+                    _ => float.monotonic([old, operand.at(lane)], |[a, b]| {
+                        let keeps = a.total_cmp(&b).is_gt() == (op == RmwOp::FMaximum);
+                        if a.is_nan() || keeps && !b.is_nan() { a } else { b }
+                    }),
                 };
                 return self.update(value, data, locate, update).map(drop);
             }
