@@ -33,7 +33,7 @@ pub struct Request {
     pub compare: Option<Word>,
     /// The least level, from `_cl`.
     pub clamp: Option<Word>,
-    /// The one channel that a gather or an MSAA load reads.
+    /// The one channel that a gather reads.
     pub channel: u32,
     pub texel: Texel,
     /// Results and stored channels are 16 bits, each in the low half of a word of its own.

@@ -87,11 +87,11 @@ impl Access<'_> {
         })
     }
 
-    /// One channel of the four samples that lie with the one named.
+    /// The first channel of the four samples that lie with the one named.
     fn load_samples(&mut self) -> Result<[Word; 4]> {
         let (position, mut values) = (self.position(), [Word::ZERO; 4]);
         for (sample, value) in (position.sample & !3..=u32::MAX).zip(&mut values) {
-            *value = self.load(Position { sample, ..position })?[self.request.channel as usize % 4];
+            *value = self.load(Position { sample, ..position })?[0];
         }
         Ok(values)
     }

@@ -111,7 +111,7 @@ impl Entry {
 
     /// What the object says about running this entry; the stage and the strictness are left for the caller.
     pub fn config(&self, code: &Code) -> Config {
-        let end = Some(self.address.saturating_add(self.size));
+        let end = (self.size != 0).then_some(self.address.saturating_add(self.size));
         Config { entry: self.address, end, lds: self.lds, ..Config::from_rsrc1(code, self.rsrc1) }
     }
 }

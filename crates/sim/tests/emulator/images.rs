@@ -156,3 +156,13 @@ fn rays_are_unpacked_for_a_stand_in() {
     bed.group.run(&mut Devices { memory: &mut bed.memory, images: &mut Echo, attributes }).unwrap();
     assert_eq!(bed.vgprs(4, 0), [2, 4, 1f32.to_bits(), 2f32.to_bits()]);
 }
+
+#[test]
+fn samples_lie_side_by_side() {
+    let image = "s[8:15] dim:SQ_RSRC_IMG_2D_MSAA";
+    let program = format!("image_load v4, v[8:10], {image} dmask:1; image_msaa_load v[5:6], v[8:10], {image} dmask:5");
+    let mut bed = Bed::new("gfx1030", &program);
+    bed.set_sgprs(8, &[(crate::DATA >> 8) as u32, 20 << 20 | 3 << 30, 3 << 14, 0x204 | 2 << 16 | 14 << 28]);
+    bed.set_vgprs(8, &[2, 1, 3]);
+    assert_eq!(bed.ran().vgprs(4, 0), [75, 72, 74, 0]);
+}

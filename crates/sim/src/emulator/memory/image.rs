@@ -97,10 +97,6 @@ impl Operation {
         matches!(self.kind, ImageKind::Sample | ImageKind::Gather4 | ImageKind::GetLod)
     }
 
-    fn reads_one_channel(&self) -> bool {
-        matches!(self.kind, ImageKind::Gather4 | ImageKind::MsaaLoad)
-    }
-
     fn run(&self, machine: &mut Machine, facts: &Facts) -> Result<()> {
         let exec = machine.exec()?;
         if exec != 0 {
@@ -142,7 +138,7 @@ impl Operation {
         Ok(Request {
             sampler: if self.has_sampler() { machine.descriptor(facts.inst.src[slot::SAMPLER])? } else { [0; 4] },
             unnormalized: self.has_sampler() && facts.has(Field::UNORM),
-            channel: if self.reads_one_channel() { dmask.trailing_zeros() % 4 } else { 0 },
+            channel: if self.kind == ImageKind::Gather4 { dmask.trailing_zeros() % 4 } else { 0 },
             texel: match (self.has("pck"), self.has("sgn")) {
                 (false, _) => Texel::Converted,
                 (true, false) => Texel::Packed,
@@ -241,7 +237,7 @@ impl Operation {
         let wanted = match self.kind {
             _ if facts.inst.dst[0].is_none() => 0,
             ImageKind::Atomic(_) => (1 << request.atomic_words) - 1,
-            _ if self.reads_one_channel() => 15,
+            ImageKind::Gather4 => 15,
             _ => facts.get(Field::DMASK),
         };
         for (at, channel) in (0..).zip(ones(wanted.into())) {
