@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use amdgcn::isa::{Field, Form, Format, Op, Operand, slot};
 use amdgcn::target::Generation::{self, Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx10_3};
 
-use super::super::registers::Registers;
-use super::super::step::Facts;
-use super::super::waits::Counter;
 use crate::bits;
+use crate::emulator::registers::Registers;
+use crate::emulator::step::Facts;
+use crate::emulator::waits::Counter;
 
 /// Whether both LLVM and ACO heed a rule.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,11 +3,11 @@
 use amdgcn::isa::{Format, Op};
 use amdgcn::target::Generation;
 
-use super::super::registers::Registers;
-use super::super::step::Facts;
-use super::super::waits::{Queue, Waits};
 use super::rules::Standing::{self, Agreed, Disputed};
 use crate::bits;
+use crate::emulator::registers::Registers;
+use crate::emulator::step::Facts;
+use crate::emulator::waits::{Queue, Waits};
 
 type Finding = Option<(Standing, &'static str)>;
 

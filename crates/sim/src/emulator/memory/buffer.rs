@@ -3,11 +3,11 @@
 use amdgcn::isa::{Field, Format as Encoding, Op, Operand, slot};
 use amdgcn::target::Generation;
 
-use super::super::definedness::Wide;
-use super::super::machine::Machine;
-use super::super::step::{Action, Facts};
 use super::transfer::{Kind, Space, Target, Transfer, d16_half};
 use crate::buffer::{Access, Buffer, Conversion};
+use crate::emulator::definedness::Wide;
+use crate::emulator::machine::Machine;
+use crate::emulator::step::{Action, Facts};
 use crate::format::Format;
 use crate::{Fault, Result, Word, ones};
 

@@ -3,11 +3,11 @@
 use amdgcn::isa::Field;
 use amdgcn::target::Generation;
 
-use super::super::machine::Machine;
-use super::super::registers::Registers;
-use super::super::step::Facts;
-use super::super::waits::Queue;
-use super::super::{Export, LANES};
+use crate::emulator::machine::Machine;
+use crate::emulator::registers::Registers;
+use crate::emulator::step::Facts;
+use crate::emulator::waits::Queue;
+use crate::emulator::{Export, LANES};
 use crate::{Result, Word, ones};
 
 const FIRST_POSITION: u32 = 12;

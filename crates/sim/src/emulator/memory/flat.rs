@@ -3,12 +3,12 @@
 use amdgcn::isa::{Format, Operand, slot};
 use amdgcn::target::Generation;
 
-use super::super::Config;
-use super::super::definedness::Wide;
-use super::super::machine::Machine;
-use super::super::step::{Action, Facts};
-use super::super::waits::Queue;
 use super::transfer::{Space, Target, Transfer};
+use crate::emulator::Config;
+use crate::emulator::definedness::Wide;
+use crate::emulator::machine::Machine;
+use crate::emulator::step::{Action, Facts};
+use crate::emulator::waits::Queue;
 use crate::{Result, Word, ones};
 
 pub fn prepare(facts: &Facts) -> Option<Action> {

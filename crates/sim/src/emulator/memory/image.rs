@@ -4,11 +4,11 @@ use amdgcn::ir::{Dim, ImageKind};
 use amdgcn::isa::{Field, Operand, slot};
 use amdgcn::target::Generation;
 
-use super::super::machine::Machine;
-use super::super::registers::Registers;
-use super::super::step::{Action, Facts};
 use super::buffer::Channels;
 use super::transfer::{Atomic, rest_of};
+use crate::emulator::machine::Machine;
+use crate::emulator::registers::Registers;
+use crate::emulator::step::{Action, Facts};
 use crate::format::widen_half;
 use crate::image::{DIMS, Level, Ray, Request, Texel, coordinate_count, gradient_count};
 use crate::{Result, Word, ones};

@@ -3,12 +3,12 @@
 use amdgcn::isa::{Op, slot};
 use amdgcn::target::Generation;
 
-use super::super::definedness::Wide;
-use super::super::machine::Machine;
-use super::super::step::{Action, Facts};
-use super::super::waits::Queue;
 use super::transfer::{Data, Kind, Space, Target, Transfer, rest_of};
 use crate::buffer::Buffer;
+use crate::emulator::definedness::Wide;
+use crate::emulator::machine::Machine;
+use crate::emulator::step::{Action, Facts};
+use crate::emulator::waits::Queue;
 use crate::{Fault, Result, Rule, Word};
 
 pub fn prepare(facts: &Facts) -> Option<Action> {

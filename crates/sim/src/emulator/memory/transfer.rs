@@ -3,9 +3,9 @@
 use amdgcn::ir::AtomicOp;
 use amdgcn::isa::{Field, Operand, slot};
 
-use super::super::machine::Machine;
-use super::super::step::Facts;
 use crate::buffer::{Access, Buffer};
+use crate::emulator::machine::Machine;
+use crate::emulator::step::Facts;
 use crate::math::{self, Float};
 use crate::memory::{Memory, read_modify_write};
 use crate::{Result, Word};

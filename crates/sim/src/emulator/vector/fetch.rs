@@ -3,11 +3,11 @@
 use amdgcn::isa::{Field, Form, Op, Operand};
 use amdgcn::target::Generation;
 
-use super::super::machine::Machine;
-use super::super::registers::Type;
-use super::super::row::{LANES, Row};
-use super::super::step::Facts;
 use super::kernel::{Rows, words};
+use crate::emulator::machine::Machine;
+use crate::emulator::registers::Type;
+use crate::emulator::row::{LANES, Row};
+use crate::emulator::step::Facts;
 use crate::math::{self, Float, f16};
 use crate::{Result, Word, bits, ones, signed_bits};
 

@@ -2,8 +2,8 @@
 
 use amdgcn::target::Generation;
 
-use super::super::definedness::Dependence::{Halves, Steered};
 use super::kernel::{Kernel, Lane, kernel, whole};
+use crate::emulator::definedness::Dependence::{Halves, Steered};
 use crate::math::{self, Float, Mode, Rounding, cube, f16};
 use crate::{bits, signed_bits};
 

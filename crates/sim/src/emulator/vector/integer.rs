@@ -1,7 +1,7 @@
 //! What the vector ALU does with integers and bits.
 
-use super::super::definedness::Dependence::{self, Halves, Monotonic, Product, Steered, Sum};
 use super::kernel::{Kernel, Lane, kernel, whole};
+use crate::emulator::definedness::Dependence::{self, Halves, Monotonic, Product, Steered, Sum};
 use crate::math::{self, mul_i24, mul_u24};
 use crate::{bits, signed_bits};
 

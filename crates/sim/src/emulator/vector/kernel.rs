@@ -1,8 +1,8 @@
 //! Turns a function on one lane into a loop over all lanes, which the host compiler vectorises.
 
-use super::super::definedness::{Dependence, Wide, fillings};
-use super::super::registers::Type;
-use super::super::row::{LANES, Row};
+use crate::emulator::definedness::{Dependence, Wide, fillings};
+use crate::emulator::registers::Type;
+use crate::emulator::row::{LANES, Row};
 use crate::math::{Float, Mode, f16};
 use crate::{Word, ones};
 

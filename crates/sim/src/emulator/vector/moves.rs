@@ -2,10 +2,10 @@
 
 use amdgcn::isa::{Inst, Op, Operand};
 
-use super::super::control::{displaced, index_out_of_range};
-use super::super::machine::Machine;
-use super::super::row::Row;
-use super::super::step::{Action, Facts};
+use crate::emulator::control::{displaced, index_out_of_range};
+use crate::emulator::machine::Machine;
+use crate::emulator::row::Row;
+use crate::emulator::step::{Action, Facts};
 use crate::{Fault, Result, Rule, Word, bits};
 
 pub fn prepare(facts: &Facts) -> Option<Action> {
