@@ -210,7 +210,7 @@ impl Run<'_> {
     }
 }
 
-/// It returns one channel of four texels or samples, and `dmask` names the channel.
+/// It returns one channel of four texels, and `dmask` names the channel.
 fn returns_one_channel(kind: ImageKind) -> bool {
-    matches!(kind, ImageKind::Gather4 | ImageKind::MsaaLoad)
+    kind == ImageKind::Gather4
 }
