@@ -98,12 +98,7 @@ impl Parser<'_> {
     pub fn atomic_rmw(&mut self) -> Result<Value> {
         let mut flags = self.volatility();
         let start = self.cursor;
-        let op = match self.cursor.word() {
-            word @ (b"usub_cond" | b"usub_sat" | b"fmaximum" | b"fminimum") => {
-                return Err(start.unsupported(format!("atomicrmw {} is not supported", Name::Text(word))));
-            }
-            word => RmwOp::named(word).ok_or_else(|| start.expected("an operation of atomicrmw"))?,
-        };
+        let op = RmwOp::named(self.cursor.word()).ok_or_else(|| start.expected("an operation of atomicrmw"))?;
         let (pointer, value) = (self.typed_value()?, self.next_operand()?);
         let access = self.access(self.builder.type_of(value), true, &mut flags)?;
         self.builder.atomic_rmw(op, pointer, value, access).map(|value| self.flagged(value, flags))
