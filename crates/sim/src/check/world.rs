@@ -91,7 +91,9 @@ impl Genome {
             Role::Number if mood % INTEGER_MOODS.len() != 3 => INTEGER_MOODS[2],
             Role::Divisor => INTEGER_MOODS[mood % INTEGER_MOODS.len()]
                 .map(|style| if matches!(style, ZERO | TINY) { FEW } else { style }),
-            Role::Fields if mood % 4 != 0 => [SMALL, Style::Bits, Style::Bits, Style::Bits, Style::Bits, Style::Bits],
+            Role::Fields if !mood.is_multiple_of(4) => {
+                [SMALL, Style::Bits, Style::Bits, Style::Bits, Style::Bits, Style::Bits]
+            }
             Role::Number | Role::Integer | Role::Fields | Role::Offset => INTEGER_MOODS[mood % INTEGER_MOODS.len()],
             _ => FLOAT_MOODS[mood % FLOAT_MOODS.len()],
         };

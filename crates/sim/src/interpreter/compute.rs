@@ -105,6 +105,7 @@ impl Run<'_> {
                     self.wave.mask,
                     &columns,
                     #[inline(always)]
+                    #[allow(clippy::redundant_closure, reason = "the closure carries the attribute")]
                     |scalars| function(scalars),
                 ),
             );
