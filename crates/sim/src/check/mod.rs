@@ -38,7 +38,7 @@ pub struct Effort {
     pub spare_runs: u32,
     /// How often the search aims at a block before it gives that one up.
     pub patience: u32,
-    /// It ends when both sides together have run about this many wave instructions; more for a large entry point.
+    /// About how many wave instructions both sides together may run; more for a large entry point.
     pub steps: u64,
 }
 

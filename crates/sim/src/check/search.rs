@@ -55,6 +55,8 @@ pub struct Search<'a> {
     fresh_genomes: usize,
     first_mood: usize,
     steps: u64,
+    /// The steps taken when a block last ran for the first time.
+    last_gain: u64,
     step_limit: u64,
     /// Why the last run proved nothing.
     obstacle: Failure,
@@ -100,6 +102,7 @@ impl<'a> Search<'a> {
             fresh_genomes: 0,
             first_mood: (seed % MOODS as u64) as usize,
             steps: 0,
+            last_gain: 0,
             step_limit,
             obstacle: Failure::new("it has no outputs that are defined"),
         }
@@ -127,9 +130,10 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// An entry point gets more time while there is nothing to show for it.
+    /// An entry point gets more time while there is nothing to show for it, and less once no new block turns up.
     fn budget(&self) -> u64 {
-        self.effort.steps * if self.figures.telling.part == 0 { 8 } else { 1 }
+        let steps = self.effort.steps;
+        if self.figures.telling.part == 0 { 8 * steps } else { (2 * steps).min(self.last_gain + steps / 3) }
     }
 
     fn steering<'s>(&'s mut self, genome: &'s mut Genome) -> Steering<'s> {
@@ -222,7 +226,8 @@ impl<'a> Search<'a> {
             let mut world = World::new(plan, &roles, genome, planted);
             let launch = self.profile.launch(plan, &mut world);
             let trace = plan.run(&launch, &mut world, races, self.step_limit);
-            self.steps += trace.steps + RUN_COST + (launch.waves.len() * plan.slots.len() / 64) as u64;
+            let tables = launch.waves.len() * plan.slots.len() / 64 + trace.memory.cells.len() / 8;
+            self.steps += trace.steps + RUN_COST + tables as u64;
             let is_settled = world.planted.len() == known_plants;
             if is_settled
                 && (trace.stop.is_some() || trace.memory.races.len() == known_races || !self.is_wanted(&launch, &trace))
@@ -276,6 +281,9 @@ impl<'a> Search<'a> {
         }
         if !self.compare(world, launch, trace)? {
             return Ok(trace.first_doubt.map(Remedy::Vary));
+        }
+        if self.figures.telling.part == 0 || trace.ran.iter().any(|value| !self.ran.contains(value)) {
+            self.last_gain = self.steps;
         }
         self.ran.extend(trace.ran.iter());
         self.varied.extend(trace.varied.iter());
