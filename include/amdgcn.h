@@ -374,7 +374,7 @@ typedef enum {
   AMDGCN_IMAGE_OP_LOAD_PACKED = 1,
   // The same, sign-extended.
   AMDGCN_IMAGE_OP_LOAD_PACKED_SIGNED = 2,
-  // One channel of four samples, from gfx10.3 on.
+  // The first channel of those of four samples that `dmask` names, from gfx10.3 on.
   AMDGCN_IMAGE_OP_MSAA_LOAD = 3,
   AMDGCN_IMAGE_OP_STORE = 4,
   AMDGCN_IMAGE_OP_STORE_PACKED = 5,

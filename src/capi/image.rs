@@ -66,7 +66,7 @@ pub enum amdgcn_image_op {
     LoadPacked = 1,
     /// The same, sign-extended.
     LoadPackedSigned = 2,
-    /// One channel of four samples, from gfx10.3 on.
+    /// The first channel of those of four samples that `dmask` names, from gfx10.3 on.
     MsaaLoad = 3,
     Store = 4,
     StorePacked = 5,
@@ -200,7 +200,7 @@ impl amdgcn_builder {
         }
         let all =
             data.map_or(if kind == ImageKind::GetLod { 2 } else { 4 }, |data| self.ir.type_of(data).element_count());
-        let (dmask, count) = channels(args.dmask, all, kind == ImageKind::MsaaLoad)?;
+        let (dmask, count) = channels(args.dmask, all, false)?;
         let result = match data.map(|data| self.ir.type_of(data)) {
             None => self.texel_type(args.channel_type, count, args.tfe || args.lwe)?,
             Some(_) if usize::from(count) != all => {

@@ -30,7 +30,7 @@ impl Lowerer<'_> {
             (data, _) => data.map_or(Id::UNDEF, |data| self.packed(data)),
         };
         let mut dmask = operands.dmask.map_or((1 << self.b[data].words) - 1, |dmask| self.immediate(dmask));
-        let whole_texel = matches!(op.kind, ImageKind::Gather4 | ImageKind::MsaaLoad);
+        let whole_texel = op.kind == ImageKind::Gather4;
         while operands.dmask.is_some() && !whole_texel && dmask.count_ones() as usize > texel.element_count() {
             dmask &= !(1 << dmask.ilog2());
         }
