@@ -151,6 +151,8 @@ impl Fuzzer<'_> {
         if *met > self.args.reduce {
             return Ok(());
         }
+        std::fs::create_dir_all(&self.args.out_dir)
+            .with_context(|| format!("cannot make {}", self.args.out_dir.display()))?;
         let mut last_message = message.to_owned();
         let reduced = random::reduce(module, |candidate| match self.trial(candidate, subject, seed) {
             Ok(Err(message)) if kind(&message) == wanted => {
@@ -163,8 +165,6 @@ impl Fuzzer<'_> {
         let object = if matches!(subject, Subject::Llc(_)) { " --object OBJ" } else { "" };
         let command = format!("amdgcn check FILE --mcpu {} --seed {seed}{switch}{object}", chip.name);
         let comments: String = last_message.lines().chain([&*command]).map(|line| format!("; {line}\n")).collect();
-        std::fs::create_dir_all(&self.args.out_dir)
-            .with_context(|| format!("cannot make {}", self.args.out_dir.display()))?;
         output::write(&path, (comments + &text::print(&reduced)).as_bytes())?;
         Ok(writeln!(out, "    reduced to {}", path.display())?)
     }

@@ -57,6 +57,14 @@ fn the_reducer_keeps_little_more_than_the_cause() {
 }
 
 #[test]
+fn our_code_of_random_shaders_passes() {
+    for chip in ["gfx600", "gfx1030"] {
+        let text = summary(&Folder::with(&[]), &format!("fuzz --mcpu {chip} --count 100"));
+        assert!(text.starts_with("total: 100 passed"), "{text}");
+    }
+}
+
+#[test]
 fn the_check_passes_llvms_code_of_random_shaders() {
     let text = summary(&Folder::with(&[]), "fuzz --mcpu gfx1030 --count 12 --llc llc-22");
     assert!(text.starts_with("total: 12 passed"), "{text}");
