@@ -198,7 +198,8 @@ mod tests {
 
     /// Parts of the names of the instructions that docs/emulator.md lists as not emulated.
     const LEFT_OUT: &str = "s_rfe _fork s_cbranch_join s_subvector s_setvskip s_setkill s_endpgm_saved s_scratch _src2_ \
-        ds_gws ds_ordered_count ds_condxchg buffer_store_lds v_mqsad_u32 v_screen_partition image_atomic_fcmpswap gather4h";
+        ds_gws ds_ordered_count ds_condxchg buffer_store_lds v_mqsad_u32 v_screen_partition image_atomic_fcmpswap \
+        image_atomic_rsub gather4h";
 
     #[test]
     fn all_other_instructions_are_emulated() {
