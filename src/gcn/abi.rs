@@ -44,6 +44,8 @@ pub enum ScratchBase {
     Descriptor(u16),
     /// Its first two words are.
     Address(u16),
+    /// This pair is a plain address, without the descriptor's bit that interleaves the lanes.
+    Pointer(u16),
     /// Its first two words are where this pair points.
     Indirect(u16),
     /// The loader writes its first two words into the code.
@@ -181,7 +183,7 @@ impl Abi {
         self.registers.clear();
         self.registers.extend(used().map(|(input, id)| (id, file(input), register(input))));
         let base = match triple {
-            Triple::Bare => ScratchBase::Address(register(Inputs::SCRATCH_POINTER)),
+            Triple::Bare => ScratchBase::Pointer(register(Inputs::SCRATCH_POINTER)),
             _ => ScratchBase::Descriptor(register(Inputs::SCRATCH_DESCRIPTOR)),
         };
         let flat = body.has_flat_frame.then(|| register(Inputs::FLAT_SCRATCH_INIT));

@@ -9,6 +9,8 @@ use crate::target::{Features, WaveSize};
 
 /// The low bit of a descriptor's index stride. With it the stride is 64 lanes, without it 32.
 const STRIDE_64: u32 = 1 << 21;
+/// The bit of a descriptor's second word that gives each lane its own words.
+const SWIZZLE_ENABLE: u16 = 31;
 /// All of the hardware register `FLAT_SCR_LO`, as `s_setreg_b32` names it. The high half is the next.
 const FLAT_SCRATCH_LOW: i32 = 20 | 31 << 11;
 
@@ -23,7 +25,7 @@ impl Emitter<'_> {
         let word = |index| Operand::new(self.special(Special::ScratchDescriptor, index), 1);
         let (low, high, size) = (word(0), word(1), word(2));
         let base = match scratch.base {
-            ScratchBase::Descriptor(first) | ScratchBase::Address(first) => first,
+            ScratchBase::Descriptor(first) | ScratchBase::Address(first) | ScratchBase::Pointer(first) => first,
             ScratchBase::Indirect(pointer) => {
                 self.push(Inst::with(Op::s_load_dwordx2, Operand::new(low.code, 2), &[Operand::sgpr(pointer, 2)]));
                 low.code
@@ -51,6 +53,9 @@ impl Emitter<'_> {
         }
         self.push(Inst::with(Op::s_add_u32, low, &[Operand::sgpr(base, 1), Operand::sgpr(scratch.offset, 1)]));
         self.push(Inst::with(Op::s_addc_u32, high, &[Operand::sgpr(base + 1, 1), Operand::new(Operand::ZERO, 1)]));
+        if let ScratchBase::Pointer(_) = scratch.base {
+            self.push(Inst::with(Op::s_bitset1_b32, high, &[Operand::new(Operand::ZERO + SWIZZLE_ENABLE, 1)]));
+        }
         scratch.flat.inspect(|&initial| self.set_up_flat_scratch(initial, scratch.offset));
     }
 
