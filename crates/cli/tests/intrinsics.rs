@@ -18,6 +18,8 @@ use std::process::Command;
 struct Shader {
     body: String,
     values: u32,
+    /// LLVM keeps helper lanes from storing to buffers, but not from storing through pointers.
+    stores_to_buffer: bool,
 }
 
 impl Shader {
@@ -27,7 +29,7 @@ impl Shader {
             %mine = shl i32 %lane, 12
             %few = and i32 %uniform, 31
             %own = getelementptr i8, ptr addrspace(1) %memory, i32 %mine\n";
-        Self { body: body.into(), values: 0 }
+        Self { body: body.into(), values: 0, stores_to_buffer: false }
     }
 
     fn add(&mut self, instruction: &str) -> String {
@@ -69,22 +71,31 @@ impl Shader {
         let members = result.strip_prefix('{').map(|list| list.trim_end_matches('}').split(',').enumerate());
         for (index, ty) in members.clone().unwrap_or(result.split(',').enumerate()) {
             let member = members.as_ref().map(|_| self.add(&format!("extractvalue {result} {value}, {index}")));
-            let slot = self.slot();
-            writeln!(self.body, "store {ty} {}, ptr addrspace(1) {slot}, align 16", member.as_ref().unwrap_or(&value))
-                .unwrap();
+            self.store(&format!("{ty} {}", member.as_ref().unwrap_or(&value)));
         }
     }
 
-    fn finish(self, convention: &str) -> String {
+    fn store(&mut self, value: &str) {
+        let store = if self.stores_to_buffer {
+            let offset = self.add(&format!("add i32 %mine, {}", 64 * self.values));
+            format!("call void @llvm.amdgcn.raw.buffer.store({value}, <4 x i32> %results, i32 {offset}, i32 0, i32 0)")
+        } else {
+            format!("store {value}, ptr addrspace(1) {}, align 16", self.slot())
+        };
+        writeln!(self.body, "{store}").unwrap();
+    }
+
+    fn finish(mut self, convention: &str) -> String {
         let pixel_input = if convention == "ps" { ", <2 x float> %ij" } else { "" };
         // The last store gives an operation without a result something to compare.
+        self.store("i32 %lane");
         format!(
             "target triple = \"amdgcn--\"
             define amdgpu_{convention} void @main(<8 x i32> inreg %image, <4 x i32> inreg %descriptor,
-                ptr addrspace(1) inreg %memory, i32 inreg %uniform{pixel_input}) \"target-features\"=\"+wavefrontsize64\"
+                <4 x i32> inreg %results, ptr addrspace(1) inreg %memory, i32 inreg %uniform{pixel_input})
+                \"target-features\"=\"+wavefrontsize64\"
                 \"amdgpu-flat-work-group-size\"=\"64,64\" {{
               {}
-              store i32 %lane, ptr addrspace(1) %own
               ret void
             }}",
             self.body
@@ -159,7 +170,7 @@ fn image_modules(whole: bool) -> Vec<(String, String)> {
             ];
             for (shape, _) in shapes.into_iter().filter(|&(_, is_taken)| is_taken) {
                 for &op in if whole { &ops[..] } else { std::slice::from_ref(&any) } {
-                    let mut shader = Shader::new();
+                    let mut shader = Shader { stores_to_buffer: op.has_implicit_derivatives(), ..Shader::new() };
                     image_call(&mut shader, op, shape);
                     let convention = if op.has_implicit_derivatives() { "ps" } else { "cs" };
                     modules.push((format!("{op}-{shape:?}"), shader.finish(convention)));
@@ -226,7 +237,8 @@ fn listing(compiler: &mut Compiler, name: &str, source: &str) -> Option<String> 
 }
 
 /// Runs the modules against the interpreter: our code, and then llc's for those that it can compile.
-fn check(chip: &str, modules: &[(String, String)], with_llc: bool) {
+/// Returns whether all pass.
+fn check(chip: &str, modules: &[(String, String)], with_llc: bool) -> bool {
     let names: Vec<_> = modules.iter().map(|(name, _)| format!("{name}.ll")).collect();
     let folder =
         Folder::with(&names.iter().zip(modules).map(|(name, (_, text))| (&name[..], &text[..])).collect::<Vec<_>>());
@@ -234,10 +246,11 @@ fn check(chip: &str, modules: &[(String, String)], with_llc: bool) {
         let output = folder.command(&format!("check {} --mcpu {chip}{flags}", names.join(" "))).output().unwrap();
         let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
         let (passed, others): (Vec<_>, Vec<_>) = report.lines().partition(|line| line.starts_with("pass "));
-        assert_eq!(passed.len(), names.len(), "{chip}{flags}:\n{}", others.join("\n"));
+        println!("{chip}{flags}:\n{}", others.join("\n"));
+        passed.len() == names.len()
     };
     let names: Vec<_> = names.iter().map(String::as_str).collect();
-    run(&names, "");
+    let mut passes = run(&names, "");
     if with_llc {
         let llc = |name: &&str| {
             let mut command = Command::new("llc-22");
@@ -250,12 +263,14 @@ fn check(chip: &str, modules: &[(String, String)], with_llc: bool) {
                 .success()
         };
         let (compiled, refused): (Vec<_>, Vec<_>) = names.iter().copied().partition(llc);
-        println!("{chip}: {} modules pass; llc-22 cannot compile {refused:?}", names.len());
-        run(&compiled, " --object .");
+        println!("{chip}: llc-22 cannot compile {refused:?}");
+        passes &= run(&compiled, " --object .");
     }
+    passes
 }
 
-fn sweep_images(whole: bool) {
+fn sweep_images(whole: bool, with_llc: bool) {
+    let mut passes = true;
     for chip in CHIPS.map(|name| Chip::named(name).unwrap()) {
         let (mut compiler, mut covered, mut modules) = (Compiler::new(chip), BTreeSet::new(), image_modules(whole));
         modules.retain(|(name, source)| {
@@ -269,19 +284,19 @@ fn sweep_images(whole: bool) {
         let missing: Vec<_> =
             opcodes.filter(|&name| !covered.contains(name) && !WITHOUT_INTRINSIC.contains(&name)).collect();
         assert!(missing.is_empty(), "{}: {missing:?}", chip.name);
-        check(chip.name, &modules, whole);
+        passes &= check(chip.name, &modules, with_llc);
     }
+    assert!(passes);
 }
 
 fn sweep_mesa(with_llc: bool) {
-    for chip in CHIPS {
-        check(chip, &mesa_modules(Chip::named(chip).unwrap()), with_llc);
-    }
+    let passes = CHIPS.map(|chip| check(chip, &mesa_modules(Chip::named(chip).unwrap()), with_llc));
+    assert_eq!(passes, [true; CHIPS.len()]);
 }
 
 #[test]
 fn every_image_opcode_runs() {
-    sweep_images(false);
+    sweep_images(false, false);
 }
 
 #[test]
@@ -290,9 +305,15 @@ fn every_intrinsic_of_mesa_runs() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
+fn every_image_opcode_agrees_with_llc() {
+    sweep_images(false, true);
+}
+
+#[test]
 #[ignore = "takes minutes"]
 fn every_image_operation_agrees_with_llc() {
-    sweep_images(true);
+    sweep_images(true, true);
 }
 
 #[test]
