@@ -243,11 +243,9 @@ fn check(chip: &str, modules: &[(String, String)], with_llc: bool) -> bool {
     let folder =
         Folder::with(&names.iter().zip(modules).map(|(name, (_, text))| (&name[..], &text[..])).collect::<Vec<_>>());
     let run = |names: &[&str], flags: &str| {
-        let output = folder.command(&format!("check {} --mcpu {chip}{flags}", names.join(" "))).output().unwrap();
-        let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-        let (passed, others): (Vec<_>, Vec<_>) = report.lines().partition(|line| line.starts_with("pass "));
-        println!("{chip}{flags}:\n{}", others.join("\n"));
-        passed.len() == names.len()
+        let (passed, others) = folder.check(names, chip, flags);
+        println!("{chip}{flags}:\n{others}");
+        passed == names.len()
     };
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     let mut passes = run(&names, "");

@@ -36,6 +36,14 @@ impl Folder {
         messages
     }
 
+    /// Runs `amdgcn check`, and gives the number of files that pass and the rest of the report.
+    pub fn check(&self, names: &[&str], chip: &str, flags: &str) -> (usize, String) {
+        let output = self.command(&format!("check {} --mcpu {chip}{flags}", names.join(" "))).output().unwrap();
+        let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+        let (passed, others): (Vec<_>, Vec<_>) = report.lines().partition(|line| line.starts_with("pass "));
+        (passed.len(), others.join("\n"))
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
     }
@@ -59,10 +67,8 @@ pub fn check_everywhere(programs: &[(String, String)], flags: &[&str]) {
             |text: &str| text.lines().find(|line| line.starts_with("; chips:")).is_none_or(|line| line.contains(chip));
         let names: Vec<_> = programs.iter().filter(|(_, text)| suits(text)).map(|(name, _)| &name[..]).collect();
         for flags in flags {
-            let output = folder.command(&format!("check {} --mcpu {chip}{flags}", names.join(" "))).output().unwrap();
-            let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-            let (passed, others): (Vec<_>, Vec<_>) = report.lines().partition(|line| line.starts_with("pass "));
-            assert_eq!(passed.len(), names.len(), "{chip}{flags}:\n{}", others.join("\n"));
+            let (passed, others) = folder.check(&names, chip, flags);
+            assert_eq!(passed, names.len(), "{chip}{flags}:\n{others}");
         }
     }
 }
