@@ -597,7 +597,7 @@ typedef struct {
 typedef struct {
   // LLVM's name for it, such as "gfx1030".
   char name[16];
-  // 60, 70, 80, 90, 101 or 103, for gfx6 to gfx10.3.
+  // 60, 70, 80, 90, 101, 103, 110, 115 or 120, for gfx6 to gfx12.
   uint32_t generation;
   // The most LDS that a workgroup can have, in bytes.
   uint32_t lds_size;

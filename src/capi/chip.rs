@@ -22,7 +22,7 @@ pub fn required_chip(chip: Option<&'static amdgcn_chip>) -> Result<&'static Chip
 pub struct amdgcn_chip_info {
     /// LLVM's name for it, such as "gfx1030".
     pub name: [c_char; 16],
-    /// 60, 70, 80, 90, 101 or 103, for gfx6 to gfx10.3.
+    /// 60, 70, 80, 90, 101, 103, 110, 115 or 120, for gfx6 to gfx12.
     pub generation: u32,
     /// The most LDS that a workgroup can have, in bytes.
     pub lds_size: u32,
@@ -71,6 +71,9 @@ fn describe(chip: &Chip) -> amdgcn_chip_info {
             Generation::Gfx9 => 90,
             Generation::Gfx10 => 101,
             Generation::Gfx10_3 => 103,
+            Generation::Gfx11 => 110,
+            Generation::Gfx11_5 => 115,
+            Generation::Gfx12 => 120,
         },
         lds_size: chip.limits.lds,
         has_wave32: chip.has(Features::WAVE32),

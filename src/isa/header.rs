@@ -13,8 +13,17 @@ pub enum Family {
 }
 
 impl Family {
-    const OF_GENERATION: [Self; GENERATIONS] =
-        [Self::Gfx6, Self::Gfx6, Self::Gfx8, Self::Gfx8, Self::Gfx10, Self::Gfx10];
+    const OF_GENERATION: [Self; GENERATIONS] = [
+        Self::Gfx6,
+        Self::Gfx6,
+        Self::Gfx8,
+        Self::Gfx8,
+        Self::Gfx10,
+        Self::Gfx10,
+        Self::Gfx10,
+        Self::Gfx10,
+        Self::Gfx10,
+    ];
 
     #[inline]
     pub fn of(chip: &Chip) -> Self {

@@ -61,7 +61,7 @@ impl Format {
 }
 
 const COUNT: usize = Op::ALL.len();
-pub(super) const GENERATIONS: usize = Generation::Gfx10_3 as usize + 1;
+pub(super) const GENERATIONS: usize = Generation::Gfx12 as usize + 1;
 
 /// How one generation encodes an operation.
 #[derive(Clone, Copy)]

@@ -11,7 +11,7 @@ const GFX6: Chip = Chip {
     aliases: &[],
     elf_machine: 0,
     generation: Generation::Gfx6,
-    features: set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS LDS_LIMIT_IN_M0 GLOBAL_FLOAT_MIN_MAX),
+    features: set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS LDS_LIMIT_IN_M0 GLOBAL_FLOAT_MIN_MAX GDS),
     hazards: set!(H: WAIT_STATES VCCZ SOFFSET_CLAMP).union(GFX6_ONLY),
     limits: Limits {
         sgprs: 104,
@@ -21,6 +21,7 @@ const GFX6: Chip = Chip {
         waves: 10,
         lds: 32 << 10,
         lds_unit: 256,
+        scratch_size: (1024, 13),
         constant_bus: 1,
         scalar_offset: 255 * 4,
         buffer_offset: 4095,
@@ -131,7 +132,55 @@ const GFX10_3: Chip = Chip {
     ..GFX10
 };
 
+const GFX11: Chip = Chip {
+    generation: Generation::Gfx11,
+    features: GFX10_3.features.difference(set!(F: SDWA SDWA_SCALAR)).union(set!(
+        F: ARCHITECTED_SCRATCH PACKED_ITEM_IDS TRUE16 DUAL_ISSUE ALU_DELAY PARAMETER_LOADS NGG_ONLY VOP3_DPP WMMA
+        PARTIAL_NSA VGPR_RELEASE
+    )),
+    hazards: set!(H: WAVE64_HALVES CMPX_PERMLANE).union(GFX11_ONLY).union(GFX11_0_ONLY),
+    limits: Limits {
+        scratch_size: (256, 15),
+        global_offsets: (-4096, 4095),
+        nsa_addresses: 5,
+        clause: 32,
+        ..GFX10_3.limits
+    },
+    ..GFX10_3
+};
+
+const GFX11_ONLY: H = set!(H: PARTIAL_FORWARDING MASK_WRITE SCRATCH_SVS_SWIZZLE ATTRIBUTE_RING_WAIT);
+const GFX11_0_ONLY: H = set!(H: TRANS_USE MAD64_OVERLAP MSAA_LOAD_SWIZZLE);
+
+const GFX11_5: Chip = Chip {
+    generation: Generation::Gfx11_5,
+    features: GFX11.features.union(F::SCALAR_FLOAT),
+    hazards: GFX11.hazards.difference(GFX11_0_ONLY).union(set!(H: EXPORT_PRIORITY POINT_SAMPLE_ORDER)),
+    ..GFX11
+};
+
+const GFX12: Chip = Chip {
+    generation: Generation::Gfx12,
+    features: GFX11_5.features.difference(set!(F: GDS DLC SCALAR_GLC)).union(set!(
+        F: ARCHITECTED_GROUP_IDS WMMA_SPREAD SPLIT_COUNTERS SPLIT_BARRIERS CACHE_SCOPES FIXED_NAN_RULES
+    )),
+    hazards: set!(H: WAVE64_HALVES CMPX_PERMLANE VALU_READ_SGPR SYSTEM_STORE_WAITS PC_ZERO_EXTENDED),
+    limits: Limits {
+        scratch_size: (256, 18),
+        scalar_offset: (1 << 23) - 1,
+        buffer_offset: (1 << 23) - 1,
+        global_offsets: (-(1 << 23), (1 << 23) - 1),
+        ..GFX11.limits
+    },
+    ..GFX11
+}
+.with_more_vgprs();
+
 impl Chip {
+    const fn with_more_vgprs(self) -> Chip {
+        Chip { limits: Limits { vgpr_file: (768, 12), ..self.limits }, ..self }
+    }
+
     const fn called(self, name: &'static str, elf_machine: u8, aliases: &'static [&'static str]) -> Chip {
         Chip { name, aliases, elf_machine, ..self }
     }
@@ -179,4 +228,14 @@ pub static CHIPS: &[Chip] = &[
     GFX10_3.called("gfx1034", 0x3e, &["navi24"]),
     GFX10_3.called("gfx1035", 0x3d, &["rembrandt"]),
     GFX10_3.called("gfx1036", 0x45, &["raphael_mendocino"]),
+    GFX11.called("gfx1100", 0x41, &["navi31"]).with_more_vgprs().but(H::USER_SGPR_INIT16),
+    GFX11.called("gfx1101", 0x46, &["navi32"]).with_more_vgprs(),
+    GFX11.called("gfx1102", 0x47, &["navi33"]).but(H::USER_SGPR_INIT16),
+    GFX11.called("gfx1103", 0x44, &["phoenix", "phoenix2"]),
+    GFX11_5.called("gfx1150", 0x43, &[]),
+    GFX11_5.called("gfx1151", 0x4a, &[]).with_more_vgprs(),
+    GFX11_5.called("gfx1152", 0x55, &[]),
+    GFX11_5.called("gfx1153", 0x58, &[]),
+    GFX12.called("gfx1200", 0x48, &["navi44"]),
+    GFX12.called("gfx1201", 0x4e, &["navi48"]),
 ];

@@ -2,7 +2,7 @@
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Features: u64 {
+    pub struct Features: u128 {
         const WAVE32 = 1 << 0;
         /// A VOP3 instruction may carry a literal.
         const VOP3_LITERAL = 1 << 1;
@@ -70,29 +70,66 @@ bitflags::bitflags! {
         /// `v_fmac_f32` and `v_xnor_b32`.
         const FMAC32 = 1 << 39;
         /// Memory takes three words at once, and LDS three or four.
-        const WIDE_ACCESSES = 1 << 50;
+        const WIDE_ACCESSES = 1 << 40;
         /// A barrier lets memory operations stay in flight.
-        const BACK_OFF_BARRIER = 1 << 51;
+        const BACK_OFF_BARRIER = 1 << 41;
         /// Floor, ceiling, truncation and rounding of doubles.
-        const ROUND_F64 = 1 << 59;
-        const BYTE_PERMUTE = 1 << 60;
+        const ROUND_F64 = 1 << 42;
+        const BYTE_PERMUTE = 1 << 43;
         /// Signed adds saturate under the clamp bit.
-        const SIGNED_CLAMP = 1 << 61;
-        const MEDIAN16 = 1 << 62;
-        const FMA_LEGACY = 1 << 63;
+        const SIGNED_CLAMP = 1 << 44;
+        const MEDIAN16 = 1 << 45;
+        const FMA_LEGACY = 1 << 46;
         /// The system can switch replay on or off, so a code object says which it can run under.
-        const XNACK_SETTING = 1 << 40;
+        const XNACK_SETTING = 1 << 47;
         /// The same for error correction in the register files.
-        const SRAM_ECC_SETTING = 1 << 41;
+        const SRAM_ECC_SETTING = 1 << 48;
         /// A hardware register tells where LDS and private memory lie among generic addresses.
-        const APERTURE_REGISTER = 1 << 56;
+        const APERTURE_REGISTER = 1 << 49;
         /// FLAT_SCRATCH is an address, and a generic access to private memory may be wider than a word.
-        const FLAT_SCRATCH_POINTER = 1 << 57;
+        const FLAT_SCRATCH_POINTER = 1 << 50;
         /// The trap handler need not be told the queue's address.
-        const TRAP_FINDS_QUEUE = 1 << 58;
+        const TRAP_FINDS_QUEUE = 1 << 51;
         /// Atomics that add f32 in LDS, and that take the least or the greatest float in global memory.
-        const LDS_FLOAT_ADD = 1 << 54;
-        const GLOBAL_FLOAT_MIN_MAX = 1 << 55;
+        const LDS_FLOAT_ADD = 1 << 52;
+        const GLOBAL_FLOAT_MIN_MAX = 1 << 53;
+        /// The hardware gives each wave its scratch memory, which only `scratch_*` instructions reach.
+        const ARCHITECTED_SCRATCH = 1 << 54;
+        /// A work-item's three ids share v0, ten bits each.
+        const PACKED_ITEM_IDS = 1 << 55;
+        /// A group's ids arrive in TTMP9 and the halves of TTMP7.
+        const ARCHITECTED_GROUP_IDS = 1 << 56;
+        /// 16-bit operands name a half of a register.
+        const TRUE16 = 1 << 57;
+        /// Two simple VALU operations of a wave32 can issue as one instruction.
+        const DUAL_ISSUE = 1 << 58;
+        /// `s_delay_alu` lets other waves issue while one waits for a result.
+        const ALU_DELAY = 1 << 59;
+        /// Attributes are loaded from LDS into VGPRs, and interpolated there.
+        const PARAMETER_LOADS = 1 << 60;
+        /// Geometry runs only as NGG. Parameters go through the attribute ring; there are no parameter, null or
+        /// compressed exports.
+        const NGG_ONLY = 1 << 61;
+        /// DPP applies to VOP3 instructions and compares too.
+        const VOP3_DPP = 1 << 62;
+        const WMMA = 1 << 63;
+        /// Matrix operands are spread over all lanes, and not repeated in each group of 16.
+        const WMMA_SPREAD = 1 << 64;
+        /// The scalar unit has f32 and f16 arithmetic.
+        const SCALAR_FLOAT = 1 << 65;
+        /// Each kind of memory operation has a counter and a wait instruction of its own.
+        const SPLIT_COUNTERS = 1 << 66;
+        /// A barrier is a signal and a wait.
+        const SPLIT_BARRIERS = 1 << 67;
+        /// Memory instructions have a temporal hint and a scope in place of GLC, SLC and DLC.
+        const CACHE_SCOPES = 1 << 68;
+        /// There are no IEEE and DX10_CLAMP modes: clamping turns NaN into 0, and min and max drop any NaN.
+        const FIXED_NAN_RULES = 1 << 69;
+        /// The last address of an NSA instruction may be a range that holds the rest.
+        const PARTIAL_NSA = 1 << 70;
+        /// A wave can hand back its VGPRs while its last stores are in flight.
+        const VGPR_RELEASE = 1 << 71;
+        const GDS = 1 << 72;
     }
 }
 
@@ -141,5 +178,31 @@ bitflags::bitflags! {
         const FLOAT_ATOMIC_DENORM_MODE = 1 << 22;
         /// In wave64, a VALU instruction must not write a mask over an SGPR that it reads.
         const WAVE64_HALVES = 1 << 23;
+        /// A VALU instruction reads a fresh transcendental result.
+        const TRANS_USE = 1 << 24;
+        /// In wave64, a VALU instruction reads two VGPRs that were written on either side of a change of EXEC.
+        const PARTIAL_FORWARDING = 1 << 25;
+        /// In wave64, an SGPR that was read as a lane mask is rewritten and read again.
+        const MASK_WRITE = 1 << 26;
+        /// An SGPR that the VALU has read is rewritten and read again.
+        const VALU_READ_SGPR = 1 << 27;
+        /// The result of a 64-bit multiply-add must not overlap a source.
+        const MAD64_OVERLAP = 1 << 28;
+        /// A wave32 needs at least 16 SGPRs set up.
+        const USER_SGPR_INIT16 = 1 << 29;
+        /// `image_msaa_load` ignores the swizzle.
+        const MSAA_LOAD_SWIZZLE = 1 << 30;
+        /// A scratch address of an SGPR and a VGPR must not carry out of bit 1.
+        const SCRATCH_SVS_SWIZZLE = 1 << 31;
+        /// Stores to the attribute ring must end before the last export.
+        const ATTRIBUTE_RING_WAIT = 1 << 32;
+        /// Exports need the wave's priority raised before them and lowered for a while after.
+        const EXPORT_PRIORITY = 1 << 33;
+        /// A sample may complete as if it were a plain load.
+        const POINT_SAMPLE_ORDER = 1 << 34;
+        /// Every memory operation must end before a store of system scope.
+        const SYSTEM_STORE_WAITS = 1 << 35;
+        /// `s_getpc_b64` zero-extends the address.
+        const PC_ZERO_EXTENDED = 1 << 36;
     }
 }

@@ -17,6 +17,9 @@ pub enum Generation {
     Gfx9,
     Gfx10,
     Gfx10_3,
+    Gfx11,
+    Gfx11_5,
+    Gfx12,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -68,6 +71,8 @@ pub struct Limits {
     pub lds: u32,
     /// The unit of the LDS size in a compute shader's RSRC2.
     pub lds_unit: u32,
+    /// The unit of a wave's scratch size in bytes, and the bits of the field that holds it.
+    pub scratch_size: (u32, u32),
     /// Distinct SGPRs and literals that a vector instruction may read.
     pub constant_bus: u32,
     /// The largest immediate offset of a scalar load, in bytes.
