@@ -42,8 +42,13 @@ const I64: Slot = Is(Type::I64);
 const F16: Slot = Is(Type::HALF);
 const V2I16: Slot = Is(Type::I16.with_lanes(2));
 const V2F16: Slot = Is(Type::HALF.with_lanes(2));
+const BF16: Slot = Is(Type::BFLOAT);
+const V2BF16: Slot = Is(Type::BFLOAT.with_lanes(2));
+const IMM16: Slot = Immediate(Type::I16);
 const V3F32: Slot = Is(Type::FLOAT.with_lanes(3));
 const CONSTANT_PTR: Slot = Is(Type::pointer(space::CONSTANT));
+const GLOBAL_PTR: Slot = Is(Type::pointer(space::GLOBAL));
+const GDS_PTR: Slot = Is(Type::pointer(space::GDS));
 const GENERIC_PTR: Slot = Is(Type::pointer(space::GENERIC));
 
 // Overloads. A plural admits vectors; a trailing 1 or 2 is the overload's number.
@@ -196,13 +201,30 @@ intrinsics! {
         UDot4 "udot4" (I32, I32, I32, IMM1) -> (I32);
         SDot8 "sdot8" (I32, I32, I32, IMM1) -> (I32);
         UDot8 "udot8" (I32, I32, I32, IMM1) -> (I32);
+        SuDot4 "sudot4" (IMM1, I32, IMM1, I32, I32, IMM1) -> (I32);
+        SuDot8 "sudot8" (IMM1, I32, IMM1, I32, I32, IMM1) -> (I32);
         FDot2 "fdot2" (V2F16, V2F16, F32, IMM1) -> (F32);
+        FDot2F16 "fdot2.f16.f16" (V2F16, V2F16, F16) -> (F16);
+        FDot2Bf16 "fdot2.bf16.bf16" (V2BF16, V2BF16, BF16) -> (BF16);
+        FDot2F32Bf16 "fdot2.f32.bf16" (V2BF16, V2BF16, F32, IMM1) -> (F32);
+
+        WmmaF32F16 "wmma.f32.16x16x16.f16" (FLOATS1, FLOATS1, FLOATS) -> (FLOATS) CONVERGENT;
+        WmmaF32Bf16 "wmma.f32.16x16x16.bf16" (INTS1, INTS1, FLOATS) -> (FLOATS) CONVERGENT;
+        WmmaF16 "wmma.f16.16x16x16.f16" (FLOATS1, FLOATS1, FLOATS, IMM1) -> (FLOATS) CONVERGENT;
+        WmmaBf16 "wmma.bf16.16x16x16.bf16" (INTS1, INTS1, INTS, IMM1) -> (INTS) CONVERGENT;
+        WmmaIu8 "wmma.i32.16x16x16.iu8" (IMM1, INTS1, IMM1, INTS1, INTS, IMM1) -> (INTS) CONVERGENT;
+        WmmaIu4 "wmma.i32.16x16x16.iu4" (IMM1, INTS1, IMM1, INTS1, INTS, IMM1) -> (INTS) CONVERGENT;
 
         InterpMov "interp.mov" (Field(2), COMPONENT, ATTRIBUTE, I32) -> (F32);
         InterpP1 "interp.p1" (F32, COMPONENT, ATTRIBUTE, I32) -> (F32);
         InterpP2 "interp.p2" (F32, F32, COMPONENT, ATTRIBUTE, I32) -> (F32);
         InterpP1F16 "interp.p1.f16" (F32, COMPONENT, ATTRIBUTE, IMM1, I32) -> (F32);
         InterpP2F16 "interp.p2.f16" (F32, F32, COMPONENT, ATTRIBUTE, IMM1, I32) -> (F16);
+        LdsParamLoad "lds.param.load" (COMPONENT, ATTRIBUTE, I32) -> (F32);
+        InterpInregP10 "interp.inreg.p10" (F32, F32, F32) -> (F32);
+        InterpInregP2 "interp.inreg.p2" (F32, F32, F32) -> (F32);
+        InterpInregP10F16 "interp.inreg.p10.f16" (F32, F32, F32, IMM1) -> (F32);
+        InterpInregP2F16 "interp.inreg.p2.f16" (F32, F32, F32, IMM1) -> (F16);
         Export "exp" (TARGET, MASK, CHANNEL, CHANNEL, CHANNEL, CHANNEL, IMM1, IMM1) -> () ORDERED;
         ExportCompressed "exp.compr" (TARGET, MASK, PAIR, PAIR, IMM1, IMM1) -> () ORDERED;
 
@@ -237,14 +259,30 @@ intrinsics! {
         DsBPermute "ds.bpermute" (I32, I32) -> (I32) CONVERGENT;
         Permlane16 "permlane16" (DATA, DATA, I32, I32, IMM1, IMM1) -> (DATA) CONVERGENT;
         PermlaneX16 "permlanex16" (DATA, DATA, I32, I32, IMM1, IMM1) -> (DATA) CONVERGENT;
+        Permlane64 "permlane64" (DATA) -> (DATA) CONVERGENT;
+
+        DsOrderedAdd "ds.ordered.add" (GDS_PTR, I32, IMM32, IMM32, IMM1, IMM32, IMM1, IMM1) -> (I32) READS WRITES ORDERED;
+        DsAddGsReg "ds.add.gs.reg.rtn" (I32, Field(6)) -> (WORDS) ORDERED;
+        DsSubGsReg "ds.sub.gs.reg.rtn" (I32, Field(6)) -> (WORDS) ORDERED;
+        GlobalOrderedAdd "global.atomic.ordered.add.b64" (GLOBAL_PTR, I64) -> (I64) READS WRITES ORDERED;
 
         SBufferLoad "s.buffer.load" (V4I32, I32, IMM32) -> (DATA);
         SBarrier "s.barrier" () -> () CONVERGENT READS WRITES ORDERED;
+        SBarrierSignal "s.barrier.signal" (IMM32) -> () CONVERGENT READS WRITES ORDERED;
+        SBarrierWait "s.barrier.wait" (IMM16) -> () CONVERGENT READS WRITES ORDERED;
         WaveBarrier "wave.barrier" () -> () CONVERGENT READS WRITES ORDERED;
         SWaitcnt "s.waitcnt" (IMM32) -> () READS WRITES ORDERED;
+        SWaitLoadcnt "s.wait.loadcnt" (IMM16) -> () READS WRITES ORDERED;
+        SWaitStorecnt "s.wait.storecnt" (IMM16) -> () READS WRITES ORDERED;
+        SWaitSamplecnt "s.wait.samplecnt" (IMM16) -> () READS WRITES ORDERED;
+        SWaitBvhcnt "s.wait.bvhcnt" (IMM16) -> () READS WRITES ORDERED;
+        SWaitDscnt "s.wait.dscnt" (IMM16) -> () READS WRITES ORDERED;
+        SWaitKmcnt "s.wait.kmcnt" (IMM16) -> () READS WRITES ORDERED;
+        SWaitExpcnt "s.wait.expcnt" (IMM16) -> () READS WRITES ORDERED;
         SSendMsg "s.sendmsg" (Field(16), I32) -> () READS ORDERED;
+        SSendMsgRtn "s.sendmsg.rtn" (Field(8)) -> (WORDS) ORDERED;
         SSleep "s.sleep" (Field(16)) -> () ORDERED;
-        SNop "s.nop" (Immediate(Type::I16)) -> () ORDERED;
+        SNop "s.nop" (IMM16) -> () ORDERED;
         SMemTime "s.memtime" () -> (I64) ORDERED;
         SMemRealTime "s.memrealtime" () -> (I64) ORDERED;
         SGetReg "s.getreg" (Field(16)) -> (I32) ORDERED;
@@ -263,6 +301,7 @@ intrinsics! {
         WorkgroupIdX "workgroup.id.x" () -> (I32);
         WorkgroupIdY "workgroup.id.y" () -> (I32);
         WorkgroupIdZ "workgroup.id.z" () -> (I32);
+        WaveId "wave.id" () -> (I32);
         WavefrontSize "wavefrontsize" () -> (I32);
         GroupStaticSize "groupstaticsize" () -> (I32);
         BvhIntersectRay "image.bvh.intersect.ray" (WORDS, F32, V3F32, DIRECTION1, DIRECTION1, V4I32) -> (V4I32) READS;
