@@ -51,6 +51,7 @@ impl Compiler {
 
     /// Compiles every entry point of a module that has passed [`verify`](crate::ir::verify).
     pub fn compile(&mut self, module: &Module, options: &Options) -> Result<Program> {
+        self.chip.require_gcn("compiler yet")?;
         let module = self.middle.run(module, options.verify)?;
         let mut program = Program { code_object: module.code_object, ..Program::new(self.chip, module.triple) };
         self.backend.start(module);

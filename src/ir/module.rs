@@ -21,6 +21,8 @@ pub enum Triple {
     Mesa3d,
     /// `amdgcn-amd-amdhsa`.
     Hsa,
+    /// `r600--`, for the VLIW chips. Every pointer has 32 bits, and kernels have Mesa's classic layout.
+    R600,
 }
 
 /// Of an HSA code object. The two differ only in the number in the ELF header.
@@ -113,6 +115,12 @@ impl Module {
         self.edges.clear();
         self.aggregates.clear();
         self.aggregate_types.clear();
+    }
+
+    /// The type of a pointer under the module's triple.
+    #[inline]
+    pub fn pointer(&self, space: u16) -> Type {
+        if self.triple == Triple::R600 { Type::short_pointer(space) } else { Type::pointer(space) }
     }
 
     pub fn operands(&self, list: Operands) -> &[Value] {

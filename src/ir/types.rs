@@ -48,10 +48,12 @@ pub mod space {
     pub const CONSTANT: u16 = 4;
     pub const PRIVATE: u16 = 5;
     pub const CONSTANT_32BIT: u16 = 6;
+    /// A kernel's arguments, from the start of their header. Only the r600 triple has it.
+    pub const ARGUMENTS: u16 = 7;
     pub const BUFFER_RESOURCE: u16 = 8;
 
     pub const fn is_supported(space: u16) -> bool {
-        matches!(space, GENERIC..=CONSTANT_32BIT | BUFFER_RESOURCE)
+        space <= BUFFER_RESOURCE
     }
 
     pub const fn pointer_bits(space: u16) -> u32 {
@@ -95,6 +97,11 @@ impl Type {
     pub const fn pointer(space: u16) -> Self {
         let space = if space < LAST_SPACE { space } else { LAST_SPACE };
         Self(Self::scalar(TypeKind::Pointer, space::pointer_bits(space) as u16).0 | (space as u32) << SPACE_SHIFT)
+    }
+
+    /// A pointer of 32 bits, as all are under the r600 triple.
+    pub const fn short_pointer(space: u16) -> Self {
+        Self(Self::pointer(space).0 & 0xffff | 32 << DETAIL_SHIFT)
     }
 
     pub(crate) const fn aggregate(index: u16) -> Self {

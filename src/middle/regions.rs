@@ -118,7 +118,7 @@ fn side_effects(e: &Editor, value: Value) -> u64 {
 fn of_space(e: &Editor, pointer: Value) -> u64 {
     match e[pointer].ty.address_space() {
         Some(space::GLOBAL) => OTHER_GLOBAL | NOALIAS,
-        Some(space::CONSTANT | space::CONSTANT_32BIT) => CONSTANT,
+        Some(space::CONSTANT | space::CONSTANT_32BIT | space::ARGUMENTS) => CONSTANT,
         Some(space::LDS) => LDS,
         Some(space::PRIVATE) => PRIVATE,
         _ => SHARED | PRIVATE,

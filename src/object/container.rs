@@ -131,7 +131,7 @@ impl<'a> File<'a> {
         let table_offset = self.write_section_table();
 
         let (os_abi, abi_version) = match self.program.triple {
-            Triple::Bare => (0, 0),
+            Triple::Bare | Triple::R600 => (0, 0),
             Triple::Mesa3d => (66, 0),
             // Code object version 5 is ABI version 3.
             Triple::Hsa => (64, 3 + self.program.code_object as u8),

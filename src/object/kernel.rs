@@ -10,6 +10,7 @@ pub struct Kernel {
     pub arguments: Vec<Argument>,
     /// Where the explicit arguments end.
     explicit_size: u32,
+    hidden_align: u32,
     /// Of the whole argument segment.
     pub kernarg_align: u32,
     pub hidden: Hidden,
@@ -55,7 +56,7 @@ const DEFAULT_MAX_GROUP_SIZE: u32 = 1024;
 impl Kernel {
     /// Lays out a function's arguments. No input or hidden argument is enabled yet.
     pub fn new(module: &Module, function: &Function) -> Result<Self> {
-        let header = if module.triple == Triple::Bare { CLASSIC_HEADER_SIZE } else { 0 };
+        let header = if matches!(module.triple, Triple::Bare | Triple::R600) { CLASSIC_HEADER_SIZE } else { 0 };
         let (mut end, mut kernarg_align) = (0u32, 4);
         let mut arguments = Vec::with_capacity(function.params.len());
         for (index, param) in function.params.iter().enumerate() {
@@ -77,6 +78,7 @@ impl Kernel {
         Ok(Self {
             arguments,
             explicit_size: header + end,
+            hidden_align: if module.triple == Triple::R600 { 4 } else { HIDDEN_ALIGN },
             kernarg_align,
             hidden: Hidden::empty(),
             inputs: Inputs::empty(),
@@ -87,7 +89,7 @@ impl Kernel {
 
     /// Where `llvm.amdgcn.implicitarg.ptr` points, in bytes from the argument pointer.
     pub fn hidden_offset(&self) -> u32 {
-        self.explicit_size.next_multiple_of(HIDDEN_ALIGN)
+        self.explicit_size.next_multiple_of(self.hidden_align)
     }
 
     /// Asks for what lies in these bytes of the hidden block: `0..HIDDEN_SIZE` if the code may read anywhere.

@@ -6,10 +6,11 @@ macro_rules! set {
     ($kind:ident: $($name:ident)*) => { $kind::empty()$(.union($kind::$name))* };
 }
 
-const GFX6: Chip = Chip {
+pub(super) const GFX6: Chip = Chip {
     name: "",
     aliases: &[],
     elf_machine: 0,
+    vliw: None,
     generation: Generation::Gfx6,
     features: set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS LDS_LIMIT_IN_M0 GLOBAL_FLOAT_MIN_MAX GDS),
     hazards: set!(H: WAIT_STATES VCCZ SOFFSET_CLAMP).union(GFX6_ONLY),

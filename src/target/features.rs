@@ -3,6 +3,10 @@
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Features: u128 {
+        /// The ALU has nothing wider than a word, no denormals, and no helpers that take floats apart or divide them.
+        const WORDS_ONLY = 1 << 126;
+        /// There are no descriptors in registers: memory is reached through numbered slots, by 32-bit addresses.
+        const SLOTS = 1 << 127;
         const WAVE32 = 1 << 0;
         /// A VOP3 instruction may carry a literal.
         const VOP3_LITERAL = 1 << 1;

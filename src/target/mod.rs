@@ -2,9 +2,11 @@
 
 mod chips;
 mod features;
+mod vliw;
 
 pub use chips::CHIPS;
 pub use features::{Features, Hazards};
+pub use vliw::{Family, Quirks, VLIW_CHIPS, Vliw};
 
 use crate::{Error, Result};
 
@@ -51,6 +53,8 @@ pub struct Chip {
     pub aliases: &'static [&'static str],
     /// `EF_AMDGPU_MACH` in an ELF header.
     pub elf_machine: u8,
+    /// Present for a chip before GCN. Then `generation` means nothing, and nor do the limits of registers and waits.
+    pub vliw: Option<Vliw>,
     pub generation: Generation,
     pub features: Features,
     pub hazards: Hazards,
@@ -110,11 +114,27 @@ pub struct Latency {
 pub const VGPRS: u32 = 256;
 
 impl Chip {
+    /// The VLIW chips, and then those of GCN and RDNA.
+    pub fn all() -> impl Iterator<Item = &'static Chip> {
+        VLIW_CHIPS.iter().chain(CHIPS)
+    }
+
+    /// Refuses a VLIW chip, for something that only later ones have.
+    pub fn require_gcn(&self, what: &str) -> Result<()> {
+        self.vliw.map_or(Ok(()), |_| Err(self.lacks(what)))
+    }
+
+    /// The error for what this chip cannot do.
+    #[cold]
+    pub fn lacks(&self, what: impl std::fmt::Display) -> Error {
+        Error::unsupported(format!("{} has no {what}", self.name))
+    }
+
     /// Finds a chip by any of its names, in any letter case.
     pub fn named(name: &str) -> Result<&'static Chip> {
         let matches = |known: &&str| known.eq_ignore_ascii_case(name);
-        CHIPS.iter().find(|chip| matches(&chip.name) || chip.aliases.iter().any(matches)).ok_or_else(|| {
-            let names: Vec<_> = CHIPS.iter().map(|chip| chip.name).collect();
+        Self::all().find(|chip| matches(&chip.name) || chip.aliases.iter().any(matches)).ok_or_else(|| {
+            let names: Vec<_> = Self::all().map(|chip| chip.name).collect();
             Error::unsupported(format!("unknown chip '{name}'; the known ones are {}", names.join(", ")))
         })
     }

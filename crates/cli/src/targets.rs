@@ -1,6 +1,6 @@
 //! `amdgcn targets`.
 
-use amdgcn::target::{CHIPS, Features};
+use amdgcn::target::{Chip, Features};
 use std::fmt::Write;
 use std::path::Path;
 use std::process::ExitCode;
@@ -10,11 +10,16 @@ use std::process::ExitCode;
 pub struct Args {}
 
 pub fn run(_: &Args) -> crate::Outcome {
-    let mut table = String::from("CHIP     FAMILY   WAVES   OTHER NAMES\n");
-    for chip in CHIPS {
-        let family = format!("{:?}", chip.generation).to_lowercase().replace('_', ".");
-        let waves = if chip.has(Features::WAVE32) { "32, 64" } else { "64" };
-        let row = format!("{:<9}{family:<9}{waves:<8}{}", chip.name, chip.aliases.join(", "));
+    let mut table = String::from("CHIP     FAMILY     WAVES   OTHER NAMES\n");
+    for chip in Chip::all() {
+        let family = chip.vliw.map_or(format!("{:?}", chip.generation), |vliw| format!("{:?}", vliw.family));
+        let family = family.to_lowercase().replace('_', ".");
+        let waves = if chip.has(Features::WAVE32) {
+            "32, 64".into()
+        } else {
+            chip.vliw.map_or(64, |vliw| vliw.lanes).to_string()
+        };
+        let row = format!("{:<9}{family:<11}{waves:<8}{}", chip.name, chip.aliases.join(", "));
         writeln!(table, "{}", row.trim_end())?;
     }
     crate::output::write(Path::new("-"), table.as_bytes())?;

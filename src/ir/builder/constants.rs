@@ -148,7 +148,7 @@ impl Builder {
     }
 
     pub fn global_address(&mut self, global: GlobalId) -> Value {
-        self.push(Op::Global(global), Type::pointer(self.module.globals[global].space), Flags::CONSTANT)
+        self.push(Op::Global(global), self.module.pointer(self.module.globals[global].space), Flags::CONSTANT)
     }
 
     pub fn constant_cast(&mut self, op: CastOp, value: Value, to: Type) -> Result<Value> {

@@ -62,6 +62,19 @@ const ALIASES: [(&str, Intrinsic); 7] = [
     ("memset.inline", Intrinsic::Math(Math::Memset)),
 ];
 
+/// What follows `llvm.r600.` in the names that LLVM's R600 target has for these.
+pub(crate) const R600_NAMES: [(Gpu, &str); 9] = [
+    (Gpu::WorkitemIdX, "read.tidig.x"),
+    (Gpu::WorkitemIdY, "read.tidig.y"),
+    (Gpu::WorkitemIdZ, "read.tidig.z"),
+    (Gpu::WorkgroupIdX, "read.tgid.x"),
+    (Gpu::WorkgroupIdY, "read.tgid.y"),
+    (Gpu::WorkgroupIdZ, "read.tgid.z"),
+    (Gpu::SBarrier, "group.barrier"),
+    (Gpu::ImplicitArguments, "implicitarg.ptr"),
+    (Gpu::Rsq, "recipsqrt.ieee"),
+];
+
 impl Intrinsic {
     /// Finds an intrinsic by its full name. Overload suffixes may be missing or stale: the call's types decide.
     pub fn named(name: &str) -> Option<Self> {
@@ -69,6 +82,9 @@ impl Intrinsic {
             return ImageOp::named(image).filter(|op| op.variant.contains(ImageVariant::PACKED)).map(Self::Image);
         }
         let name = after_word(name, "llvm")?;
+        if let Some(name) = after_word(name, "r600") {
+            return find_named(name, R600_NAMES.map(|(op, name)| (name, Self::Gpu(op))));
+        }
         let in_table = match after_word(name, "amdgcn") {
             Some(name) => BufferOp::named(name)
                 .map(Self::Buffer)

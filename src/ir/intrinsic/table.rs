@@ -290,6 +290,7 @@ intrinsics! {
         ImplicitBufferPtr "implicit.buffer.ptr" () -> (CONSTANT_PTR);
         KernargSegmentPtr "kernarg.segment.ptr" () -> (CONSTANT_PTR);
         ImplicitArgPtr "implicitarg.ptr" () -> (CONSTANT_PTR);
+        ImplicitArguments "implicit.arguments" () -> (Is(Type::short_pointer(space::ARGUMENTS)));
         DispatchPtr "dispatch.ptr" () -> (CONSTANT_PTR);
         QueuePtr "queue.ptr" () -> (CONSTANT_PTR);
         DispatchId "dispatch.id" () -> (I64);

@@ -3,8 +3,8 @@
 use super::values::signed;
 use super::{Printer, Quoted};
 use crate::ir::{
-    Access, Aggregate, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, Module, Op, Ordering, Scope, Type, TypeKind,
-    Value,
+    Access, Aggregate, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, Module, Op, Ordering, R600_NAMES, Scope,
+    Triple, Type, TypeKind, Value,
 };
 use crate::text::attributes::{FLAG_WORDS, METADATA_FLAGS};
 use cranelift_entity::EntityRef;
@@ -234,7 +234,10 @@ impl Printer<'_> {
     fn declare(&mut self, call: Value, intrinsic: Intrinsic, operands: &[Value]) -> String {
         let module = self.module;
         let suffixes: String = module.overloads(call).map(|ty| format!(".{}", mangled(module, ty))).collect();
-        let name = format!("@{intrinsic}{suffixes}");
+        let name = match R600_NAMES.iter().find(|&&(op, _)| module.triple == Triple::R600 && intrinsic == op.into()) {
+            Some((_, name)) => format!("@llvm.r600.{name}{suffixes}"),
+            None => format!("@{intrinsic}{suffixes}"),
+        };
         if !self.declarations.contains_key(&name) {
             let params: Vec<_> = operands.iter().map(|&operand| self.name(module[operand].ty).to_string()).collect();
             let declaration = format!("declare {} {name}({})\n", self.name(module[call].ty), params.join(", "));

@@ -75,6 +75,7 @@ impl<'a> Printer<'a> {
         let triple = match module.triple {
             Triple::Bare => "amdgcn--",
             Triple::Mesa3d => "amdgcn-mesa-mesa3d",
+            Triple::R600 => "r600--",
             Triple::Hsa => "amdgcn-amd-amdhsa",
         };
         writeln!(self.out, "target triple = \"{triple}\"")?;

@@ -1,6 +1,6 @@
 //! Intrinsics that the IR has no row for: hints are dropped, and the others are built from what it has.
 
-use super::legacy;
+use super::{legacy, r600};
 use crate::ir::{Access, BinaryOp, Builder, CastOp, Gpu, Math, Ordering, RmwOp, Scope, Type, Value, find_named, space};
 use crate::target::Chip;
 use crate::{Error, Result};
@@ -95,7 +95,10 @@ const EXPANSIONS: &[(&str, Expansion)] = &[
 ];
 
 pub(super) fn named(name: &str) -> Option<Expansion> {
-    find_named(name.strip_prefix("llvm.")?, EXPANSIONS.iter().chain(legacy::EXPANSIONS).copied())
+    find_named(
+        name.strip_prefix("llvm.")?,
+        EXPANSIONS.iter().chain(legacy::EXPANSIONS).chain(r600::EXPANSIONS).copied(),
+    )
 }
 
 fn first_operand(call: &mut Call<'_>) -> Result<Value> {

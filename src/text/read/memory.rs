@@ -34,7 +34,7 @@ impl Parser<'_> {
         if claimed == space::PRIVATE {
             return Ok(pointer);
         }
-        self.builder.cast(CastOp::AddrSpaceCast, pointer, Type::pointer(claimed))
+        self.builder.cast(CastOp::AddrSpaceCast, pointer, self.builder.module().pointer(claimed))
     }
 
     /// The logarithm of the number after `align`.

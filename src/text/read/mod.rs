@@ -12,6 +12,7 @@ mod legacy;
 mod locals;
 mod memory;
 mod quick;
+mod r600;
 mod signatures;
 mod types;
 
@@ -123,7 +124,8 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn module(&mut self) -> Result<()> {
         self.cursor.eat_exact(b"\xef\xbb\xbf");
-        let mut triple = None;
+        let mut triple = self.chip.and_then(|chip| chip.vliw).map(|_| Triple::R600);
+        self.builder.set_triple(triple.unwrap_or_default());
         while !self.cursor.is_at_end() {
             let origin = self.cursor.offset();
             self.top_level_offset = origin;
@@ -134,6 +136,21 @@ impl Parser<'_> {
         self.check_symbols()?;
         let has_kernel = self.builder.module().functions.values().any(|f| f.convention == Convention::Kernel);
         self.builder.set_triple(triple.unwrap_or(if has_kernel { Triple::Hsa } else { Triple::Bare }));
+        if triple == Some(Triple::R600) {
+            self.builder.module_mut().functions.values_mut().for_each(|f| f.attributes.float_mode.flush_f32 = true);
+        }
+        Ok(())
+    }
+
+    /// The r600 triple decides how wide pointers are, so it cannot come after one.
+    fn triple(&mut self, triple: &mut Option<Triple>) -> Result<()> {
+        let Some(named) = triple_named(self.assigned_string()?)? else { return Ok(()) };
+        let module = self.builder.module();
+        let is_late = !module.functions.is_empty() || !module.globals.is_empty();
+        if is_late && (named == Triple::R600) != (module.triple == Triple::R600) {
+            return Err(Error::invalid("this triple must come before all functions and variables"));
+        }
+        self.builder.set_triple(*triple.insert(named));
         Ok(())
     }
 
@@ -149,7 +166,7 @@ impl Parser<'_> {
                 b"declare" => self.declaration()?,
                 b"attributes" => self.group_definition()?,
                 b"define" => self.definition()?,
-                b"target" if self.cursor.eat_word("triple") => *triple = triple_named(self.assigned_string()?)?,
+                b"target" if self.cursor.eat_word("triple") => self.triple(triple)?,
                 b"target" => self.cursor.expect_word("datalayout").and_then(|()| self.assigned_string().map(drop))?,
                 b"source_filename" => drop(self.assigned_string()?),
                 b"module" => return Err(Error::unsupported("module-level assembly is not supported")),
@@ -214,11 +231,12 @@ fn triple_named(name: &[u8]) -> Result<Option<Triple>> {
     let mut parts = name.split(|&byte| byte == b'-');
     match (parts.next().unwrap_or_default(), parts.nth(1).unwrap_or_default()) {
         (b"", b"") => Ok(None),
+        (b"r600", _) => Ok(Some(Triple::R600)),
         (b"amdgcn", b"amdhsa") => Ok(Some(Triple::Hsa)),
         (b"amdgcn", b"mesa3d") => Ok(Some(Triple::Mesa3d)),
         (b"amdgcn", b"" | b"unknown") => Ok(Some(Triple::Bare)),
         _ => Err(Error::unsupported(format!(
-            "the module is for \"{}\"; make it for amdgcn-amd-amdhsa, amdgcn-mesa-mesa3d or amdgcn--",
+            "the module is for \"{}\"; make it for amdgcn-amd-amdhsa, amdgcn-mesa-mesa3d, amdgcn-- or r600--",
             Name::Text(name)
         ))),
     }

@@ -7,7 +7,7 @@ use super::Parser;
 use super::cursor::{Cursor, Name, leading_number, may_extend_type};
 use super::instructions::{FLAGS, INT_PREDICATES, OPCODES, Opcode};
 use crate::Result;
-use crate::ir::{CastOp, Flags, Type, TypeKind, Value};
+use crate::ir::{CastOp, Flags, Triple, Type, TypeKind, Value};
 
 /// Any position that a `u8` can hold has 16 bytes after it.
 const WINDOW: usize = 256 + 16;
@@ -192,12 +192,19 @@ impl Line<'_> {
     }
 }
 
+/// The fast lane reads pointers as amdgcn has them, so it leaves those of r600 alone.
+#[inline(always)]
+fn is_too_wide(ty: Type, triple: Triple) -> bool {
+    triple == Triple::R600 && ty.kind() == TypeKind::Pointer
+}
+
 impl Parser<'_> {
     /// A common type right at the cursor, and one space after it.
     #[inline(never)]
     pub fn quick_type(&mut self) -> Option<Type> {
+        let triple = self.builder.module().triple;
         self.cursor.quickly(|line| {
-            let ty = line.ty()?;
+            let ty = line.ty().filter(|&ty| !is_too_wide(ty, triple))?;
             match line.byte(0) {
                 b' ' if !may_extend_type(line.byte(1)) => line.bump(1),
                 b'\n' | b',' => {}
@@ -238,6 +245,9 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn other_operand(&mut self, mut line: Line<'_>, ty: Type) -> Option<(Value, u8)> {
+        if is_too_wide(ty, self.builder.module().triple) {
+            return None;
+        }
         if line.eat(b"undef").is_some() {
             return Some((self.builder.undef(ty).ok()?, line.at));
         }
@@ -318,7 +328,10 @@ impl Parser<'_> {
             Opcode::Cast(op) => {
                 let (flags, from) = line.flags_and_type()?;
                 let value = self.operand(line, from)?;
-                let to = line.eat(b" to ").and_then(|()| line.ty())?;
+                let to = line
+                    .eat(b" to ")
+                    .and_then(|()| line.ty())
+                    .filter(|&ty| !is_too_wide(ty, self.builder.module().triple))?;
                 line.end()?;
                 self.builder.cast(op, value, to).map(|value| self.flagged(value, flags))
             }

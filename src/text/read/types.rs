@@ -3,7 +3,7 @@
 use super::Parser;
 use super::cursor::Name;
 use super::quick::SCALARS;
-use crate::ir::{Aggregate, Type, TypeKind, limits, space};
+use crate::ir::{Aggregate, Triple, Type, TypeKind, limits, space};
 use crate::{Error, Result};
 
 /// A named type is read when it is first needed, so it may be defined anywhere, and may point at itself.
@@ -45,7 +45,7 @@ impl<'a> Parser<'a> {
                 self.cursor = before;
                 return Ok(pointer);
             }
-            pointer = Some(Type::pointer(space.unwrap_or(0)));
+            pointer = Some(self.builder.module().pointer(space.unwrap_or(0)));
         }
     }
 
@@ -56,7 +56,9 @@ impl<'a> Parser<'a> {
         self.cursor.expect(b'(')?;
         let (start, number) = (self.cursor, self.cursor.number()?);
         self.cursor.expect(b')')?;
-        let space = u16::try_from(number).ok().filter(|&space| space::is_supported(space));
+        let foreign =
+            if self.builder.module().triple == Triple::R600 { space::BUFFER_RESOURCE } else { space::ARGUMENTS };
+        let space = u16::try_from(number).ok().filter(|&space| space::is_supported(space) && space != foreign);
         space.map(Some).ok_or_else(|| start.unsupported(format!("address space {number} is not supported")))
     }
 
@@ -99,7 +101,7 @@ impl<'a> Parser<'a> {
     fn scalar_type(&mut self) -> Result<Type> {
         let start = self.cursor;
         match self.cursor.word() {
-            b"ptr" => Ok(Type::pointer(self.address_space()?.unwrap_or(0))),
+            b"ptr" => self.address_space().map(|space| self.builder.module().pointer(space.unwrap_or(0))),
             [b'i', digits @ ..] if digits.first().is_some_and(u8::is_ascii_digit) => {
                 match str::from_utf8(digits).ok().and_then(|digits| digits.parse::<u32>().ok()) {
                     Some(bits @ 1..=limits::INT_BITS) => Ok(Type::int(bits as u16)),
