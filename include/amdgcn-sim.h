@@ -231,12 +231,16 @@ enum amdgcn_sim_status amdgcn_sim_locate_texel(struct amdgcn_sim *sim,
 // Adds a wave, up to 32 of them; they are numbered from 0. Its EXEC is set, and all else is undefined.
 enum amdgcn_sim_status amdgcn_sim_add_wave(struct amdgcn_sim *sim, uint64_t exec);
 
-// Sets `count` SGPRs from `first` on. Numbers are operand codes: 106 is VCC, 124 is M0 and 126 is EXEC.
+// Sets `count` SGPRs from `first` on. Numbers are the operand codes of gfx10, on every chip: 106 is VCC, 108 is
+// TTMP0, 124 is M0 and 126 is EXEC.
 enum amdgcn_sim_status amdgcn_sim_set_sgprs(struct amdgcn_sim *sim,
                                             uint32_t wave,
                                             uint32_t first,
                                             const uint32_t *values,
                                             size_t count);
+
+// Sets the address of a wave's scratch memory, as the hardware does from gfx11 on. The caller maps the memory.
+enum amdgcn_sim_status amdgcn_sim_set_scratch(struct amdgcn_sim *sim, uint32_t wave, uint64_t address);
 
 // Sets the first `count` lanes of a VGPR.
 enum amdgcn_sim_status amdgcn_sim_set_vgpr(struct amdgcn_sim *sim,

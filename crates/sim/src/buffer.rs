@@ -2,7 +2,7 @@
 
 use amdgcn::target::{Chip, Generation};
 
-use crate::format::{Format, Swizzle};
+use crate::format::{Format, Swizzle, missing_channel};
 use crate::memory::{Memory, Origin};
 use crate::{Result, Word, bits};
 
@@ -51,7 +51,8 @@ impl Buffer {
 
     pub fn stride(self) -> u32 {
         let high = if self.format_extends_stride() { bits(self.words[3], 15, 4) } else { 0 };
-        bits(self.words[1], 16, 14) | high << 14
+        let scale = if self.generation >= Generation::Gfx12 { bits(self.words[3], 18, 2) } else { 0 };
+        (bits(self.words[1], 16, 14) | high << 14) * [1, 4, 8, 32][scale as usize]
     }
 
     pub fn records(self) -> u32 {
@@ -59,12 +60,16 @@ impl Buffer {
     }
 
     pub fn is_swizzled(self) -> bool {
-        bits(self.words[1], 31, 1) != 0
+        self.words[1] >> if self.generation >= Generation::Gfx11 { 30 } else { 31 } != 0
     }
 
     /// The bytes of a record that stay together in a swizzled buffer.
     pub fn element_size(self) -> u32 {
-        if self.generation <= Generation::Gfx8 { 2 << bits(self.words[3], 19, 2) } else { 4 }
+        match self.generation {
+            generation if generation <= Generation::Gfx8 => 2 << bits(self.words[3], 19, 2),
+            generation if generation >= Generation::Gfx11 && self.words[1] >> 30 == 3 => 16,
+            _ => 4,
+        }
     }
 
     fn adds_lane(self) -> bool {
@@ -75,9 +80,13 @@ impl Buffer {
         self.adds_lane() && matches!(self.generation, Generation::Gfx8 | Generation::Gfx9)
     }
 
+    fn unified_format(self) -> u32 {
+        bits(self.words[3], 12, if self.generation >= Generation::Gfx11 { 6 } else { 7 })
+    }
+
     pub fn format(self) -> Result<Option<Format>> {
         if self.generation >= Generation::Gfx10 {
-            Format::unified(bits(self.words[3], 12, 7))
+            Format::unified(self.generation, self.unified_format())
         } else {
             Format::split(bits(self.words[3], 15, 4), bits(self.words[3], 12, 3))
         }
@@ -88,7 +97,8 @@ impl Buffer {
         match self.generation {
             Generation::Gfx6 | Generation::Gfx7 => true,
             Generation::Gfx8 | Generation::Gfx9 => self.adds_lane() || bits(self.words[3], 15, 4) != 0,
-            _ => bits(self.words[3], 12, 7) != 0,
+            Generation::Gfx10 | Generation::Gfx10_3 => self.unified_format() != 0,
+            _ => self.adds_lane() || self.unified_format() != 0,
         }
     }
 
@@ -110,7 +120,8 @@ impl Buffer {
     fn in_bounds(self, access: Access, size: u32) -> bool {
         let (stride, records) = (self.stride(), self.records());
         let has_record = self.index(access) < records;
-        let in_record = has_record && access.offset < stride;
+        let last = if self.generation >= Generation::Gfx11 { size - 1 } else { 0 };
+        let in_record = has_record && access.offset.saturating_add(last) < stride;
         // Before gfx8 the scalar offset escapes the check.
         let scalar = if self.generation >= Generation::Gfx8 { access.scalar_offset } else { 0 };
         let fits = |position: u64| position + u64::from(scalar) + u64::from(size) <= records.into();
@@ -119,7 +130,7 @@ impl Buffer {
             Generation::Gfx8 if stride == 0 || !self.is_swizzled() => fits(self.position(access)),
             Generation::Gfx9 if stride == 0 || !indexed => fits(access.offset.into()),
             Generation::Gfx6 | Generation::Gfx7 if stride == 0 => fits(access.offset.into()),
-            Generation::Gfx10 | Generation::Gfx10_3 => match bits(self.words[3], 28, 2) {
+            generation if generation >= Generation::Gfx10 => match bits(self.words[3], 28, 2) {
                 0 => in_record,
                 1 => has_record,
                 2 => records != 0,
@@ -146,10 +157,11 @@ impl Buffer {
         (self.is_bound() && self.in_bounds(access, size)).then(|| self.align(self.address(access), size))
     }
 
-    /// The address of the dword that a scalar load finds at `offset`.
-    pub fn locate_scalar(self, offset: u32) -> Option<u64> {
+    /// The address of the byte, the short or the dword that a scalar load finds at `offset`.
+    pub fn locate_scalar(self, offset: u32, bytes: u32) -> Option<u64> {
         let size = u64::from(self.records()) * u64::from(bits(self.words[1], 16, 14).max(1));
-        (u64::from(offset & !3) < size).then(|| (self.base() + u64::from(offset)) & !3)
+        let (offset, aligned) = (u64::from(offset), !u64::from(bytes - 1));
+        (offset & aligned < size).then(|| (self.base() + offset) & aligned)
     }
 
     pub fn load_format(self, memory: &mut dyn Memory, access: Access, conversion: Conversion) -> Result<[Word; 4]> {
@@ -165,7 +177,7 @@ impl Buffer {
         Ok(if conversion.d16 { channels.map(|channel| format.narrow(channel)) } else { channels })
     }
 
-    /// Writes the whole element; channels past `values` are zero.
+    /// Writes the whole element; see [`missing_channel`] for the channels past `values`.
     pub fn store_format(
         self,
         memory: &mut dyn Memory,
@@ -175,9 +187,10 @@ impl Buffer {
     ) -> Result<()> {
         let format = self.format_for(conversion)?;
         let Some(format) = format.filter(|format| self.locate(access, format.size()).is_some()) else { return Ok(()) };
-        let mut channels = [Word::ZERO; 4];
-        for (channel, &value) in channels.iter_mut().zip(values) {
-            *channel = if conversion.d16 { format.widen(value) } else { value };
+        let missing = missing_channel(self.generation, values.first().copied().unwrap_or_default(), Word::ZERO);
+        let mut channels = std::array::from_fn(|at| values.get(at).copied().unwrap_or(missing));
+        if conversion.d16 {
+            channels = channels.map(|value| format.widen(value));
         }
         if conversion.format.is_none() {
             channels = Swizzle::decode(self.words[3]).invert(channels);

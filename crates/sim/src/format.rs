@@ -34,23 +34,33 @@ const LAYOUTS: [&[u32]; 22] = [
     &[8, 24],
 ];
 
-/// The unified formats past those that buffers have: their number, data format and number format.
+/// The unified formats past those that buffers have: their number on gfx10 and from gfx11 on, their data format and
+/// their number format.
 #[rustfmt::skip]
-const IMAGE_FORMATS: [(u32, u32, u32); 12] = [
-    (128, 1, 9), (129, 3, 9), (130, 10, 9), (133, 16, 0), (134, 17, 0), (135, 18, 0), (136, 19, 0), (140, 4, 7),
-    (141, 20, 0), (142, 20, 4), (143, 21, 0), (144, 21, 4),
+const IMAGE_FORMATS: [([u32; 2], u32, u32); 12] = [
+    ([128, 64], 1, 9), ([129, 65], 3, 9), ([130, 66], 10, 9), ([133, 68], 16, 0), ([134, 69], 17, 0),
+    ([135, 70], 18, 0), ([136, 71], 19, 0), ([140, 75], 4, 7), ([141, 76], 20, 0), ([142, 77], 20, 4),
+    ([143, 78], 21, 0), ([144, 79], 21, 4),
 ];
 
 /// Unified formats count through the data formats in order, and through the number formats that each one has.
-fn split_unified(unified: u32) -> Option<(u32, u32)> {
+fn split_unified(generation: Generation, unified: u32) -> Option<(u32, u32)> {
+    let is_gfx11 = generation >= Generation::Gfx11;
     let numbers = |data: u32| match LAYOUTS[data as usize] {
         [32, ..] => &[4, 5, 7][..],
+        [_, 11, _] if is_gfx11 => &[7],
+        [2, ..] if is_gfx11 => &[0, 1, 4, 5],
         [16, ..] | [_, 11, _] => &[0, 1, 2, 3, 4, 5, 7],
         _ => &[0, 1, 2, 3, 4, 5],
     };
     let mut all = (1..=14).flat_map(|data| numbers(data).iter().map(move |&number| (data, number)));
-    let for_images = || IMAGE_FORMATS.iter().find(|row| row.0 == unified).map(|&(_, data, number)| (data, number));
-    all.nth(unified.checked_sub(1)? as usize).or_else(for_images)
+    let for_images = || IMAGE_FORMATS.iter().find(|row| row.0[usize::from(is_gfx11)] == unified);
+    all.nth(unified.checked_sub(1)? as usize).or_else(|| for_images().map(|&(_, data, number)| (data, number)))
+}
+
+/// What a formatted store writes in the channels that it is not given, of which `first` is the first.
+pub fn missing_channel<T>(generation: Generation, first: T, zero: T) -> T {
+    if generation >= Generation::Gfx12 { first } else { zero }
 }
 
 impl Format {
@@ -75,9 +85,9 @@ impl Format {
         Ok(Some(Self { widths, number }))
     }
 
-    /// From the one format field of gfx10.
-    pub fn unified(unified: u32) -> Result<Option<Self>> {
-        match split_unified(unified) {
+    /// From the one format field of gfx10 and later.
+    pub fn unified(generation: Generation, unified: u32) -> Result<Option<Self>> {
+        match split_unified(generation, unified) {
             Some((data, number)) => Self::split(data, number),
             None if unified == 0 => Ok(None),
             None => Err(Fault::unsupported(format!("format {unified}"))),
@@ -86,7 +96,11 @@ impl Format {
 
     /// From the field of a typed buffer instruction: unified, or else `dfmt | nfmt << 4`.
     pub fn of_instruction(chip: &Chip, field: u32) -> Result<Option<Self>> {
-        if chip.generation >= Generation::Gfx10 { Self::unified(field) } else { Self::split(field & 15, field >> 4) }
+        if chip.generation >= Generation::Gfx10 {
+            Self::unified(chip.generation, field)
+        } else {
+            Self::split(field & 15, field >> 4)
+        }
     }
 
     /// The bytes of an element.

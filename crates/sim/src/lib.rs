@@ -12,6 +12,7 @@ pub mod loader;
 pub mod math;
 pub mod memory;
 pub mod random;
+pub mod streamout;
 mod word;
 
 pub use fault::{Fault, Place, Result, Rule};

@@ -229,7 +229,8 @@ impl amdgcn_sim {
     }
 }
 
-/// Sets `count` SGPRs from `first` on. Numbers are operand codes: 106 is VCC, 124 is M0 and 126 is EXEC.
+/// Sets `count` SGPRs from `first` on. Numbers are the operand codes of gfx10, on every chip: 106 is VCC, 108 is
+/// TTMP0, 124 is M0 and 126 is EXEC.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn amdgcn_sim_set_sgprs(
     sim: *mut amdgcn_sim,
@@ -244,6 +245,12 @@ pub unsafe extern "C" fn amdgcn_sim_set_sgprs(
             (first..=u32::MAX).zip(values).try_for_each(|(number, &value)| wave.set_sgpr(number, value))
         })
     }
+}
+
+/// Sets the address of a wave's scratch memory, as the hardware does from gfx11 on. The caller maps the memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn amdgcn_sim_set_scratch(sim: *mut amdgcn_sim, wave: u32, address: u64) -> amdgcn_sim_status {
+    unsafe { change(sim, "set_scratch", |sim| sim.wave(wave).map(|wave| wave.set_scratch(address))) }
 }
 
 /// Sets the first `count` lanes of a VGPR.

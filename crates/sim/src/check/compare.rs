@@ -29,13 +29,14 @@ pub fn telling(plan: &Plan, launch: &Launch, trace: &Trace) -> Share {
     exported
         .chain(trace.messages.iter().map(|sent| sent.payload))
         .for_each(|word| share.count(word.is_telling(u32::MAX.into())));
+    trace.counters.touched().for_each(|counter| share.count(trace.counters.get(counter).is_some()));
     for (start, ending) in launch.waves.iter().zip(&trace.endings) {
         let (lanes, columns) = &ending.returned;
         let returned = columns.iter().flat_map(|column| ones(*lanes).map(|lane| column.at(lane)));
         returned.for_each(|word| share.count(word.is_telling(u32::MAX.into())));
         // With no colour or depth, which pixels survive is all that a pixel shader says.
-        let only_decides =
-            || plan.entry.result == Type::VOID && trace.exports.iter().all(|export| export.target == NULL_TARGET);
+        let is_empty = |export: &Export| export.target == NULL_TARGET || export.words == [None; 4];
+        let only_decides = || plan.entry.result == Type::VOID && trace.exports.iter().all(is_empty);
         if plan.entry.convention == Convention::Ps && !trace.exports.is_empty() && only_decides() {
             ones(start.lanes & !ending.lost).for_each(|_| share.count(true));
         }
@@ -96,6 +97,7 @@ impl Comparison<'_> {
         self.pixels()?;
         self.exports()?;
         self.messages()?;
+        self.counters()?;
         self.results()
     }
 
@@ -241,6 +243,19 @@ impl Comparison<'_> {
         Ok(())
     }
 
+    fn counters(&self) -> Outcome {
+        let (ir, machine) = (&self.trace.counters, self.group.counters());
+        let is_known = self.trace.endings.iter().all(|ending| ending.lost == 0);
+        for counter in ir.touched().chain(machine.touched()).filter(|_| is_known) {
+            if let Some(expected) = ir.get(counter).filter(|&expected| machine.get(counter) != Some(expected)) {
+                let actual = machine.get(counter).map_or("undefined".into(), |actual| format!("{actual:#x}"));
+                let what = format!("the streamout counter {counter:?} should be {expected:#x}, but is {actual}");
+                return Err(self.failure(Source { thread: 0, ir: None, machine: None }, what));
+            }
+        }
+        Ok(())
+    }
+
     /// A shader part leaves its integers in SGPRs and its floats in VGPRs, each from register 0.
     fn results(&self) -> Outcome {
         let (plan, result) = (self.plan, self.plan.entry.result);
@@ -281,6 +296,7 @@ fn target_name(target: u32) -> String {
         8 => "mrtz".into(),
         12..17 => format!("pos{}", target - 12),
         20 => "prim".into(),
+        21 | 22 => format!("dual_src_blend{}", target - 21),
         32.. => format!("param{}", target - 32),
         _ => format!("target {target}"),
     }

@@ -6,6 +6,7 @@ use crate::interpreter::{Column, Launch, Plan, Pointers, Scalar, Slot, WaveLaunc
 use amdgcn::ir::{BinaryOp, Convention, Gpu, Intrinsic, Op, Param, Triple, Value};
 use amdgcn::target::Features;
 use fastrand::Rng;
+use std::ops::Range;
 
 /// Where a driver's memory lies, beside that of the emulator's runtime and below the regions of the world.
 pub const RINGS: u64 = 0x1a_0000_0000;
@@ -26,6 +27,8 @@ pub struct Profile {
     pub first_sgpr: u32,
     /// A compute shader's work-item ids.
     ids: Vec<Value>,
+    /// They share one parameter, ten bits each.
+    packs_ids: bool,
     /// The extent of the group along x and y, where the code gives it away.
     extents: [Option<u32>; 2],
     /// The parameter from which a compute shader takes its wave's number.
@@ -37,7 +40,13 @@ impl Profile {
         let (entry, is_compute) = (plan.entry, plan.entry.convention == Convention::Cs);
         let params = |in_sgprs: bool| entry.params.iter().filter(move |param| is_compute && param.in_sgprs == in_sgprs);
         let ids: Vec<Value> = params(false).map(|param| param.value).collect();
-        let axes: Vec<Slot> = ids.iter().flat_map(|&id| plan.parts(id)).copied().collect();
+        let words: Vec<Slot> = ids.iter().flat_map(|&id| plan.parts(id)).copied().collect();
+        let packed = match words[..] {
+            [word] if plan.chip.has(Features::PACKED_ITEM_IDS) => packed_axes(plan, word),
+            _ => None,
+        };
+        let packs_ids = packed.is_some();
+        let axes = packed.unwrap_or_else(|| words.iter().map(|&word| vec![word]).collect());
         Self {
             merged: plan.chip.has(Features::MERGED_SHADERS)
                 && matches!(entry.convention, Convention::Hs | Convention::Gs),
@@ -45,6 +54,7 @@ impl Profile {
             extents: [0, 1].map(|axis| extent(plan, axes.get(axis..).unwrap_or_default())),
             wave_info: params(true).next_back().map(|param| param.value).filter(|&last| holds_wave_number(plan, last)),
             ids,
+            packs_ids,
         }
     }
 
@@ -70,7 +80,7 @@ impl Profile {
         });
         let pointers = Pointers { implicit_buffer: RINGS, ..kernel::POINTERS };
         let waves = waves.collect();
-        let group_id = [0, 1, 2].map(|axis| u32::from(axis < 2 && dice.u32(..4) == 0));
+        let group_id = [0, 1, 2].map(|axis| u32::from((axis < 2 || !is_kernel) && dice.u32(..4) == 0));
         let launch = Launch { waves, group_size, group_id, pointers };
         if is_kernel {
             kernel::supply(&launch, world);
@@ -113,9 +123,9 @@ impl Profile {
                 let exact = |word: u32| Column::Uniform(Scalar::exact(u64::from(word) & low_bits(bits)));
                 columns.push(match sgpr {
                     _ if self.ids.contains(&value) && axis < 3 => {
-                        let (size, below) = (group.size[axis], group.size[..axis].iter().product::<u32>());
-                        axis += 1;
-                        Column::from_fn(all_lanes, |lane| Scalar::exact((thread(lane) / below % size).into()))
+                        let first = axis;
+                        axis += if self.packs_ids { 3 } else { 1 };
+                        Column::from_fn(all_lanes, |lane| Scalar::exact(group.ids(thread(lane), first..axis).into()))
                     }
                     _ if !in_sgprs => Column::from_fn(all_lanes, |lane| drawn(1 + u64::from(thread(lane)))),
                     GROUP_INFO if self.merged => exact(group.threads << 12 | group.primitives << 22),
@@ -123,7 +133,11 @@ impl Profile {
                         let counts = group.in_wave(group.threads, wave) | group.in_wave(group.primitives, wave) << 8;
                         exact(counts | wave << 24 | group.waves() << 28)
                     }
-                    MERGED_SCRATCH_OFFSET if self.merged => exact(wave * SCRATCH_PER_WAVE),
+                    MERGED_SCRATCH_OFFSET if self.merged && !plan.chip.has(Features::ARCHITECTED_SCRATCH) => {
+                        exact(wave * SCRATCH_PER_WAVE)
+                    }
+                    // In its place a hull shader learns its wave's number, and a geometry shader its part of the ring.
+                    MERGED_SCRATCH_OFFSET if self.merged && plan.entry.convention == Convention::Hs => exact(wave),
                     _ if self.wave_info == Some(value) => exact(group.waves() | wave << 6 | wave << 20),
                     _ => Column::Uniform(drawn(0)),
                 });
@@ -147,6 +161,12 @@ impl Group {
         self.threads.div_ceil(self.wave)
     }
 
+    /// A thread's ids along some axes, ten bits apart.
+    fn ids(&self, thread: u32, axes: Range<usize>) -> u32 {
+        let id = |axis: usize| thread / self.size[..axis].iter().product::<u32>() % self.size[axis];
+        axes.rev().fold(0, |packed, axis| packed << 10 | id(axis))
+    }
+
     /// How many of `total` fall to a wave.
     fn in_wave(&self, total: u32, index: u32) -> u32 {
         total.saturating_sub(index * self.wave).min(self.wave)
@@ -159,22 +179,37 @@ fn pixels(dice: &mut Rng) -> u64 {
 }
 
 /// The steps that read a slot.
-fn readers<'p>(plan: &'p Plan, slot: Slot) -> impl Iterator<Item = Op> + 'p {
+fn readers<'p>(plan: &'p Plan, slot: Slot) -> impl Iterator<Item = Value> + 'p {
     let reads = move |&value: &Value| {
         let mut found = false;
         plan.for_each_read(value, |read| found |= read == slot);
         found
     };
-    plan.steps().filter(reads).map(|value| plan.module[value].op)
+    plan.steps().filter(reads)
+}
+
+/// For each axis, the slots that the code cuts from this word; `None` if it uses the word in any other way.
+fn packed_axes(plan: &Plan, word: Slot) -> Option<Vec<Vec<Slot>>> {
+    let (constant, mut axes) = (|value: Value| plan.module.constant_bits(value), vec![Vec::new(); 3]);
+    for reader in readers(plan, word) {
+        let first_bit = match plan.module[reader].op {
+            Op::Binary(BinaryOp::And, _, mask) if constant(mask) == Some(0x3ff) => 0,
+            Op::Binary(BinaryOp::LShr, _, amount) => constant(amount)?,
+            Op::Intrinsic(Intrinsic::Gpu(Gpu::UBfe), operands) => constant(plan.module.operands(operands)[1])?,
+            _ => return None,
+        };
+        axes.get_mut(first_bit as usize / 10).filter(|_| first_bit % 10 == 0)?.extend(plan.parts(reader));
+    }
+    Some(axes)
 }
 
 /// The group's extent along the axis of the first of these ids; `u32::MAX` for all that is left of the group.
 ///
 /// Mesa's IR has only the group's total size. But code that makes a global or a flat id adds the id to a multiple of
 /// the extent.
-fn extent(plan: &Plan, ids: &[Slot]) -> Option<u32> {
-    let is_used = |id: &Slot| readers(plan, *id).next().is_some();
-    let Some((&id, _)) = ids.split_first().filter(|(_, later)| later.iter().any(is_used)) else {
+fn extent(plan: &Plan, ids: &[Vec<Slot>]) -> Option<u32> {
+    let is_used = |id: &Vec<Slot>| id.iter().any(|&slot| readers(plan, slot).next().is_some());
+    let Some((id, _)) = ids.split_first().filter(|(_, later)| later.iter().any(is_used)) else {
         return Some(u32::MAX);
     };
     let factor = |term: Value| match plan.module[plan.producer(term)].op {
@@ -182,17 +217,17 @@ fn extent(plan: &Plan, ids: &[Slot]) -> Option<u32> {
         Op::Binary(BinaryOp::Mul, _, factor) => plan.module.constant_bits(factor).map(|factor| factor as u32),
         _ => None,
     };
-    let beside = |op: Op| match op {
+    let beside = |reader: Value| match plan.module[reader].op {
         Op::Binary(BinaryOp::Add | BinaryOp::Or, a, b) => factor(a).or(factor(b)),
         _ => None,
     };
-    if is_used(&id) { readers(plan, id).filter_map(beside).min() } else { Some(1) }
+    if is_used(id) { id.iter().flat_map(|&slot| readers(plan, slot)).filter_map(beside).min() } else { Some(1) }
 }
 
 /// Whether the code takes from this parameter the fields in which the hardware numbers a group's waves.
 fn holds_wave_number(plan: &Plan, param: Value) -> bool {
     let constant = |value: Value| plan.module.constant_bits(value);
-    plan.parts(param).iter().flat_map(|&slot| readers(plan, slot)).any(|op| match op {
+    plan.parts(param).iter().flat_map(|&slot| readers(plan, slot)).any(|reader| match plan.module[reader].op {
         Op::Intrinsic(Intrinsic::Gpu(Gpu::UBfe), operands) => {
             let operands = plan.module.operands(operands);
             matches!((constant(operands[1]), constant(operands[2])), (Some(20), Some(5)) | (Some(6), Some(6)))

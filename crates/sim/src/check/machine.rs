@@ -105,7 +105,11 @@ impl<'a> Machine<'a> {
         for (index, start) in (0..).zip(&launch.waves) {
             let offset = index * SCRATCH_PER_WAVE;
             memory.map(SCRATCH + u64::from(offset), Bytes::undefined(self.entry.scratch as usize))?;
-            self.set_registers(group.add_wave(start.lanes), &start.arguments, offset)?;
+            let (wave, [x, y, z]) = (group.add_wave(start.lanes), launch.group_id);
+            self.set_registers(wave, &start.arguments, offset)?;
+            if self.plan.chip.has(Features::ARCHITECTED_GROUP_IDS) && self.plan.entry.convention == Convention::Cs {
+                wave.set_group_ids(x, Some([y, z]), index);
+            }
         }
         Ok((group, memory))
     }
@@ -125,9 +129,13 @@ impl<'a> Machine<'a> {
                 inputs.push(words);
             }
         }
-        let place = if self.profile.merged { MERGED_SCRATCH_OFFSET as usize } else { sgprs.len() };
-        sgprs.resize(sgprs.len().max(place + 1), Word::UNDEFINED);
-        sgprs[place] = scratch_offset.into();
+        if plan.chip.has(Features::ARCHITECTED_SCRATCH) {
+            wave.set_scratch(SCRATCH + u64::from(scratch_offset));
+        } else {
+            let place = if self.profile.merged { MERGED_SCRATCH_OFFSET as usize } else { sgprs.len() };
+            sgprs.resize(sgprs.len().max(place + 1), Word::UNDEFINED);
+            sgprs[place] = scratch_offset.into();
+        }
         (0..).zip(sgprs).try_for_each(|(number, word)| wave.set_sgpr(number, word))?;
         if convention == Convention::Ps {
             self.select_pixel_inputs(&mut inputs)?;

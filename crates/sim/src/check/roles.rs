@@ -4,6 +4,7 @@
 
 use crate::interpreter::{Format, Plan, Site, Slot};
 use amdgcn::ir::*;
+use amdgcn::target::Features;
 use cranelift_entity::SecondaryMap;
 
 /// A word with several uses takes the last of their roles.
@@ -39,6 +40,8 @@ pub enum Role {
     /// The upper word of a pointer or of a buffer's address.
     Region {
         strided: bool,
+        /// As the attribute ring is.
+        swizzled: bool,
     },
     Records,
     BufferFormat {
@@ -112,12 +115,22 @@ impl Finder<'_> {
     fn pointer(&mut self, value: Value) {
         let is_table = self.plan.module[value].ty.address_space() == Some(space::CONSTANT_32BIT);
         self.all(value, if is_table { Role::Table } else { Role::Offset });
-        self.plan.parts(value).iter().for_each(|slot| self.give(slot.site(1), Role::Region { strided: false }));
+        self.plan
+            .parts(value)
+            .iter()
+            .for_each(|slot| self.give(slot.site(1), Role::Region { strided: false, swizzled: false }));
     }
 
-    fn buffer(&mut self, resource: Value, indexed: bool) {
-        let roles = [Role::Offset, Role::Region { strided: indexed }, Role::Records, Role::BufferFormat { indexed }];
+    fn buffer(&mut self, resource: Value, indexed: bool, swizzled: bool) {
+        let roles =
+            [Role::Offset, Role::Region { strided: indexed, swizzled }, Role::Records, Role::BufferFormat { indexed }];
         self.words(resource, |index| roles[index]);
+    }
+
+    /// Whether a cache policy says so, on the chips that have an attribute ring.
+    fn is_swizzled(&self, policy: Value) -> bool {
+        let bit = if self.plan.chip.has(Features::CACHE_SCOPES) { 6 } else { 3 };
+        self.plan.chip.has(Features::NGG_ONLY) && self.plan.module.constant_bits(policy).unwrap_or(0) >> bit & 1 != 0
     }
 
     /// Gives the operands that are floats their role, and the others `otherwise`.
@@ -163,7 +176,7 @@ impl Finder<'_> {
         match intrinsic {
             Intrinsic::Buffer(op) => {
                 let operands = op.operands(operands);
-                self.buffer(operands.resource, op.indexed);
+                self.buffer(operands.resource, op.indexed, op.indexed && self.is_swizzled(operands.cache));
                 operands.index.into_iter().for_each(|index| self.all(index, Role::Integer));
                 [operands.offset, operands.scalar_offset].into_iter().for_each(|offset| self.all(offset, Role::Offset));
             }
@@ -175,10 +188,15 @@ impl Finder<'_> {
                 self.operands(value, Role::Integer);
             }
             Intrinsic::Gpu(Gpu::SBufferLoad) => {
-                self.buffer(operands[0], false);
+                self.buffer(operands[0], false, false);
                 self.all(operands[1], Role::Offset);
             }
-            Intrinsic::Gpu(Gpu::InterpMov) => self.operands(value, Role::Primitives),
+            Intrinsic::Gpu(Gpu::InterpMov | Gpu::LdsParamLoad) => self.operands(value, Role::Primitives),
+            Intrinsic::Gpu(Gpu::InterpInregP10F16 | Gpu::InterpInregP2F16) => {
+                self.all(operands[0], Role::Halves);
+                self.all(operands[1], Role::Float);
+            }
+            Intrinsic::Gpu(Gpu::GlobalOrderedAdd) => self.pointer(operands[0]),
             Intrinsic::Gpu(gpu @ (Gpu::InterpP1 | Gpu::InterpP2 | Gpu::InterpP1F16 | Gpu::InterpP2F16)) => {
                 self.operands(value, Role::Primitives);
                 self.all(value, if matches!(gpu, Gpu::InterpP1 | Gpu::InterpP2) { Role::Float } else { Role::Halves });

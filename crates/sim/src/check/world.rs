@@ -5,7 +5,7 @@ use crate::Word;
 use crate::image::{Level, Request};
 use crate::interpreter::{Address, Format, Inputs, Plan, Site, Slot, coarse, low_bits};
 use amdgcn::ir::ImageKind;
-use amdgcn::target::Features;
+use amdgcn::target::{Features, Generation};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::{BuildHasher, Hash};
 
@@ -189,13 +189,15 @@ impl<'a> World<'a> {
             Role::Primitives => (random() & random() << 15) & 0x7fff_0000,
             Role::ImageType(dim) => (8 + u32::from(dim)) << 28 | random() >> 4,
             Role::Table => self.new_region() * TABLE_SIZE,
-            Role::Region { strided } => {
-                (FIRST_REGION + REGION_STEP * self.new_region()) | (u32::from(strided) * VERTEX_STRIDE) << 16
+            Role::Region { strided, swizzled } => {
+                let layout = (u32::from(strided) * VERTEX_STRIDE) << 16 | (u32::from(swizzled) * 3) << 30;
+                (FIRST_REGION + REGION_STEP * self.new_region()) | layout
             }
             Role::Records => RECORDS,
             // Four floats, each in its own channel. From gfx10 on the descriptor also says how bounds are checked.
             Role::BufferFormat { indexed } if self.plan.chip.has(Features::UNIFIED_FORMAT) => {
-                0xfac | 77 << 12 | 1 << 24 | if indexed { 1 << 28 } else { 3 << 28 }
+                let format = if self.plan.chip.generation >= Generation::Gfx11 { 63 << 12 } else { 77 << 12 | 1 << 24 };
+                0xfac | format | if indexed { 1 << 28 } else { 3 << 28 }
             }
             Role::BufferFormat { .. } => 0xfac | 7 << 12 | 14 << 15,
             _ => self.styled(site, role, key),

@@ -2,12 +2,13 @@
 
 use amdgcn::target::{Chip, Generation, WaveSize};
 
+use super::hazards::least_initial_sgprs;
 use super::{Code, Config, Devices, Group, Strictness, Wave};
 use crate::image::{AttributeTable, TextureUnit};
 use crate::loader::{Entry, Kernel, Object, Parameter};
 use crate::math::Rounding;
 use crate::memory::{Bytes, Regions};
-use crate::{Fault, Result, Word, bits};
+use crate::{Fault, Result, Rule, Word, bits};
 
 // Everything lies far apart, so that a stray address finds nothing, and above 4 GiB, so that a lost high word does not.
 const PACKET: u64 = 0x12_0000_0000;
@@ -260,7 +261,7 @@ impl Launch<'_> {
         for index in 0..waves {
             let active = lanes.min(items - index * lanes);
             let wave = group.add_wave(u64::MAX >> (64 - active));
-            (0..).zip(self.sgprs(id, index, waves)).try_for_each(|(number, value)| wave.set_sgpr(number, value))?;
+            self.set_scalars(wave, id, index, waves)?;
             (0..active).try_for_each(|lane| self.set_item(wave, lane, index * lanes + lane, size))?;
         }
         memory.unmap(SCRATCH);
@@ -285,13 +286,43 @@ impl Launch<'_> {
         Ok(())
     }
 
+    fn is_from(&self, generation: Generation) -> bool {
+        self.chip().generation >= generation
+    }
+
+    /// A bit of RSRC2.
+    fn enables(&self, bit: u32) -> bool {
+        bits(self.entry.rsrc2, bit, 1) != 0
+    }
+
     fn wave_scratch(&self) -> u32 {
-        (self.private_bytes * self.kernel.wave.lanes()).next_multiple_of(1024)
+        let unit = if self.is_from(Generation::Gfx11) { 256 } else { 1024 };
+        (self.private_bytes * self.kernel.wave.lanes()).next_multiple_of(unit)
+    }
+
+    fn set_scalars(&self, wave: &mut Wave, id: [u32; 3], index: u32, waves: u32) -> Result<()> {
+        let sgprs = self.sgprs(id, index, waves);
+        if sgprs.len() < least_initial_sgprs(self.chip(), self.kernel.wave) {
+            let detail = format!("{} needs 16 SGPRs set up in a wave32, not {}", self.chip().name, sgprs.len());
+            return Err(Fault::new(Rule::Hazard, detail));
+        }
+        if self.is_from(Generation::Gfx11) {
+            wave.set_scratch(if self.enables(0) { SCRATCH + u64::from(index * self.wave_scratch()) } else { 0 });
+        }
+        if self.is_from(Generation::Gfx12) {
+            let y_and_z = [id[1], if self.enables(9) { id[2] } else { 0 }];
+            wave.set_group_ids(id[0], (self.enables(8) || self.enables(9)).then_some(y_and_z), index);
+        }
+        (0..).zip(sgprs).try_for_each(|(number, value)| wave.set_sgpr(number, value))
     }
 
     fn set_item(&self, wave: &mut Wave, lane: u32, item: u32, size: [u32; 3]) -> Result<()> {
         let ids = [item % size[0], item / size[0] % size[1], item / size[0] / size[1]];
-        (0..=bits(self.entry.rsrc2, 11, 2)).zip(ids).try_for_each(|(number, id)| wave.set_vgpr(number, lane, id))
+        let mut enabled = (0..=bits(self.entry.rsrc2, 11, 2)).zip(ids);
+        if self.is_from(Generation::Gfx11) {
+            return wave.set_vgpr(0, lane, enabled.map(|(axis, id)| id << (10 * axis)).sum::<u32>());
+        }
+        enabled.try_for_each(|(number, id)| wave.set_vgpr(number, lane, id))
     }
 
     /// The user SGPRs that the descriptor enables, and then the system's.
@@ -309,11 +340,16 @@ impl Launch<'_> {
         ];
         let enabled = (0..).zip(user).filter(|&(bit, _)| bits(self.kernel.properties, bit, 1) != 0);
         let mut sgprs: Vec<Word> = enabled.flat_map(|(_, words)| words).map(|&word| word.into()).collect();
-        let rsrc2 = self.entry.rsrc2;
-        sgprs.resize(bits(rsrc2, 1, 5) as usize, Word::UNDEFINED);
-        let info = u32::from(wave == 0) << 31 | wave << 20 | wave << 6 | waves;
+        sgprs.resize(bits(self.entry.rsrc2, 1, 5) as usize, Word::UNDEFINED);
+        let numbers = if self.is_from(Generation::Gfx12) { 0 } else { u32::from(wave == 0) << 31 | wave << 20 };
+        let info = numbers | wave << 6 | waves;
         let system = [(7, id[0]), (8, id[1]), (9, id[2]), (10, info), (0, wave * self.wave_scratch())];
-        sgprs.extend(system.into_iter().filter(|&(bit, _)| bits(rsrc2, bit, 1) != 0).map(|(_, word)| Word::new(word)));
+        let system = match self.chip().generation {
+            Generation::Gfx12 => &system[3..4],
+            Generation::Gfx11 | Generation::Gfx11_5 => &system[..4],
+            _ => &system[..],
+        };
+        sgprs.extend(system.iter().filter(|&&(bit, _)| self.enables(bit)).map(|&(_, word)| Word::new(word)));
         sgprs
     }
 

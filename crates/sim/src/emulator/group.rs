@@ -9,6 +9,7 @@ use super::vector::Bench;
 use super::{Code, Config, LANES, Status, Wave};
 use crate::image::{Attributes, Images};
 use crate::memory::{Bytes, Memory};
+use crate::streamout::Counters;
 use crate::{Fault, Result, Rule, Word};
 
 /// The world outside a group.
@@ -29,6 +30,7 @@ pub struct Export {
     pub enabled: u32,
     pub done: bool,
     pub compressed: bool,
+    /// From gfx11 on, the done bit of a pixel's export stands for it.
     pub valid_mask: bool,
     /// EXEC.
     pub lanes: u64,
@@ -63,6 +65,7 @@ pub(super) struct Shared {
     pub lds: Lds,
     /// Allocated by its first use.
     pub gds: Lds,
+    pub counters: Counters,
     pub exports: Vec<Export>,
     pub messages: Vec<Message>,
     pub warnings: Vec<Fault>,
@@ -138,6 +141,10 @@ impl Group {
 
     pub fn messages(&self) -> &[Message] {
         &self.shared.messages
+    }
+
+    pub fn counters(&self) -> &Counters {
+        &self.shared.counters
     }
 
     /// The disputed rules that foreign code broke, once for each instruction.

@@ -148,6 +148,20 @@ impl Wave {
         Ok(())
     }
 
+    /// Sets FLAT_SCRATCH, as the hardware does from gfx11 on.
+    pub fn set_scratch(&mut self, address: u64) {
+        self.flat_scratch = [0, 1].map(|word| Wide::new(address).word(word));
+    }
+
+    /// Sets the trap registers in which gfx12 tells a compute wave its group and its number there. y and z come together
+    /// or not at all.
+    pub fn set_group_ids(&mut self, x: u32, y_and_z: Option<[u32; 2]>, wave: u32) {
+        const TTMP7: usize = 115;
+        let packed = y_and_z.map_or(UNWRITTEN, |[y, z]| Word::new(y & 0xffff | z << 16));
+        let number = UNWRITTEN.insert(25, 7, Word::new(wave | u32::from(y_and_z.is_some()) << 5));
+        self.sgprs[TTMP7..][..3].copy_from_slice(&[packed, number, x.into()]);
+    }
+
     /// Undefined if there is no such register or lane.
     pub fn vgpr(&self, number: u32, lane: u32) -> Word {
         let row = self.vgprs.get(number as usize).filter(|_| lane < self.lanes);

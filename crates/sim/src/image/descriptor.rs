@@ -47,14 +47,52 @@ pub struct Position {
     pub sample: u32,
 }
 
+/// The fields that every generation has, wherever it keeps them.
+struct Fields {
+    unified_format: Option<u32>,
+    /// Each less one.
+    size: [u32; 3],
+    /// The first and the last of the view.
+    levels: [u32; 2],
+    /// In 256ths.
+    least_level: u32,
+}
+
+impl Fields {
+    fn of(generation: Generation, words: &[u32; 8]) -> Self {
+        let field = |word: usize, first, width| bits(words[word], first, width);
+        let first = Self {
+            unified_format: None,
+            size: [field(2, 0, 14), field(2, 14, 14), field(4, 0, 13)],
+            levels: [field(3, 12, 4), field(3, 16, 4)],
+            least_level: field(1, 8, 12),
+        };
+        let size = [field(1, 30, 2) | field(2, 0, 12) << 2, first.size[1], first.size[2]];
+        match generation {
+            Generation::Gfx10 | Generation::Gfx10_3 => Self { unified_format: Some(field(1, 20, 9)), size, ..first },
+            Generation::Gfx11 | Generation::Gfx11_5 => {
+                let least_level = field(5, 27, 5) | field(6, 0, 7) << 5;
+                Self { unified_format: Some(field(1, 20, 8)), size, least_level, ..first }
+            }
+            Generation::Gfx12 => Self {
+                unified_format: Some(field(1, 17, 8)),
+                size: [field(1, 30, 2) | field(2, 0, 14) << 2, field(2, 14, 16), field(4, 0, 14)],
+                levels: [field(1, 25, 5), field(3, 15, 5)],
+                least_level: field(5, 26, 6) | field(6, 0, 7) << 6,
+            },
+            _ => first,
+        }
+    }
+}
+
 impl Image {
     /// `None` for an unbound image, which reads as zeros and ignores writes.
     pub fn decode(chip: &Chip, words: &[u32; 8]) -> Result<Option<Self>> {
         let field = |word: usize, first, width| bits(words[word], first, width);
-        let (format, width) = if chip.generation >= Generation::Gfx10 {
-            (Format::unified(field(1, 20, 9))?, field(1, 30, 2) | field(2, 0, 12) << 2)
-        } else {
-            (Format::split(field(1, 20, 6), field(1, 26, 4))?, field(2, 0, 14))
+        let fields = Fields::of(chip.generation, words);
+        let format = match fields.unified_format {
+            Some(unified) => Format::unified(chip.generation, unified)?,
+            None => Format::split(field(1, 20, 6), field(1, 26, 4))?,
         };
         let Some(format) = format else { return Ok(None) };
         if field(3, 31, 1) == 0 {
@@ -62,11 +100,11 @@ impl Image {
         }
         let dim = DIMS[field(3, 28, 3) as usize];
         let is_layered = matches!(dim, Dim::Cube | Dim::D1Array | Dim::D2Array | Dim::D2ArrayMsaa);
+        let Fields { size: [width, height, depth], levels: [base_level, last_level], .. } = fields;
         let (base_level, last_level, samples) = match dim {
-            Dim::D2Msaa | Dim::D2ArrayMsaa => (0, 0, 1 << field(3, 16, 4)),
-            _ => (field(3, 12, 4), field(3, 16, 4).max(field(3, 12, 4)), 1),
+            Dim::D2Msaa | Dim::D2ArrayMsaa => (0, 0, 1 << last_level.min(15)),
+            _ => (base_level, last_level.max(base_level), 1),
         };
-        let depth = field(4, 0, 13);
         let by_layer =
             |last: u32| Order::LayersOutside { levels: if samples > 1 { 1 } else { last.max(last_level) + 1 } };
         let (pitch, layers, order) = match chip.generation {
@@ -76,12 +114,17 @@ impl Image {
             }
             Generation::Gfx9 => (field(4, 13, 16), (field(5, 0, 13), depth), by_layer(field(5, 28, 4))),
             generation => {
-                let has_pitch = generation == Generation::Gfx10_3 && !is_layered && dim != Dim::D3;
-                (if has_pitch { field(4, 0, 14) } else { 0 }, (field(4, 16, 13), depth), by_layer(field(5, 4, 4)))
+                let has_pitch = generation >= Generation::Gfx10_3 && !is_layered && dim != Dim::D3;
+                let (pitch, first_layer, most_level) = match generation {
+                    Generation::Gfx12 => (field(4, 0, 16), field(4, 16, 14), field(1, 12, 5)),
+                    Generation::Gfx11 | Generation::Gfx11_5 => (field(4, 0, 14), field(4, 16, 13), field(1, 16, 4)),
+                    _ => (field(4, 0, 14), field(4, 16, 13), field(5, 4, 4)),
+                };
+                (if has_pitch { pitch } else { 0 }, (first_layer, depth), by_layer(most_level))
             }
         };
         let (base_layer, last_layer) = if is_layered { (layers.0, layers.1.max(layers.0)) } else { (0, 0) };
-        let mut size = [width + 1, field(2, 14, 14) + 1, depth + 1];
+        let mut size = [width + 1, height + 1, depth + 1];
         size[gradient_count(dim)..].fill(1);
         Ok(Some(Self {
             address: (u64::from(words[0]) | u64::from(field(1, 0, 8)) << 32) << 8,
@@ -92,7 +135,7 @@ impl Image {
             pitch: (pitch >= width && pitch != 0).then_some(pitch + 1),
             base_level,
             last_level,
-            least_level: field(1, 8, 12) as f32 / 256.0,
+            least_level: fields.least_level as f32 / 256.0,
             base_layer,
             last_layer,
             samples,
@@ -101,7 +144,7 @@ impl Image {
     }
 
     pub fn size(&self, level: u32) -> [u32; 3] {
-        self.size.map(|extent| (extent >> level).max(1))
+        self.size.map(|extent| extent.unbounded_shr(level).max(1))
     }
 
     fn texel_bytes(&self) -> u64 {

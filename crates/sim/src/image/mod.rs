@@ -5,6 +5,7 @@ mod sampling;
 mod unit;
 
 use amdgcn::ir::{Dim, ImageKind};
+use amdgcn::target::{Chip, Generation};
 
 pub use descriptor::{Image, Position};
 pub use unit::TextureUnit;
@@ -33,7 +34,7 @@ pub struct Request {
     pub compare: Option<Word>,
     /// The least level, from `_cl`.
     pub clamp: Option<Word>,
-    /// The one channel that a gather reads.
+    /// See [`returns_one_channel`].
     pub channel: u32,
     pub texel: Texel,
     /// Results and stored channels are 16 bits, each in the low half of a word of its own.
@@ -98,6 +99,11 @@ impl Request {
         let optional = self.compare.into_iter().chain(self.clamp);
         self.coordinates.iter().chain(level).copied().chain([self.offsets, self.bias]).chain(optional)
     }
+}
+
+/// Whether it returns one channel of four texels, with `dmask` naming the channel.
+pub fn returns_one_channel(chip: &Chip, kind: ImageKind) -> bool {
+    kind == ImageKind::Gather4 || kind == ImageKind::MsaaLoad && chip.generation >= Generation::Gfx11
 }
 
 /// Counts the layer, the face and the sample.
@@ -169,6 +175,10 @@ pub struct Parameters {
 }
 
 impl Parameters {
+    /// For each lane of a quad, the operand of [`Self::select`] that gives what a parameter load leaves there. The last
+    /// lane gets zero.
+    pub const IN_QUAD: [u32; 3] = [2, 0, 1];
+
     /// What `v_interp_mov_f32` reads for its operand 0, 1 or 2.
     pub fn select(self, parameter: u32) -> Word {
         [self.p10, self.p20, self.p0].get(parameter as usize).copied().unwrap_or(Word::UNDEFINED)

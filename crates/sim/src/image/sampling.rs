@@ -1,6 +1,7 @@
 //! Samplers: the level of detail, wrapping, comparison and filtering. Anisotropic filters act as plain ones.
 
 use amdgcn::ir::Dim;
+use amdgcn::target::Generation;
 
 use super::descriptor::Position;
 use super::unit::Access;
@@ -8,7 +9,7 @@ use super::{Level, gradient_count};
 use crate::math::cube;
 use crate::{Fault, Result, Word, bits, signed_bits};
 
-/// A sampler descriptor, whose fields used here lie alike on all chips.
+/// A sampler descriptor, whose fields used here lie alike on all chips but for the bounds of the level.
 #[derive(Clone, Copy)]
 struct Sampler([u32; 4]);
 
@@ -21,8 +22,9 @@ impl Sampler {
         signed_bits(self.0[2], 0, 14) as f32 / 256.0
     }
 
-    fn clamp_level(self, level: f32) -> f32 {
-        level.min(self.field(1, 12, 12) as f32 / 256.0).max(self.field(1, 0, 12) as f32 / 256.0)
+    fn clamp_level(self, generation: Generation, level: f32) -> f32 {
+        let width = if generation >= Generation::Gfx12 { 13 } else { 12 };
+        level.min(self.field(1, width, width) as f32 / 256.0).max(self.field(1, 0, width) as f32 / 256.0)
     }
 
     fn is_linear(self, axis: usize, minifies: bool) -> bool {
@@ -130,7 +132,7 @@ impl<'a> Lookup<'a> {
     fn level(&self) -> f32 {
         let image = &self.access.image;
         let least = self.access.request.clamp.map_or(0.0, float).max(image.least_level - image.base_level as f32);
-        self.sampler.clamp_level(self.wanted_level()).max(least)
+        self.sampler.clamp_level(self.access.generation, self.wanted_level()).max(least)
     }
 
     fn level_in_view(&self) -> f32 {

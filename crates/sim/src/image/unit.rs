@@ -1,7 +1,7 @@
 //! The texture unit: loads, stores, atomics and queries. Filtering is in [`super::sampling`].
 
 use amdgcn::ir::{AtomicOp, Dim, ImageKind};
-use amdgcn::target::Chip;
+use amdgcn::target::{Chip, Generation};
 
 use super::descriptor::{Image, Position};
 use super::sampling::Lookup;
@@ -25,7 +25,7 @@ impl Images for TextureUnit {
                 Ok([Word::UNDEFINED; 4])
             };
         }
-        let mut unit = Access { image, request, memory, origin };
+        let mut unit = Access { generation: self.0.generation, image, request, memory, origin };
         let channels = match request.kind {
             ImageKind::GetResInfo => return Ok(unit.sizes()),
             ImageKind::Atomic(op) => return unit.atomic(op),
@@ -42,6 +42,7 @@ impl Images for TextureUnit {
 
 /// One request on one image.
 pub(super) struct Access<'a> {
+    pub generation: Generation,
     pub image: Image,
     pub request: &'a Request,
     pub memory: &'a mut dyn Memory,
@@ -87,11 +88,17 @@ impl Access<'_> {
         })
     }
 
-    /// The first channel of the four samples that lie with the one named.
+    /// One channel of the four samples that lie with the one named.
     fn load_samples(&mut self) -> Result<[Word; 4]> {
         let (position, mut values) = (self.position(), [Word::ZERO; 4]);
+        let channel = self.request.channel as usize;
+        let channels = [0, 1, 2, 3].map(Word::new);
+        // gfx11.0 ignores the swizzle.
+        if self.generation == Generation::Gfx11 && self.image.swizzle.apply(channels, Word::UNDEFINED) != channels {
+            return Ok([Word::UNDEFINED; 4]);
+        }
         for (sample, value) in (position.sample & !3..=u32::MAX).zip(&mut values) {
-            *value = self.load(Position { sample, ..position })?[0];
+            *value = self.load(Position { sample, ..position })?[channel];
         }
         Ok(values)
     }

@@ -293,6 +293,16 @@ impl<'a> Run<'a> {
         self.atomic(value, op, [data, data], locate).map(drop)
     }
 
+    /// `global.atomic.ordered.add.b64`.
+    pub fn add_in_turn(&mut self, value: Value, pointer: Value, data: Value) -> Result {
+        let operand = self.first(data);
+        let update = |old: Scalar, lane| {
+            let both = old.known().zip(operand.at(lane).known());
+            both.map_or(Scalar::Poison, |(old, data)| Scalar::exact(math::ordered_add(old, data)))
+        };
+        self.update(value, data, self.through(value, pointer, 3), update).map(drop)
+    }
+
     pub fn exchange(&mut self, value: Value, access: Access, pointer: Value, expected: Value, new: Value) -> Result {
         let old =
             self.atomic(value, AtomicOp::CmpSwap, [new, expected], self.through(value, pointer, access.align_log2))?;

@@ -8,7 +8,7 @@ use super::math::wave;
 use super::real::{Format, Real};
 use super::scalar::Scalar;
 use super::wave::{Result, Run};
-use crate::math::{self, Float, Mode, f16};
+use crate::math::{self, Element, Float, Mode, dot_pairs, f16};
 use amdgcn::ir::{BinaryOp, Effects, Flags, Gpu, Intrinsic, Math, Value};
 use amdgcn::target::Features;
 
@@ -21,11 +21,26 @@ impl Run<'_> {
             Gpu::InterpMov | Gpu::InterpP1 | Gpu::InterpP2 | Gpu::InterpP1F16 | Gpu::InterpP2F16 => {
                 self.interpolate(value, gpu, operands);
             }
+            Gpu::LdsParamLoad => self.load_parameters(value, operands),
+            Gpu::InterpInregP10 | Gpu::InterpInregP2 | Gpu::InterpInregP10F16 | Gpu::InterpInregP2F16 => {
+                self.interpolate_in_quad(value, gpu, operands);
+            }
+            Gpu::WmmaF32F16 | Gpu::WmmaF32Bf16 | Gpu::WmmaF16 | Gpu::WmmaBf16 | Gpu::WmmaIu8 | Gpu::WmmaIu4 => {
+                self.matrix_product(value, gpu, operands);
+            }
+            Gpu::SuDot4 => self.mixed_dot(value, 8, operands),
+            Gpu::SuDot8 => self.mixed_dot(value, 4, operands),
+            Gpu::DsOrderedAdd => self.ordered_add(value, operands),
+            Gpu::DsAddGsReg => self.add_to_register(value, 1, operands),
+            Gpu::DsSubGsReg => self.add_to_register(value, -1, operands),
+            Gpu::GlobalOrderedAdd => self.add_in_turn(value, operands[0], operands[1])?,
             Gpu::Export | Gpu::ExportCompressed => self.export(value, operands),
             Gpu::SSendMsg => self.send(value, operands[0], operands[1]),
             Gpu::SBufferLoad => self.scalar_buffer_load(value, operands[0], operands[1])?,
-            Gpu::WaveBarrier | Gpu::SWaitcnt => self.synchronize(),
-            Gpu::SSleep | Gpu::SNop | Gpu::BvhIntersectRay => self.set_unknown(value),
+            Gpu::WaveBarrier | Gpu::SBarrierSignal | Gpu::SWaitcnt => self.synchronize(),
+            Gpu::SWaitLoadcnt | Gpu::SWaitStorecnt | Gpu::SWaitSamplecnt | Gpu::SWaitDscnt => self.synchronize(),
+            Gpu::SWaitBvhcnt | Gpu::SWaitKmcnt | Gpu::SWaitExpcnt => {}
+            Gpu::SSleep | Gpu::SNop | Gpu::SSendMsgRtn | Gpu::BvhIntersectRay => self.set_unknown(value),
             _ if Intrinsic::Gpu(gpu).effects().contains(Effects::CONVERGENT) => self.across_lanes(value, gpu, operands),
             _ if operands.is_empty() || gpu == Gpu::SGetReg => self.set_first(value, self.launch_value(gpu)),
             _ => self.alu(value, gpu, operands),
@@ -50,6 +65,7 @@ impl Run<'_> {
             Gpu::WorkgroupIdX => launch.group_id[0].into(),
             Gpu::WorkgroupIdY => launch.group_id[1].into(),
             Gpu::WorkgroupIdZ => launch.group_id[2].into(),
+            Gpu::WaveId => self.wave.index.into(),
             Gpu::WavefrontSize => lanes.into(),
             Gpu::ImplicitBufferPtr => launch.pointers.implicit_buffer,
             Gpu::KernargSegmentPtr => launch.pointers.kernarg_segment,
@@ -203,7 +219,7 @@ fn division<F: Float>(gpu: Gpu, mode: Mode, operands: [u64; 4]) -> u128 {
 fn word_function(gpu: Gpu, mode: Mode, width: u32, operands: [u64; 4]) -> Option<u64> {
     let [a, b, c, d] = operands.map(|operand| operand as u32);
     let [x, y, z] = [a, b, c].map(|bits| mode.input(f32::from_bits(bits)));
-    let dot = |width, is_signed| math::dot(a, b, c, width, is_signed, d == 1);
+    let dot = |width, is_signed| math::dot(a, b, c, width, [is_signed; 3], d == 1);
     let word = match gpu {
         Gpu::TrigPreop if width == 64 => return Some(math::trig_preop(f64::from_bits(operands[0]), b).to_bits()),
         Gpu::MulU24 => return Some(math::mul_u24(a, b)),
@@ -232,6 +248,12 @@ fn word_function(gpu: Gpu, mode: Mode, width: u32, operands: [u64; 4]) -> Option
         Gpu::SDot2 | Gpu::UDot2 => dot(16, gpu == Gpu::SDot2),
         Gpu::SDot4 | Gpu::UDot4 => dot(8, gpu == Gpu::SDot4),
         Gpu::SDot8 | Gpu::UDot8 => dot(4, gpu == Gpu::SDot8),
+        Gpu::FDot2F16 => dot_pairs(Element::F16, Element::F16, [a, b, c]),
+        Gpu::FDot2Bf16 => dot_pairs(Element::Bf16, Element::Bf16, [a, b, c]),
+        Gpu::FDot2F32Bf16 => {
+            let sum = f32::from_bits(dot_pairs(Element::Bf16, Element::F32, [a, b, c]));
+            if d == 1 { mode.clamp(sum) } else { sum }.to_bits()
+        }
         Gpu::FDot2 if d == 1 => mode.clamp(mode.dot2(a, b, z)).to_bits(),
         Gpu::FDot2 => mode.dot2(a, b, z).to_bits(),
         _ => return None,

@@ -8,7 +8,8 @@ use super::real::{Format, Real};
 use super::resources::known_words;
 use super::scalar::Scalar;
 use super::wave::{Result, Run};
-use crate::image::{DIMS, Level, Request, Texel};
+use crate::format::missing_channel;
+use crate::image::{DIMS, Level, Request, Texel, returns_one_channel};
 use crate::{Word, bits, ones};
 use amdgcn::ir::{Dim, Flags, ImageKind, ImageOp, ImageOperands, ImageVariant, Value};
 use amdgcn::target::Features;
@@ -89,7 +90,7 @@ impl Run<'_> {
         };
         let transfer = Transfer {
             instruction: value,
-            ordered: self.immediate(operands.cache) & 1 != 0,
+            ordered: self.is_coherent(operands.cache),
             invariant: self.plan.module[value].flags.contains(Flags::INVARIANT),
             uniform: false,
         };
@@ -118,6 +119,7 @@ impl Run<'_> {
             (self.columns(operands.resource), operands.sampler.map(|sampler| self.columns(sampler)));
         let dmask = operands.dmask.map_or(0, |dmask| self.immediate(dmask));
         let unnormalized = operands.unorm.is_some_and(|unorm| self.immediate(unorm) == 1);
+        let has_one_channel = returns_one_channel(self.plan.chip, op.kind);
         let (active, spatial) = (self.wave.active, op.dim.spatial_coordinates());
         move |lane: usize| {
             let optional = |operand: &Option<Operand>| {
@@ -143,7 +145,7 @@ impl Run<'_> {
                 bias: optional(&bias)?.unwrap_or(Word::ZERO),
                 compare: optional(&compare)?,
                 clamp: given_level.filter(|_| is_clamp),
-                channel: if returns_one_channel(op.kind) { dmask.trailing_zeros() } else { 0 },
+                channel: if has_one_channel { dmask.trailing_zeros() } else { 0 },
                 texel: match op.variant {
                     variant if variant.contains(ImageVariant::SIGNED) => Texel::PackedSigned,
                     variant if variant.contains(ImageVariant::PACKED) => Texel::Packed,
@@ -162,8 +164,10 @@ impl Run<'_> {
         request: &dyn Fn(usize) -> Option<Request>,
     ) {
         let slots = self.plan.parts(transfer.instruction);
-        let (mask, d16) =
-            (if returns_one_channel(kind) { 0xf } else { dmask }, self.plan.slots[slots[0]].part.bits == 16);
+        let (mask, d16) = (
+            if returns_one_channel(self.plan.chip, kind) { 0xf } else { dmask },
+            self.plan.slots[slots[0]].part.bits == 16,
+        );
         let mut texels = [[Scalar::Poison; 4]; 64];
         for lane in ones(self.wave.active) {
             let Some(request) = request(lane) else {
@@ -185,7 +189,6 @@ impl Run<'_> {
         self.set_channels(transfer.instruction, mask, &texels);
     }
 
-    /// The channels that `dmask` leaves out become zero.
     fn store_texels(
         &mut self,
         transfer: Transfer,
@@ -201,16 +204,12 @@ impl Run<'_> {
                 continue;
             };
             let mut given = columns.iter().map(|column| if d16 { widened(column.at(lane)) } else { column.at(lane) });
+            let missing = missing_channel(self.plan.chip.generation, given.clone().next(), Some(Scalar::exact(0)));
             for channel in 0..4 {
-                let word = if bits(dmask, channel, 1) == 0 { Some(Scalar::exact(0)) } else { given.next() };
+                let word = if bits(dmask, channel, 1) == 0 { missing } else { given.next() };
                 let who = self.accessor(transfer, lane);
                 self.trace.memory.write(address.plus(4 * channel), 4, word.unwrap_or(Scalar::Poison), who);
             }
         }
     }
-}
-
-/// It returns one channel of four texels, and `dmask` names the channel.
-fn returns_one_channel(kind: ImageKind) -> bool {
-    kind == ImageKind::Gather4
 }

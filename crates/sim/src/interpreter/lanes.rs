@@ -11,7 +11,6 @@ use super::wave::Run;
 use crate::math::{self, whole_quads};
 use crate::{bits, ones};
 use amdgcn::ir::{FloatPredicate, Gpu, IntPredicate, Value};
-use amdgcn::target::Features;
 
 /// Where a lane's result comes from.
 #[derive(Clone, Copy)]
@@ -69,8 +68,7 @@ impl Run<'_> {
     }
 
     fn shuffle(&mut self, value: Value, gpu: Gpu, operands: &[Value]) {
-        // From gfx10 on, the LDS crossbar serves a wave in halves of 32 lanes.
-        let reach = if self.plan.chip.has(Features::WAVE32) { 31 } else { 63 };
+        let reach = math::permute_reach(self.plan.chip, self.plan.wave);
         let addressed = |addresses: &Column, lane: u32| {
             addresses.at(lane as usize).known32().map(|address| lane & !reach | address >> 2 & reach)
         };
@@ -87,6 +85,7 @@ impl Run<'_> {
                 let source = |lane| Some(math::permlane_source([low?, high?], gpu == Gpu::PermlaneX16, lane));
                 self.permute(value, x, None, |lane| source(lane).map_or(Source::Unknown, Source::Lane));
             }
+            (Gpu::Permlane64, &[x]) => self.permute(value, x, None, |lane| Source::Lane(lane ^ 32)),
             (Gpu::DsBPermute, &[addresses, x]) => {
                 let addresses = self.first(addresses);
                 self.permute(value, x, None, |lane| addressed(&addresses, lane).map_or(Source::Unknown, Source::Lane));
@@ -110,7 +109,7 @@ impl Run<'_> {
     }
 
     /// The lanes that surely compute the current instruction.
-    fn readable(&self) -> u64 {
+    pub fn readable(&self) -> u64 {
         let with_helpers = self.wave.needs.intersects(Needs::HELPERS | Needs::WHOLE_QUADS | Needs::WHOLE_WAVE);
         self.wave.mask & !self.wave.ending.lost & if with_helpers { u64::MAX } else { !self.wave.helpers }
     }

@@ -5,6 +5,7 @@
 //! stores depend on such a choice is *lost*: it stops, and nothing is claimed about what it would have done.
 
 mod access;
+mod attributes;
 mod column;
 mod compute;
 mod float;
@@ -14,25 +15,28 @@ mod integer;
 mod lanes;
 mod layout;
 mod math;
+mod matrix;
 mod memory;
 mod order;
 mod plan;
 mod real;
 mod resources;
 mod scalar;
+mod streamout;
 #[cfg(test)]
 mod tests;
 mod wave;
 
+pub use attributes::attribute_address;
 pub use column::Column;
 pub use images::{coarse, narrowed, texel_address, widened};
 pub use memory::{Address, Cell, Memory, Races, SEVERAL, Space};
 pub use plan::{Part, Plan, Site, Slot};
 pub use real::Format;
-pub use resources::attribute_address;
 pub use scalar::{Scalar, low_bits};
 
 use crate::image::Request;
+use crate::streamout::Counters;
 use amdgcn::ir::Value;
 use cranelift_entity::EntitySet;
 use wave::{Run, Wave};
@@ -127,6 +131,7 @@ pub struct Trace {
     pub memory: Memory,
     pub exports: Vec<Export>,
     pub messages: Vec<Message>,
+    pub counters: Counters,
     pub endings: Vec<Ending>,
     /// The terminators, stores and exports that some lane ran, helpers aside.
     pub ran: EntitySet<Value>,

@@ -1,24 +1,18 @@
-//! Buffers, interpolation, exports and messages.
+//! Buffers, exports and messages.
 
 use super::access::{Locate, Target, Transfer, undefined};
 use super::column::Column;
-use super::memory::{Accessor, Address, Space};
+use super::memory::{Accessor, Address};
 use super::plan::{Plan, Slot, unsupported};
-use super::real::Format;
 use super::scalar::Scalar;
 use super::wave::{Result, Run};
 use super::{Export, Message};
 use crate::buffer::{Access, Buffer, Conversion};
 use crate::memory::{Memory, Origin};
 use crate::{Fault, Word, bits, format, ones};
-use amdgcn::ir::{BufferKind, BufferOp, BufferOperands, Flags, Gpu, Type, Value, space};
+use amdgcn::ir::{BufferKind, BufferOp, BufferOperands, Flags, Value, space};
+use amdgcn::target::{Features, Generation};
 use smallvec::SmallVec;
-
-/// Where P10, P20 or P0 of an attribute's channel lies for one lane. `primitives` is M0.
-pub fn attribute_address(attribute: u32, channel: u32, parameter: u32, primitives: u32, thread: u16) -> Address {
-    let primitive = u32::from(thread / 64) << 4 | bits(primitives, 16, u32::from(thread % 64 / 4)).count_ones();
-    Address::new(Space::Attribute, u64::from(primitive << 12 | attribute << 6 | channel << 4 | parameter << 2))
-}
 
 /// A descriptor, if all its bits are known.
 pub fn known_words<const N: usize>(columns: &[Column], lane: usize) -> Option<[u32; N]> {
@@ -86,6 +80,12 @@ impl Memory for Formatted<'_, '_> {
 }
 
 impl Run<'_> {
+    /// Whether a cache policy is volatile, or has `glc` or a scope past the compute unit.
+    pub fn is_coherent(&self, policy: Value) -> bool {
+        let shared = if self.plan.chip.has(Features::CACHE_SCOPES) { 0x18 } else { 1 };
+        self.immediate(policy) & (1 << 31 | shared) != 0
+    }
+
     pub fn buffer(&mut self, value: Value, op: BufferOp, operands: BufferOperands) -> Result {
         let plan = self.plan;
         let addressing = Addressing {
@@ -96,8 +96,7 @@ impl Run<'_> {
         };
         let transfer = Transfer {
             instruction: value,
-            // glc and volatile.
-            ordered: self.immediate(operands.cache) & 0x8000_0001 != 0,
+            ordered: self.is_coherent(operands.cache),
             invariant: plan.module[value].flags.contains(Flags::INVARIANT),
             uniform: false,
         };
@@ -167,6 +166,9 @@ impl Run<'_> {
 
     pub fn scalar_buffer_load(&mut self, value: Value, resource: Value, offset: Value) -> Result {
         let (plan, resource, offsets) = (self.plan, self.columns(resource), self.first(offset));
+        // gfx12 has scalar loads of bytes and shorts.
+        let is_narrow = plan.chip.generation >= Generation::Gfx12 && plan.module[value].ty.bits() <= 16;
+        let unit = if is_narrow { plan.module[value].ty.bits().div_ceil(8) } else { 4 };
         let uniform = offsets.is_uniform() && resource.iter().all(Column::is_uniform);
         self.gather(
             Transfer { instruction: value, ordered: false, invariant: true, uniform },
@@ -176,44 +178,13 @@ impl Run<'_> {
                 };
                 // With offsets that differ between lanes this becomes a vector load, which treats these cases otherwise.
                 let address =
-                    offset.checked_add(distance).and_then(|at| Buffer::new(plan.chip, words).locate_scalar(at));
-                if offset % 4 != 0 || offset > i32::MAX as u32 {
+                    offset.checked_add(distance).and_then(|at| Buffer::new(plan.chip, words).locate_scalar(at, unit));
+                if offset % unit != 0 || offset > i32::MAX as u32 {
                     return Err(undefined(value, "a scalar buffer load has an unaligned or negative offset"));
                 }
-                target(plan, value, address.map(|address| address + u64::from(distance % 4)), size)
+                target(plan, value, address.map(|address| address + u64::from(distance % unit)), size)
             },
         )
-    }
-
-    pub fn interpolate(&mut self, value: Value, gpu: Gpu, operands: &[Value]) {
-        let is_half = matches!(gpu, Gpu::InterpP1F16 | Gpu::InterpP2F16);
-        let (data, fields) = operands.split_at(operands.len() - 3 - usize::from(is_half));
-        let [channel, attribute, high] = [0, 1, 2].map(|index| self.immediate(fields[index]));
-        let primitives = self.first_lane(&self.first(fields[fields.len() - 1])).known32();
-        let transfer = Transfer { instruction: value, ordered: false, invariant: false, uniform: false };
-        let parameter = |run: &mut Self, parameter: u32| {
-            Column::from_fn(run.wave.mask, |lane| {
-                let Some(primitives) = primitives.filter(|_| parameter < 3) else { return Scalar::Poison };
-                let address = attribute_address(attribute, channel, parameter, primitives, run.wave.thread(lane));
-                let word = run.read(address, 4, run.accessor(transfer, lane), run.plan.parts(value)[0]);
-                if is_half { Format::Single.scalar(Format::Half.real(word.field(16 * high, 16))) } else { word }
-            })
-        };
-        let operands = match (gpu, data) {
-            (Gpu::InterpMov, &[which]) => {
-                let column = parameter(self, self.immediate(which));
-                return self.set_first(value, column);
-            }
-            (_, &[first_step, j]) => [parameter(self, 1), self.first(j), self.first(first_step)],
-            _ => [parameter(self, 0), self.first(data[0]), parameter(self, 2)],
-        };
-        let (float, result) = (self.arithmetic(value, data[0]), self.arithmetic(value, value));
-        let is_narrow = self.plan.module[value].ty == Type::HALF;
-        let column = Column::map(self.wave.mask, &operands, |operands| {
-            let sum = float.monotonic(operands, |operands| float.fused(operands));
-            if is_narrow { result.convert(float, sum) } else { sum }
-        });
-        self.set_first(value, column);
     }
 
     pub fn export(&mut self, instruction: Value, operands: &[Value]) {

@@ -133,7 +133,7 @@ impl Run<'_> {
                 _ => self.wave.active,
             };
             match plan.module[step.value].op {
-                op @ (Op::Call(..) | Op::Intrinsic(Intrinsic::Gpu(Gpu::SBarrier), _)) => {
+                op @ (Op::Call(..) | Op::Intrinsic(Intrinsic::Gpu(Gpu::SBarrier | Gpu::SBarrierWait), _)) => {
                     self.frame().resume = Some((block, index + 1, self.wave.active));
                     let Op::Call(callee, arguments) = op else { return Ok(true) };
                     return self.call(step.value, callee, plan.module.operands(arguments)).map(|()| false);
@@ -303,6 +303,11 @@ impl Run<'_> {
             return Column::from_fn(wave.active, |lane| column.at(lane));
         }
         column.clone()
+    }
+
+    /// The column of a scalar in all lanes that computed it, active or not.
+    pub fn stored(&self, value: Value) -> Column {
+        self.wave.columns[self.plan.parts(value)[0].as_u32() as usize].clone()
     }
 
     pub fn columns(&self, value: Value) -> SmallVec<[Column; 4]> {

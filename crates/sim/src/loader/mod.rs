@@ -3,7 +3,7 @@
 mod kernel;
 mod link;
 
-use amdgcn::target::{Chip, WaveSize};
+use amdgcn::target::{Chip, Generation, WaveSize};
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{LittleEndian, Object as _, ObjectSection, ObjectSymbol, SymbolKind, elf};
 
@@ -137,6 +137,11 @@ pub fn parse<'a>(bytes: &'a [u8], chip: &Chip) -> Result<Elf<'a>> {
 /// another, and each function's begin with its RSRC1.
 fn shaders(file: &Elf, chip: &Chip, functions: &[Variable]) -> Result<Vec<Entry>> {
     let Some(section) = file.section_by_name(".AMDGPU.config") else { return Ok(Vec::new()) };
+    let (pixel_lds_unit, scratch_unit, scratch_bits) = match chip.generation {
+        Generation::Gfx12 => (1024, 256, 18),
+        Generation::Gfx11 | Generation::Gfx11_5 => (1024, 256, 15),
+        _ => (chip.limits.lds_unit, 1024, 13),
+    };
     let mut functions = functions.iter();
     let mut entries: Vec<Entry> = Vec::new();
     for pair in section.data()?.chunks_exact(8) {
@@ -149,9 +154,9 @@ fn shaders(file: &Elf, chip: &Chip, functions: &[Variable]) -> Result<Vec<Entry>
         let Some(entry) = entries.last_mut() else { continue };
         match register {
             0xb84c => (entry.rsrc2, entry.lds) = (value, bits(value, 15, 9) * chip.limits.lds_unit),
-            0xb02c => (entry.rsrc2, entry.lds) = (value, bits(value, 8, 8) * chip.limits.lds_unit),
+            0xb02c => (entry.rsrc2, entry.lds) = (value, bits(value, 8, 8) * pixel_lds_unit),
             0xb12c | 0xb22c | 0xb32c | 0xb42c | 0xb52c => entry.rsrc2 = value,
-            0xb860 | 0x286e8 => entry.scratch = bits(value, 12, 13) * 1024,
+            0xb860 | 0x286e8 => entry.scratch = bits(value, 12, scratch_bits) * scratch_unit,
             0x286cc => entry.ps_input_ena = value,
             0x286d0 => entry.ps_input_addr = value,
             _ => {}

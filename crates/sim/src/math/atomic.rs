@@ -38,3 +38,11 @@ fn float<F: Float>(op: AtomicOp, old: u64, data: u64) -> u64 {
     };
     function(Mode::EXACT, F::from_raw(old), F::from_raw(data)).raw()
 }
+
+/// `global_atomic_ordered_add_b64`: the low words are a wave's turn, which counts in 12 bits, and the high words add.
+pub fn ordered_add(old: u64, data: u64) -> u64 {
+    if old as u32 != data as u32 {
+        return old;
+    }
+    (old >> 32).wrapping_add(data >> 32) << 32 | old.wrapping_add(1) & 0xfff
+}

@@ -69,10 +69,11 @@ pub fn msad_u8(a: u32, reference: u32) -> u32 {
     pairs(a, reference, 8).filter(|&(_, reference)| reference != 0).map(|(a, b)| a.abs_diff(b)).sum()
 }
 
-/// The dot product of elements of `width` bits, plus `addend`.
-pub fn dot(a: u32, b: u32, addend: u32, width: u32, signed: bool, saturate: bool) -> u32 {
-    let number = |word: u32, width: u32| if signed { signed_bits(word, 0, width).into() } else { i64::from(word) };
-    let sum = pairs(a, b, width).map(|(a, b)| number(a, width) * number(b, width)).sum::<i64>() + number(addend, 32);
-    let (least, most) = if signed { (i32::MIN.into(), i32::MAX.into()) } else { (0, u32::MAX.into()) };
+/// The dot product of elements of `width` bits, plus `addend`. `signed` has a flag for each of the three.
+pub fn dot(a: u32, b: u32, addend: u32, width: u32, signed: [bool; 3], saturate: bool) -> u32 {
+    let number = |at: usize, word, width| if signed[at] { signed_bits(word, 0, width).into() } else { i64::from(word) };
+    let products = pairs(a, b, width).map(|(a, b)| number(0, a, width) * number(1, b, width));
+    let sum = products.sum::<i64>() + number(2, addend, 32);
+    let (least, most) = if signed[2] { (i32::MIN.into(), i32::MAX.into()) } else { (0, u32::MAX.into()) };
     (if saturate { sum.clamp(least, most) } else { sum }) as u32
 }

@@ -1,6 +1,14 @@
 //! Which lane each lane reads in a cross-lane operation.
 
+use amdgcn::target::{Chip, Generation, WaveSize};
+
 use crate::bits;
+
+/// The bits of a lane's number that `ds_permute` and `ds_bpermute` can change. From gfx10 to gfx11.5 the LDS crossbar
+/// serves a wave in halves of 32 lanes.
+pub fn permute_reach(chip: &Chip, wave: WaveSize) -> u32 {
+    if (Generation::Gfx10..Generation::Gfx12).contains(&chip.generation) { 31 } else { wave.lanes() - 1 }
+}
 
 /// The source under a DPP control. `None` where there is none, which is where `bound_ctrl` decides.
 pub fn dpp_source(control: u32, lane: u32) -> Option<u32> {

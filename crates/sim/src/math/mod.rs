@@ -8,10 +8,11 @@ mod float;
 mod graphics;
 mod integer;
 mod lanes;
+mod matrix;
 mod mode;
 
 pub use amdgcn::ir::Rounding;
-pub use atomic::atomic;
+pub use atomic::{atomic, ordered_add};
 pub use division::trig_preop;
 pub use float::{Float, class, frexp_exp, frexp_mant};
 pub use graphics::{Cube, cube, pack_i16, pack_norm_i16, pack_norm_u16, pack_u8, pack_u16, to_snorm, to_unorm};
@@ -19,5 +20,6 @@ pub use half::f16;
 pub use integer::{
     align_byte, bfe_i32, bfe_u32, dot, leading_sign_bits, lerp, msad_u8, mul_i24, mul_u24, perm, sad_u8, sad_u16,
 };
-pub use lanes::{dpp_enabled, dpp_source, dpp8_source, permlane_source, swizzle_source, whole_quads};
+pub use lanes::{dpp_enabled, dpp_source, dpp8_source, permlane_source, permute_reach, swizzle_source, whole_quads};
+pub use matrix::{Element, MatrixProduct, dot_pairs};
 pub use mode::Mode;

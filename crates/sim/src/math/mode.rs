@@ -150,6 +150,15 @@ impl Mode {
         self.output(if !a.is_a_nan() && (b.is_a_nan() || first_wins(a, b)) { a } else { b })
     }
 
+    /// As [`Self::min`], but a NaN wins.
+    pub fn minimum<F: Float>(self, a: F, b: F) -> F {
+        first_nan(a, b).unwrap_or_else(|| self.min(a, b))
+    }
+
+    pub fn maximum<F: Float>(self, a: F, b: F) -> F {
+        first_nan(a, b).unwrap_or_else(|| self.max(a, b))
+    }
+
     pub fn med3<F: Float>(self, a: F, b: F, c: F) -> F {
         let (a, b, c) = (self.input(a), self.input(b), self.input(c));
         match self.max(self.max(a, b), c) {
@@ -208,4 +217,10 @@ impl Mode {
         let (fraction, one) = (self.sub(value, self.whole(value, Rounding::Down)), F::nearest(1.0));
         if fraction >= one { F::from_raw(one.raw() - 1) } else { fraction }
     }
+}
+
+/// Made quiet. A signalling one goes first.
+fn first_nan<F: Float>(a: F, b: F) -> Option<F> {
+    let find = |test: fn(F) -> bool| [a, b].into_iter().find(|&value| test(value));
+    find(F::is_signalling).or_else(|| find(F::is_a_nan)).map(F::quieted)
 }

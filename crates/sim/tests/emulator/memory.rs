@@ -1,3 +1,4 @@
+use amdgcn::target::Generation;
 use amdgcn_sim::emulator::Config;
 use amdgcn_sim::format::Format;
 use amdgcn_sim::memory::Regions;
@@ -91,9 +92,12 @@ fn unified_formats_have_the_numbers_of_the_manual() {
     for (unified, data, number) in
         [(1, 1, 0), (13, 2, 7), (22, 4, 7), (36, 6, 7), (50, 9, 0), (56, 10, 0), (77, 14, 7), (130, 10, 9)]
     {
-        assert_eq!(Format::unified(unified), Format::split(data, number));
+        assert_eq!(Format::unified(Generation::Gfx10, unified), Format::split(data, number));
     }
-    assert!(Format::unified(78).is_err());
+    assert!(Format::unified(Generation::Gfx10, 78).is_err());
+    for (unified, data, number) in [(22, 4, 7), (30, 6, 7), (34, 8, 4), (36, 9, 0), (63, 14, 7), (66, 10, 9)] {
+        assert_eq!(Format::unified(Generation::Gfx11, unified), Format::split(data, number));
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod rules;
 mod sequences;
 
 use amdgcn::isa::Op;
-use amdgcn::target::{Chip, Generation};
+use amdgcn::target::{Chip, Generation, WaveSize};
 
 use super::machine::Machine;
 use super::registers::Registers;
@@ -16,6 +16,11 @@ use sequences::Sequences;
 /// The one SGPR count that works on a chip whose initialisation goes wrong with any other.
 pub fn fixed_sgprs(chip: &Chip) -> Option<u32> {
     matches!(chip.name, "gfx802" | "gfx805").then_some(96)
+}
+
+/// The user and system SGPRs that a kernel needs on a chip whose initialisation goes wrong with fewer.
+pub fn least_initial_sgprs(chip: &Chip, wave: WaveSize) -> usize {
+    if wave == WaveSize::Wave32 && matches!(chip.name, "gfx1100" | "gfx1102") { 16 } else { 0 }
 }
 
 /// The parts that an instruction can play in the rules of its chip. Rules go by their place in [`PAIRS`].

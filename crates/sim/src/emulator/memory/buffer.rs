@@ -2,6 +2,7 @@
 
 use amdgcn::isa::{Field, Format as Encoding, Op, Operand, slot};
 use amdgcn::target::Generation;
+use smallvec::SmallVec;
 
 use super::transfer::{Kind, Space, Target, Transfer, d16_half};
 use crate::buffer::{Access, Buffer, Conversion};
@@ -133,10 +134,8 @@ fn formatted(
     let conversion =
         Conversion { format: (facts.format == Encoding::Mtbuf).then(typed).transpose()?, d16: channels.is_d16 };
     if facts.stores() {
-        let read = |channel| {
-            if channel < count { channels.read(machine, facts.inst.src[slot::DATA], channel, lane) } else { Word::ZERO }
-        };
-        let values = [0, 1, 2, 3].map(read);
+        let read = |channel| channels.read(machine, facts.inst.src[slot::DATA], channel, lane);
+        let values: SmallVec<[Word; 4]> = (0..count).map(read).collect();
         return buffer.store_format(machine.devices.memory, access, conversion, &values);
     }
     let values = buffer.load_format(machine.devices.memory, access, conversion)?;

@@ -9,8 +9,8 @@ use super::transfer::{Atomic, rest_of};
 use crate::emulator::machine::Machine;
 use crate::emulator::registers::Registers;
 use crate::emulator::step::{Action, Facts};
-use crate::format::widen_half;
-use crate::image::{DIMS, Level, Ray, Request, Texel, coordinate_count, gradient_count};
+use crate::format::{missing_channel, widen_half};
+use crate::image::{DIMS, Level, Ray, Request, Texel, coordinate_count, gradient_count, returns_one_channel};
 use crate::{Result, Word, ones};
 
 /// An image operation, as its name describes it.
@@ -138,7 +138,7 @@ impl Operation {
         Ok(Request {
             sampler: if self.has_sampler() { machine.descriptor(facts.inst.src[slot::SAMPLER])? } else { [0; 4] },
             unnormalized: self.has_sampler() && facts.has(Field::UNORM),
-            channel: if self.kind == ImageKind::Gather4 { dmask.trailing_zeros() % 4 } else { 0 },
+            channel: if returns_one_channel(facts.chip, self.kind) { dmask.trailing_zeros() % 4 } else { 0 },
             texel: match (self.has("pck"), self.has("sgn")) {
                 (false, _) => Texel::Converted,
                 (true, false) => Texel::Packed,
@@ -210,6 +210,10 @@ impl Operation {
         };
         let mut data = [Word::ZERO; 4];
         if facts.stores() {
+            if self.kind == ImageKind::Store {
+                let first = self.channels.read(machine, facts.inst.src[slot::DATA], 0, lane);
+                data.fill(missing_channel(facts.chip.generation, first, Word::ZERO));
+            }
             for (at, channel) in (0..).zip(ones(facts.get(Field::DMASK).into())) {
                 data[channel] = self.channels.read(machine, facts.inst.src[slot::DATA], at, lane);
             }
@@ -237,7 +241,7 @@ impl Operation {
         let wanted = match self.kind {
             _ if facts.inst.dst[0].is_none() => 0,
             ImageKind::Atomic(_) => (1 << request.atomic_words) - 1,
-            ImageKind::Gather4 => 15,
+            kind if returns_one_channel(facts.chip, kind) => 15,
             _ => facts.get(Field::DMASK),
         };
         for (at, channel) in (0..).zip(ones(wanted.into())) {

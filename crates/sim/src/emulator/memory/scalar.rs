@@ -41,7 +41,7 @@ fn run(machine: &mut Machine, facts: &Facts, transfer: Transfer) -> Result<()> {
     let buffer = if base.words == 4 { Some(Buffer::new(facts.chip, machine.descriptor(base)?)) } else { None };
     let start = if buffer.is_none() { machine.wave.read(base).defined("the address")? } else { 0 };
     let locate = |at: u32| match buffer {
-        Some(buffer) => buffer.locate_scalar(u32::try_from(offset + i64::from(at)).ok()?),
+        Some(buffer) => buffer.locate_scalar(u32::try_from(offset + i64::from(at)).ok()?, 4),
         None => Some((start & !3).wrapping_add_signed((offset & !3) + i64::from(at))),
     };
     let (data, piece) =

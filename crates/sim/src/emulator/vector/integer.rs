@@ -194,7 +194,7 @@ fn bytes(name: &str, clamp: bool) -> Option<Kernel> {
             (0..4).map(|at| u64::from(u16::narrow(sum(at), clamp)) << (16 * at)).sum::<u64>()
         })
     };
-    let dot = |width, signed| whole(move |_, [a, b, c]: [u32; 3]| math::dot(a, b, c, width, signed, clamp));
+    let dot = |width, signed| whole(move |_, [a, b, c]: [u32; 3]| math::dot(a, b, c, width, [signed; 3], clamp));
     let saturated_byte = |pair: u32, first| signed_bits(pair, first, 16).clamp(0, 255) as u16;
     Some(match name {
         "lerp_u8" => whole(|_, [a, b, c]: [u32; 3]| math::lerp(a, b, c)),
