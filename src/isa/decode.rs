@@ -2,9 +2,9 @@
 
 use super::header::{Family, Header, long_base};
 use super::inst::Place;
-use super::layout::{self, Class, Codec, NSA_WORDS_AT, Number};
-use super::shape::{image_address_words, operand_words, tied_operand};
-use super::{Field, Form, Format, Inst, Op, Operand};
+use super::layout::{self, Class, Codec, Number, exchanges_null, native_code};
+use super::shape::{operand_words, tied_operand};
+use super::{Field, Form, Format, Inst, Op, Operand, address, dual};
 use crate::target::{Chip, Features, WaveSize};
 use crate::{Error, Result};
 
@@ -13,26 +13,24 @@ use crate::{Error, Result};
 ///
 /// Before gfx10 an image instruction does not tell how long its address is: it gets the shortest possible.
 pub fn decode(chip: &Chip, wave: WaveSize, code: &[u32]) -> Result<(Inst, usize)> {
-    let cut_short = || Error::invalid("the code ends inside an instruction");
     let first = *code.first().ok_or_else(cut_short)?;
-    let bits = u64::from(first) | u64::from(code.get(1).copied().unwrap_or(0)) << 32;
-    let (inst, format, words) = identify(chip, bits)
-        .ok_or_else(|| Error::invalid(format!("{first:#010x} begins no instruction of {}", chip.name)))?;
-    let mut unpacker = Unpacker { inst, bits, words };
+    let unknown = || Error::invalid(format!("{first:#010x} begins no instruction of {}", chip.name));
+    let bits = code.iter().take(3).rev().fold(0, |bits, word| bits << 32 | u128::from(*word));
+    let (inst, format, words) = identify(chip, bits as u64).ok_or_else(unknown)?;
+    let mut unpacker = Unpacker { inst, bits, words, exchanges_null: exchanges_null(chip) };
     layout::walk(&mut unpacker, chip, format);
     let Unpacker { mut inst, words: mut length, .. } = unpacker;
 
-    if format == Format::Mimg && chip.has(Features::IMAGE_DIM) && first >> NSA_WORDS_AT & 3 != 0 {
-        let further = code.get(2..2 + (first >> NSA_WORDS_AT & 3) as usize).ok_or_else(cut_short)?;
-        let count = usize::from(image_address_words(chip, &inst)) - 1;
-        if count == 0 || count > 4 * further.len() {
-            return Err(Error::invalid(format!("{}: the addresses do not suit the dimension", inst.op)));
+    if format == Format::Vopd && dual::operations(&inst).contains(&Op::v_illegal) {
+        return Err(unknown());
+    }
+    if format == Format::Mimg {
+        let (mask, at) = address::added_words_field(chip);
+        let added = (first >> at & mask) as usize;
+        length += added;
+        if added != 0 || address::is_list(chip, &inst) {
+            read_addresses(chip, &mut inst, code.get(..length).ok_or_else(cut_short)?, added != 0)?;
         }
-        for (register, byte) in inst.nsa[..count].iter_mut().zip(further.iter().flat_map(|word| word.to_le_bytes())) {
-            *register = byte;
-        }
-        inst.modifiers = inst.modifiers.with(Field::NSA, count as u32);
-        length += further.len();
     }
     if let Some((tied, to)) = tied_operand(format, inst.op) {
         *inst.operand_mut(tied) = inst.operand(to);
@@ -49,46 +47,78 @@ pub fn decode(chip: &Chip, wave: WaveSize, code: &[u32]) -> Result<(Inst, usize)
     if length > code.len() { Err(cut_short()) } else { Ok((inst, length)) }
 }
 
+fn cut_short() -> Error {
+    Error::invalid("the code ends inside an instruction")
+}
+
+/// Gives each word of an image's address list its register.
+fn read_addresses(chip: &Chip, inst: &mut Inst, code: &[u32], has_added_words: bool) -> Result<()> {
+    let op = inst.op;
+    let unsuited = || Error::invalid(format!("{op}: the addresses do not suit the dimension"));
+    let mut further = 0;
+    for (slot, words) in address::slots(chip, inst).enumerate() {
+        let first = if slot == 0 {
+            address::register(inst, 0) as u8
+        } else {
+            let byte = address::slot_byte(chip, slot);
+            code.get(byte / 4).ok_or_else(unsuited)?.to_le_bytes()[byte % 4]
+        };
+        for (offset, word) in (0..).zip(words).filter(|(_, word)| *word != 0) {
+            inst.nsa[word - 1] = first.checked_add(offset).ok_or_else(unsuited)?;
+            further = word as u32;
+        }
+    }
+    inst.modifiers = inst.modifiers.with(Field::NSA, further);
+    if further == 0 && has_added_words { Err(unsuited()) } else { Ok(()) }
+}
+
 /// The operation in its form, its own format, and the length that the header implies.
 fn identify(chip: &Chip, bits: u64) -> Option<(Inst, Format, usize)> {
     Format::ALL.into_iter().find_map(|format| {
         let header = Header::of(chip, format);
         let number = header.unpack(bits)?;
-        let (inst, format) = match (Op::numbered(chip, format, number), format) {
-            (Some(op), Format::Vop1 | Format::Vop2 | Format::Vopc) => (short_form(chip, op, bits)?, format),
-            (Some(op), _) => (Inst::new(op), format),
-            (None, Format::Vop3) => long_form(chip, number)?,
-            (None, _) => return None,
+        let (op, own, form) = match Op::numbered(chip, format, number) {
+            Some(op) => (op, format, Form::Native),
+            None if format == Format::Vop3 => long_form(chip, number)?,
+            None => return None,
         };
-        Some((inst, format, usize::from(header.words)))
+        let inst = Inst { form, ..Inst::new(op) };
+        let inst = match format {
+            Format::Vop1 | Format::Vop2 | Format::Vopc => extended(inst, bits as u16),
+            Format::Vop3 | Format::Vop3p if chip.has(Features::VOP3_DPP) => extended(inst, (bits >> 32) as u16),
+            _ => inst,
+        };
+        op.has_form(chip, inst.form).then_some((inst, own, usize::from(header.words)))
     })
 }
 
-fn short_form(chip: &Chip, op: Op, bits: u64) -> Option<Inst> {
-    let mut inst = Inst::new(op);
-    let source = bits as u16 & 0x1ff;
-    inst.form = match source {
+/// Takes in what the field of the first source, at the bottom of `bits`, says about a further word.
+fn extended(mut inst: Inst, bits: u16) -> Inst {
+    let source = bits & 0x1ff;
+    let form = match source {
         layout::SDWA => Form::Sdwa,
         layout::DPP16 => Form::Dpp16,
         layout::DPP8 | layout::DPP8_FETCH_INACTIVE => Form::Dpp8,
         _ => Form::Native,
     };
+    inst.form = if inst.form.is_long() { form.lengthened() } else { form };
     inst.modifiers = inst.modifiers.with_flag(Field::FETCH_INACTIVE, source == layout::DPP8_FETCH_INACTIVE);
-    op.has_form(chip, inst.form).then_some(inst)
+    inst
 }
 
-fn long_form(chip: &Chip, number: u16) -> Option<(Inst, Format)> {
+fn long_form(chip: &Chip, number: u16) -> Option<(Op, Format, Form)> {
     [Format::Vop2, Format::Vop1, Format::Vopc, Format::Vintrp].into_iter().find_map(|format| {
         let op = Op::numbered(chip, format, number.checked_sub(long_base(format, Family::of(chip)))?)?;
-        op.has_form(chip, Form::Long).then_some((Inst { form: Form::Long, ..Inst::new(op) }, format))
+        op.has_form(chip, Form::Long).then_some((op, format, Form::Long))
     })
 }
 
 /// Gives each operand one word, which `decode` corrects once the modifiers are known.
 struct Unpacker {
     inst: Inst,
-    bits: u64,
+    bits: u128,
     words: usize,
+    exchanges_null: bool,
 }
 
 impl Unpacker {
@@ -103,9 +133,16 @@ impl Codec for Unpacker {
     }
 
     fn operand_or(&mut self, place: Place, class: Class, at: u32, absent: Option<u16>) {
-        let value = self.read(at, class.bits) as u16;
+        let value = (self.read(at, class.bits) as u16) << class.shift;
+        let value = if class.base == 0 { native_code(self.exchanges_null, value) } else { value };
         if Some(value) != absent {
-            self.implied(place, class.base + (value << class.shift));
+            self.implied(place, class.base + value);
+        }
+    }
+
+    fn presence(&mut self, place: Place, at: u32) {
+        if self.read(at, 1) == 0 {
+            *self.inst.operand_mut(place) = Operand::NONE;
         }
     }
 
@@ -120,7 +157,7 @@ impl Codec for Unpacker {
     fn ignore(&mut self, _field: Field) {}
 
     fn immediate(&mut self, number: Number, at: u32) {
-        self.inst.imm = number.read(self.bits >> at);
+        self.inst.imm = number.read((self.bits >> at) as u64);
     }
 
     fn fixed(&mut self, _value: u16, _at: u32) {}
@@ -129,7 +166,7 @@ impl Codec for Unpacker {
         self.read(at, bits) == u32::from(value)
     }
 
-    fn second_word(&mut self) {
-        self.words = 2;
+    fn further_word(&mut self) {
+        self.words += 1;
     }
 }

@@ -2,57 +2,78 @@
 
 use super::header::{Family, Header, long_base};
 use super::inst::Place;
-use super::layout::{self, Class, Codec, NSA_WORDS_AT, Number};
-use super::{Field, Form, Format, Inst, Modifiers};
+use super::layout::{self, Class, Codec, Number, exchanges_null, native_code};
+use super::{Field, Form, Format, Inst, Modifiers, address};
 use crate::target::{Chip, WaveSize};
 use crate::{Error, Result};
 
 /// Appends the words of `inst`. It refuses what the chip has no bits for; [`validate`](super::validate) knows the
 /// other rules. No encoding depends on the wave size yet.
 pub fn encode(chip: &Chip, _wave: WaveSize, inst: &Inst, code: &mut Vec<u32>) -> Result<()> {
-    let (format, mut bits, two_words) = pack(chip, inst)?;
-    let further = if format == Format::Mimg { further_addresses(inst) } else { &[] };
-    bits |= (further.len().div_ceil(4) as u64) << NSA_WORDS_AT;
-    code.push(bits as u32);
-    if two_words {
-        code.push((bits >> 32) as u32);
+    let packed = pack(chip, inst)?;
+    let start = code.len();
+    code.push(packed.bits as u32);
+    if packed.words > 1 {
+        code.push((packed.bits >> 32) as u32);
+        if packed.words > 2 {
+            code.push(packed.third);
+        }
     }
     if inst.has_literal() {
         code.push(inst.literal);
     }
-    for registers in further.chunks(4) {
-        code.push(registers.iter().rev().fold(0, |word, register| word << 8 | u32::from(*register)));
+    if packed.format == Format::Mimg && address::is_list(chip, inst) {
+        add_addresses(chip, inst, code, start);
     }
     Ok(())
 }
 
-pub(super) fn further_addresses(inst: &Inst) -> &[u8] {
-    &inst.nsa[..inst.nsa.len().min(inst.modifiers.get(Field::NSA) as usize)]
+/// Adds all registers but the first of an image's address list to the instruction that begins at `start`.
+fn add_addresses(chip: &Chip, inst: &Inst, code: &mut Vec<u32>, start: usize) {
+    for (slot, words) in address::slots(chip, inst).enumerate().skip(1) {
+        let byte = address::slot_byte(chip, slot);
+        if start + byte / 4 == code.len() {
+            code.push(0);
+            code[start] += 1 << address::added_words_field(chip).1;
+        }
+        code[start + byte / 4] |= u32::from(address::register(inst, words.start) as u8) << (byte % 4 * 8);
+    }
 }
 
-/// The operation's own format, the first two words, and whether the second is in use.
+/// An instruction without its literal and further image addresses.
+pub(super) struct Packed {
+    /// The operation's own format.
+    pub format: Format,
+    bits: u64,
+    third: u32,
+    words: u8,
+}
+
 #[inline(always)]
-pub(super) fn pack(chip: &Chip, inst: &Inst) -> Result<(Format, u64, bool)> {
+pub(super) fn pack(chip: &Chip, inst: &Inst) -> Result<Packed> {
     let Some((format, number)) = inst.op.opcode(chip, inst.form) else {
         return Err(lacking(chip, inst));
     };
-    let (header, number) = match inst.form {
-        Form::Long => (Header::of(chip, Format::Vop3), number + long_base(format, Family::of(chip))),
-        _ => (Header::of(chip, format), number),
+    let (header, number) = match inst.form.is_long() {
+        true => (Header::of(chip, Format::Vop3), number + long_base(format, Family::of(chip))),
+        false => (Header::of(chip, format), number),
     };
     let mut packer = Packer {
         inst,
-        bits: header.pack(number),
-        two_words: header.words == 2,
+        packed: Packed { format, bits: header.pack(number), third: 0, words: header.words },
+        exchanges_null: exchanges_null(chip),
         unplaced: inst.modifiers,
         unplaced_immediate: inst.imm,
         misfit: None,
     };
     layout::walk(&mut packer, chip, format);
+    if format == Format::Mimg && !address::fits_slots(chip, inst) {
+        return Err(misfit_address(chip, inst));
+    }
     if packer.misfit.is_some() || packer.unplaced_immediate != 0 || !packer.unplaced.is_empty() {
         return Err(misfit(chip, inst, format, packer.misfit, packer.unplaced_immediate));
     }
-    Ok((format, packer.bits, packer.two_words))
+    Ok(packer.packed)
 }
 
 #[cold]
@@ -64,6 +85,7 @@ pub(super) fn lacking(chip: &Chip, inst: &Inst) -> Error {
         Form::Sdwa => "SDWA",
         Form::Dpp16 => "DPP",
         Form::Dpp8 => "DPP8",
+        Form::LongDpp16 | Form::LongDpp8 => "VOP3 DPP",
     };
     Error::unsupported(format!("{} has no {form} form of {name}", chip.name))
 }
@@ -78,14 +100,35 @@ fn misfit(chip: &Chip, inst: &Inst, format: Format, operand: Option<Place>, imme
     Error::invalid(format!("{}: {} cannot encode {what} here", inst.op.mnemonic(chip), chip.name))
 }
 
+#[cold]
+fn misfit_address(chip: &Chip, inst: &Inst) -> Error {
+    let (words, given) = (address::image_address_words(chip, inst), inst.modifiers.get(Field::NSA) + 1);
+    let rule = match u32::from(words) == given {
+        true => format!("the address must fit {} registers or ranges", address::address_slots(chip, inst.op)),
+        false => format!("the address must have {words} registers, not {given}"),
+    };
+    Error::invalid(format!("{}: {rule}", inst.op.mnemonic(chip)))
+}
+
 struct Packer<'a> {
     inst: &'a Inst,
-    bits: u64,
-    two_words: bool,
+    packed: Packed,
+    exchanges_null: bool,
     /// What no field has taken yet.
     unplaced: Modifiers,
     unplaced_immediate: i32,
     misfit: Option<Place>,
+}
+
+impl Packer<'_> {
+    /// No field crosses into the third word.
+    #[inline(always)]
+    fn put(&mut self, value: u32, at: u32) {
+        match at.checked_sub(64) {
+            None => self.packed.bits |= u64::from(value) << at,
+            Some(at) => self.packed.third |= value << at,
+        }
+    }
 }
 
 impl Codec for Packer<'_> {
@@ -98,6 +141,7 @@ impl Codec for Packer<'_> {
     fn operand_or(&mut self, place: Place, class: Class, at: u32, absent: Option<u16>) {
         let operand = self.inst.operand(place);
         let value = if operand.is_none() { absent.unwrap_or(0) } else { operand.code.wrapping_sub(class.base) };
+        let value = if class.base == 0 { native_code(self.exchanges_null, value) } else { value };
         if value & !(((1 << class.bits) - 1) << class.shift) != 0 {
             self.misfit = Some(place);
         }
@@ -112,8 +156,13 @@ impl Codec for Packer<'_> {
     }
 
     #[inline(always)]
+    fn presence(&mut self, place: Place, at: u32) {
+        self.put(u32::from(!self.inst.operand(place).is_none()), at);
+    }
+
+    #[inline(always)]
     fn field(&mut self, field: Field, at: u32) {
-        self.bits |= u64::from(self.inst.modifiers.get(field)) << at;
+        self.put(self.inst.modifiers.get(field), at);
         self.ignore(field);
     }
 
@@ -125,7 +174,7 @@ impl Codec for Packer<'_> {
     #[inline(always)]
     fn immediate(&mut self, number: Number, at: u32) {
         let value = u64::from(self.inst.imm as u32 >> number.shift) & ((1 << number.bits) - 1);
-        self.bits |= value << at;
+        self.put(value as u32, at);
         if number.read(value) == self.inst.imm {
             self.unplaced_immediate = 0;
         }
@@ -133,7 +182,7 @@ impl Codec for Packer<'_> {
 
     #[inline(always)]
     fn fixed(&mut self, value: u16, at: u32) {
-        self.bits |= u64::from(value) << at;
+        self.put(value.into(), at);
     }
 
     #[inline(always)]
@@ -145,7 +194,7 @@ impl Codec for Packer<'_> {
     }
 
     #[inline(always)]
-    fn second_word(&mut self) {
-        self.two_words = true;
+    fn further_word(&mut self) {
+        self.packed.words += 1;
     }
 }

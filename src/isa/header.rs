@@ -5,25 +5,20 @@ use super::op::GENERATIONS;
 use crate::target::{Chip, Generation};
 
 /// Generations that lay their instructions out alike.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Family {
     Gfx6,
     Gfx8,
     Gfx10,
+    Gfx11,
+    Gfx12,
 }
 
 impl Family {
-    const OF_GENERATION: [Self; GENERATIONS] = [
-        Self::Gfx6,
-        Self::Gfx6,
-        Self::Gfx8,
-        Self::Gfx8,
-        Self::Gfx10,
-        Self::Gfx10,
-        Self::Gfx10,
-        Self::Gfx10,
-        Self::Gfx10,
-    ];
+    const OF_GENERATION: [Self; GENERATIONS] = {
+        use Family::*;
+        [Gfx6, Gfx6, Gfx8, Gfx8, Gfx10, Gfx10, Gfx11, Gfx11, Gfx12]
+    };
 
     #[inline]
     pub fn of(chip: &Chip) -> Self {
@@ -43,23 +38,37 @@ pub struct Header {
     pattern: u32,
     opcode_at: u8,
     opcode_bits: u8,
-    /// The place of a further opcode bit, in a format that outgrew its field.
-    high_bit: Option<u8>,
+    /// The bits that flip for a number which is too large for the field.
+    overflow: u64,
     pub words: u8,
 }
 
 const fn header(prefix: u32, prefix_bits: u32, opcode_at: u8, opcode_bits: u8, words: u8) -> Header {
     let shift = 32 - prefix_bits;
-    Header { mask: u32::MAX << shift, pattern: prefix << shift, opcode_at, opcode_bits, high_bit: None, words }
+    Header { mask: u32::MAX << shift, pattern: prefix << shift, opcode_at, opcode_bits, overflow: 0, words }
 }
 
-const fn flat(segment: u32) -> Header {
-    let flat = header(0x37, 6, 18, 7, 2);
-    Header { mask: flat.mask | 3 << 14, pattern: flat.pattern | segment << 14, ..flat }
+impl Header {
+    /// With more bits of a fixed value, for formats that share a prefix.
+    const fn and(self, value: u32, bits: u32, at: u32) -> Self {
+        Self { mask: self.mask | ((1 << bits) - 1) << at, pattern: self.pattern | value << at, ..self }
+    }
 }
+
+const fn flat(segment: u32, family: Family) -> Header {
+    match family {
+        Family::Gfx12 => header(0x3b, 6, 14, 8, 3).and(segment, 2, 24),
+        Family::Gfx11 => header(0x37, 6, 18, 7, 2).and(segment, 2, 16),
+        _ => header(0x37, 6, 18, 7, 2).and(segment, 2, 14),
+    }
+}
+
+/// The prefixes of gfx12's two image formats.
+const VIMAGE: u32 = 0x34;
+const VSAMPLE: u32 = 0x39;
 
 const fn describe(format: Format, family: Family) -> Header {
-    use Family::{Gfx6, Gfx8, Gfx10};
+    use Family::{Gfx6, Gfx8, Gfx10, Gfx11, Gfx12};
     match (format, family) {
         (Format::Sop1, _) => header(0x17d, 9, 8, 8, 1),
         (Format::Sop2, _) => header(2, 2, 23, 7, 1),
@@ -68,33 +77,41 @@ const fn describe(format: Format, family: Family) -> Header {
         (Format::Sopp, _) => header(0x17f, 9, 16, 7, 1),
         (Format::Smem, Gfx6) => header(0x18, 5, 22, 5, 1),
         (Format::Smem, Gfx8) => header(0x30, 6, 18, 8, 2),
-        (Format::Smem, Gfx10) => header(0x3d, 6, 18, 8, 2),
+        (Format::Smem, Gfx10 | Gfx11) => header(0x3d, 6, 18, 8, 2),
+        (Format::Smem, Gfx12) => header(0x3d, 6, 13, 8, 2),
         (Format::Vop1, _) => header(0x3f, 7, 9, 8, 1),
         (Format::Vop2, _) => header(0, 1, 25, 6, 1),
         (Format::Vopc, _) => header(0x3e, 7, 17, 8, 1),
         (Format::Vop3, Gfx6) => header(0x34, 6, 17, 9, 2),
         (Format::Vop3, Gfx8) => header(0x34, 6, 16, 10, 2),
-        (Format::Vop3, Gfx10) => header(0x35, 6, 16, 10, 2),
-        (Format::Vop3p, Gfx10) => header(0x198, 9, 16, 7, 2),
-        (Format::Vop3p, _) => header(0x1a7, 9, 16, 7, 2),
+        (Format::Vop3, _) => header(0x35, 6, 16, 10, 2),
+        (Format::Vop3p, Gfx6 | Gfx8) => header(0x1a7, 9, 16, 7, 2),
+        (Format::Vop3p, _) => header(0x198, 9, 16, 7, 2),
+        (Format::Vinterp, _) => header(0x19a, 9, 16, 7, 2),
+        (Format::Ldsdir, _) => header(0xce, 8, 20, 2, 1),
+        (Format::Vopd, _) => header(0x32, 6, 0, 0, 2),
         (Format::Vintrp, Gfx8) => header(0x35, 6, 16, 2, 1),
         (Format::Vintrp, _) => header(0x32, 6, 16, 2, 1),
         (Format::Ds, Gfx8) => header(0x36, 6, 17, 8, 2),
         (Format::Ds, _) => header(0x36, 6, 18, 8, 2),
+        (Format::Mubuf, Gfx12) => header(0x31, 6, 14, 7, 3).and(0, 1, 21),
         (Format::Mubuf, _) => header(0x38, 6, 18, 8, 2),
-        (Format::Mtbuf, Gfx8) => header(0x3a, 6, 15, 4, 2),
-        (Format::Mtbuf, _) => Header { high_bit: Some(53), ..header(0x3a, 6, 16, 3, 2) },
-        (Format::Mimg, _) => Header { high_bit: Some(0), ..header(0x3c, 6, 18, 7, 2) },
-        (Format::Flat, _) => flat(0),
-        (Format::Scratch, _) => flat(1),
-        (Format::Global, _) => flat(2),
+        (Format::Mtbuf, Gfx12) => header(0x31, 6, 14, 7, 3).and(1, 1, 21),
+        (Format::Mtbuf, Gfx8 | Gfx11) => header(0x3a, 6, 15, 4, 2),
+        (Format::Mtbuf, _) => Header { overflow: 1 << 53, ..header(0x3a, 6, 16, 3, 2) },
+        (Format::Mimg, Gfx12) => Header { overflow: ((VIMAGE ^ VSAMPLE) as u64) << 26, ..header(VIMAGE, 6, 14, 8, 3) },
+        (Format::Mimg, Gfx11) => header(0x3c, 6, 18, 8, 2),
+        (Format::Mimg, _) => Header { overflow: 1, ..header(0x3c, 6, 18, 7, 2) },
+        (Format::Flat, _) => flat(0, family),
+        (Format::Scratch, _) => flat(1, family),
+        (Format::Global, _) => flat(2, family),
         (Format::Exp, Gfx8) => header(0x31, 6, 0, 0, 2),
         (Format::Exp, _) => header(0x3e, 6, 0, 0, 2),
     }
 }
 
 static HEADERS: [[Header; Format::ALL.len()]; GENERATIONS] = {
-    let mut headers = [[flat(0); Format::ALL.len()]; GENERATIONS];
+    let mut headers = [[flat(0, Family::Gfx6); Format::ALL.len()]; GENERATIONS];
     let mut index = 0;
     while index < GENERATIONS * Format::ALL.len() {
         let (generation, format) = (index / Format::ALL.len(), index % Format::ALL.len());
@@ -114,14 +131,15 @@ impl Header {
     pub fn pack(&self, number: u16) -> u64 {
         let number = u64::from(number);
         let (low, high) = (number & ((1 << self.opcode_bits) - 1), number >> self.opcode_bits);
-        u64::from(self.pattern) | low << self.opcode_at | high << self.high_bit.unwrap_or(0)
+        u64::from(self.pattern) ^ (high * self.overflow) | low << self.opcode_at
     }
 
     /// The opcode number, if `bits` begin as this format does.
     pub fn unpack(&self, bits: u64) -> Option<u16> {
         let low = bits >> self.opcode_at & ((1 << self.opcode_bits) - 1);
-        let high = self.high_bit.map_or(0, |at| bits >> at & 1);
-        (bits as u32 & self.mask == self.pattern).then_some((low | high << self.opcode_bits) as u16)
+        let differences = (bits ^ u64::from(self.pattern)) & (u64::from(self.mask) | self.overflow);
+        let high = u64::from(differences != 0);
+        (differences == high * self.overflow).then_some((low | high << self.opcode_bits) as u16)
     }
 }
 

@@ -11,8 +11,51 @@ pub enum Form {
     /// VOP3, for an operation that has a shorter native format.
     Long,
     Sdwa,
+    /// DPP on the operation's own format, which from gfx11 on may be VOPC, VOP3 or VOP3P.
     Dpp16,
     Dpp8,
+    /// DPP on [`Form::Long`].
+    LongDpp16,
+    LongDpp8,
+}
+
+impl Form {
+    /// In the order of their discriminants.
+    pub const ALL: [Self; 7] =
+        [Self::Native, Self::Long, Self::Sdwa, Self::Dpp16, Self::Dpp8, Self::LongDpp16, Self::LongDpp8];
+
+    /// Whether VOP3 stands in for a shorter format.
+    #[inline]
+    pub const fn is_long(self) -> bool {
+        matches!(self, Self::Long | Self::LongDpp16 | Self::LongDpp8)
+    }
+
+    #[inline]
+    pub const fn is_dpp16(self) -> bool {
+        matches!(self, Self::Dpp16 | Self::LongDpp16)
+    }
+
+    #[inline]
+    pub const fn is_dpp8(self) -> bool {
+        matches!(self, Self::Dpp8 | Self::LongDpp8)
+    }
+
+    #[inline]
+    pub const fn is_dpp(self) -> bool {
+        self.is_dpp16() || self.is_dpp8()
+    }
+
+    /// The same with VOP3 in place of a short format. SDWA has no such form, and stays.
+    #[inline]
+    #[must_use]
+    pub const fn lengthened(self) -> Self {
+        match self {
+            Self::Native => Self::Long,
+            Self::Dpp16 => Self::LongDpp16,
+            Self::Dpp8 => Self::LongDpp8,
+            _ => self,
+        }
+    }
 }
 
 /// Vector ALU and scalar ALU operands stand in the order of the assembly syntax, and what the short forms imply is
@@ -20,6 +63,9 @@ pub enum Form {
 /// accumulator of `v_mac` and its like is `src[2]`, and the constant of `v_madmk` is a literal in `src[1]`.
 /// Interpolation has its coordinate in `src[0]` and its addend in `src[2]`.
 /// Memory instructions use the positions in [`slot`]. SCC, M0 and EXEC stay implicit.
+///
+/// A dual instruction has `dst = [X, Y]` and `src = [X0, X1, Y0, Y1]`: see [`pair`](super::pair) and
+/// [`split`](super::split).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inst {
     pub op: Op,
@@ -31,7 +77,8 @@ pub struct Inst {
     /// like are its low two bytes, in elements.
     pub imm: i32,
     pub modifiers: Modifiers,
-    /// The VGPR numbers of an image's further addresses; [`Field::NSA`](super::Field::NSA) says how many.
+    /// The VGPR numbers of an image's further addresses; [`Field::NSA`](super::Field::NSA) says how many. There is one
+    /// for every word, also where the encoding names only the first register of a range.
     pub nsa: [u8; 12],
 }
 
@@ -46,7 +93,7 @@ pub mod slot {
     pub const ADDRESS: usize = 2;
     /// What is stored.
     pub const DATA: usize = 3;
-    /// The second data operand of an LDS instruction.
+    /// The second data operand of an LDS instruction. In `ds_cmpst` it is the new value, on every chip.
     pub const DATA2: usize = 1;
 }
 
@@ -83,6 +130,12 @@ impl Place {
         op.has(self.pick([Flags::empty(); 2], [Flags::LITERAL_0, Flags::LITERAL_1, Flags::LITERAL_2, Flags::empty()]))
     }
 
+    /// Its bit in [`Field::OP_SEL`](super::Field::OP_SEL) and [`Signature::halves`](super::Signature::halves).
+    #[inline]
+    pub fn half_bit(self) -> Option<usize> {
+        self.pick([Some(3), None], [Some(0), Some(1), Some(2), None])
+    }
+
     /// What a message calls it.
     pub fn role(self, format: Format) -> &'static str {
         let sources = match format {
@@ -113,6 +166,7 @@ impl Inst {
     #[inline]
     pub fn has_literal(&self) -> bool {
         self.src[..3].iter().any(|source| source.code == Operand::LITERAL)
+            || self.op == Op::v_dual && super::dual::has_constant(self)
     }
 
     pub const fn new(op: Op) -> Self {

@@ -19,7 +19,8 @@ impl Field {
     pub const ABS: Self = field(3, 3);
     pub const CLAMP: Self = field(6, 1);
     pub const OMOD: Self = field(7, 2);
-    /// Bit 3 is the destination's.
+    /// Bit 3 is the destination's. Under `Features::TRUE16` it chooses the high halves in every form; an accumulator
+    /// goes by the destination's bit.
     pub const OP_SEL: Self = field(9, 4);
     pub const OP_SEL_HI: Self = field(13, 3);
 
@@ -35,6 +36,12 @@ impl Field {
     pub const BOUND_CTRL: Self = field(33, 1);
     pub const DPP8_LANES: Self = field(16, 24);
     pub const FETCH_INACTIVE: Self = field(40, 1);
+    /// The byte that an 8-bit float is read from or written to.
+    pub const BYTE_SEL: Self = field(41, 2);
+
+    // The operations of a dual instruction, by their numbers in it.
+    pub const DUAL_X: Self = field(16, 4);
+    pub const DUAL_Y: Self = field(20, 5);
 
     // Interpolation.
     pub const ATTRIBUTE: Self = field(16, 6);
@@ -42,11 +49,22 @@ impl Field {
     pub const HIGH: Self = field(24, 1);
     /// What `v_interp_mov_f32` reads: P10, P20 or P0.
     pub const PARAMETER: Self = field(25, 2);
+    /// How many exports and parameter loads may be outstanding when in-register interpolation starts.
+    pub const WAIT_EXP: Self = field(25, 3);
+    /// How many VALU writes of VGPRs may be outstanding when a parameter load starts.
+    pub const WAIT_VDST: Self = field(25, 4);
+    /// If clear, a parameter load waits until memory instructions have read their VGPRs. From gfx12 on.
+    pub const WAIT_VSRC: Self = field(29, 1);
 
     // Memory.
     pub const GLC: Self = field(0, 1);
     pub const SLC: Self = field(1, 1);
     pub const DLC: Self = field(2, 1);
+    /// The temporal hint of `Features::CACHE_SCOPES`. It lies over the three bits above: on an atomic, its lowest is
+    /// GLC, which asks for the result.
+    pub const TH: Self = field(0, 3);
+    /// Who must see the access: the compute unit, the shader engine, the device or the system.
+    pub const SCOPE: Self = field(33, 2);
     pub const TFE: Self = field(3, 1);
     pub const LDS: Self = field(4, 1);
     pub const GDS: Self = field(5, 1);
@@ -56,7 +74,7 @@ impl Field {
     /// The unified format, or `dfmt | nfmt << 4` on chips without one.
     pub const FORMAT: Self = field(9, 7);
 
-    /// What `s_atc_probe` asks about.
+    /// What `s_atc_probe` asks about, or how much to prefetch.
     pub const PROBE: Self = field(9, 7);
 
     pub const DMASK: Self = field(16, 4);
@@ -76,6 +94,8 @@ impl Field {
     pub const DONE: Self = field(10, 1);
     pub const COMPRESSED: Self = field(11, 1);
     pub const VALID_MASK: Self = field(12, 1);
+    /// M0 chooses the row of a mesh shader's output.
+    pub const ROW: Self = field(13, 1);
 
     pub const fn bits(self) -> u32 {
         self.bits as u32

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use super::row::{GONE, Row};
+use super::row::{GONE, PAIRED, Row};
 use super::table::{NAMES, ROWS};
-use super::{Flags, Form, Op, Signature};
+use super::{Flags, Form, Op, OperandType, Signature};
 use crate::target::{Chip, Generation};
 
+/// gfx12's VBUFFER, VIMAGE, VSAMPLE and VFLAT go by the names of the formats that they replace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
     Sop1,
@@ -21,6 +22,12 @@ pub enum Format {
     Vop3,
     Vop3p,
     Vintrp,
+    /// Interpolation from registers.
+    Vinterp,
+    /// Loads of parameters from LDS.
+    Ldsdir,
+    /// Two vector operations in one instruction.
+    Vopd,
     Ds,
     Mubuf,
     Mtbuf,
@@ -33,11 +40,11 @@ pub enum Format {
 
 impl Format {
     /// In the order of their discriminants.
-    pub const ALL: [Self; 20] = {
+    pub const ALL: [Self; 23] = {
         use Format::*;
         [
-            Sop1, Sop2, Sopk, Sopc, Sopp, Smem, Vop1, Vop2, Vopc, Vop3, Vop3p, Vintrp, Ds, Mubuf, Mtbuf, Mimg, Flat,
-            Global, Scratch, Exp,
+            Sop1, Sop2, Sopk, Sopc, Sopp, Smem, Vop1, Vop2, Vopc, Vop3, Vop3p, Vintrp, Vinterp, Ldsdir, Vopd, Ds,
+            Mubuf, Mtbuf, Mimg, Flat, Global, Scratch, Exp,
         ]
     };
 
@@ -47,7 +54,15 @@ impl Format {
 
     /// Interpolation counts too.
     pub const fn is_vector_alu(self) -> bool {
-        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p | Self::Vintrp)
+        matches!(
+            self,
+            Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p | Self::Vintrp | Self::Vinterp | Self::Vopd
+        )
+    }
+
+    /// VOP1, VOP2 or VOPC.
+    pub const fn is_short(self) -> bool {
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc)
     }
 
     pub const fn is_vector_memory(self) -> bool {
@@ -68,13 +83,14 @@ pub(super) const GENERATIONS: usize = Generation::Gfx12 as usize + 1;
 struct Opcode {
     number: u16,
     format: Format,
-    /// A bit for each [`Form`]; none if the generation lacks the operation.
+    /// A bit for each [`Form`], or [`ONLY_PAIRED`]; none if the generation lacks the operation.
     forms: u8,
     /// The position of the feature bit that a chip needs, or [`NO_FEATURE`].
     feature: u8,
 }
 
-const NO_FEATURE: u8 = 64;
+const NO_FEATURE: u8 = u128::BITS as u8;
+const ONLY_PAIRED: u8 = 1 << Form::ALL.len();
 
 impl Opcode {
     const ABSENT: Self = Self { number: GONE, format: Format::Sopp, forms: 0, feature: NO_FEATURE };
@@ -84,26 +100,49 @@ impl Opcode {
         if number == GONE {
             return Self::ABSENT;
         }
+        if number == PAIRED {
+            return Self { format: row.format, forms: ONLY_PAIRED, ..Self::ABSENT };
+        }
         let format = if matches!(row.format, Format::Vop2) && number > 255 { Format::Vop3 } else { row.format };
         let feature = row.feature.bits().trailing_zeros() as u8;
         Self { number, format, forms: forms(format, signature, generation), feature }
     }
+
+    #[inline]
+    fn suits(&self, chip: &Chip) -> bool {
+        self.feature == NO_FEATURE || chip.features.bits() >> self.feature & 1 != 0
+    }
 }
 
 const fn forms(format: Format, signature: &Signature, generation: usize) -> u8 {
-    let (gfx8, gfx10) = (Generation::Gfx8 as usize, Generation::Gfx10 as usize);
-    let short = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+    let (gfx8, gfx10, gfx11) = (Generation::Gfx8 as usize, Generation::Gfx10 as usize, Generation::Gfx11 as usize);
+    let (short, accumulates) = (format.is_short(), signature.has(Flags::ACCUMULATES));
     let long = short && !signature.has(Flags::NO_LONG) || matches!(format, Format::Vintrp) && generation >= gfx8;
     let wide = signature.dst[0].is_64_bit() || signature.src[0].is_64_bit();
-    let extensible = short && !wide && generation >= if signature.has(Flags::READS_M0) { gfx10 } else { gfx8 };
-    let sdwa =
-        extensible && !signature.has(Flags::NO_SDWA) && (!signature.has(Flags::ACCUMULATES) || generation == gfx8);
-    let dpp = extensible && !signature.has(Flags::NO_DPP) && !matches!(format, Format::Vopc);
+    let extensible = !wide && generation >= if signature.has(Flags::READS_M0) { gfx10 } else { gfx8 };
+    let sdwa = extensible
+        && short
+        && generation < gfx11
+        && !signature.has(Flags::NO_SDWA)
+        && (!accumulates || generation == gfx8);
+    let format_has_dpp = match format {
+        Format::Vop1 => true,
+        Format::Vop2 => generation < gfx11 || !(accumulates && matches!(signature.dst[0], OperandType::PackedF16)),
+        Format::Vopc | Format::Vop3 => generation >= gfx11,
+        Format::Vop3p => {
+            generation >= gfx11 && (signature.has(Flags::MIXED) || matches!(signature.dst[0], OperandType::F32))
+        }
+        _ => false,
+    };
+    let dpp = extensible && format_has_dpp && !signature.has(Flags::NO_DPP);
+    let long_dpp = dpp && long && generation >= gfx11 && !signature.src[0].is_none();
     1 << Form::Native as u8
         | (long as u8) << Form::Long as u8
         | (sdwa as u8) << Form::Sdwa as u8
         | (dpp as u8) << Form::Dpp16 as u8
         | ((dpp && generation >= gfx10) as u8) << Form::Dpp8 as u8
+        | (long_dpp as u8) << Form::LongDpp16 as u8
+        | (long_dpp as u8) << Form::LongDpp8 as u8
 }
 
 /// A hash table of operations, with linear probing. The caller tells the keys apart.
@@ -111,7 +150,7 @@ const fn forms(format: Format, signature: &Signature, generation: usize) -> u8 {
 struct Index([u16; Self::SIZE]);
 
 impl Index {
-    const SIZE: usize = 2048;
+    const SIZE: usize = 4096;
     const EMPTY: Self = Self([u16::MAX; Self::SIZE]);
 
     const fn home(key: u32) -> usize {
@@ -198,7 +237,7 @@ impl Tables {
         while op < first + row.count && opcode.forms != 0 {
             self.opcodes[generation][op] = opcode;
             self.by_number[generation].insert(number_key(opcode.format, opcode.number), op);
-            opcode.number += row.step;
+            opcode.number = opcode.number.wrapping_add(row.step);
             op += 1;
         }
     }
@@ -226,10 +265,11 @@ impl Op {
         self.signature().has(flags)
     }
 
-    /// The format of its native form, or `None` if the chip lacks it.
+    /// The format of its native form, or `None` if the chip lacks it even as half of a dual instruction.
     #[inline]
     pub fn format(self, chip: &Chip) -> Option<Format> {
-        Some(self.opcode(chip, Form::Native)?.0)
+        let opcode = &TABLES.opcodes[chip.generation as usize][self as usize];
+        (opcode.suits(chip) && opcode.forms != 0).then_some(opcode.format)
     }
 
     #[inline]
@@ -246,45 +286,13 @@ impl Op {
     #[inline]
     pub(super) fn opcode(self, chip: &Chip, form: Form) -> Option<(Format, u16)> {
         let opcode = &TABLES.opcodes[chip.generation as usize][self as usize];
-        let equipped = opcode.feature == NO_FEATURE || chip.features.bits() >> opcode.feature & 1 != 0;
-        (equipped && opcode.forms >> form as u8 & 1 != 0).then_some((opcode.format, opcode.number))
+        (opcode.suits(chip) && opcode.forms >> form as u8 & 1 != 0).then_some((opcode.format, opcode.number))
     }
 
     pub(super) fn numbered(chip: &Chip, format: Format, number: u16) -> Option<Self> {
         let mut candidates = TABLES.by_number[chip.generation as usize].candidates(number_key(format, number));
         candidates.find(|op| op.opcode(chip, Form::Native) == Some((format, number)))
     }
-
-    /// What LLVM calls it on this chip.
-    pub fn mnemonic(self, chip: &Chip) -> &'static str {
-        earlier_names(chip).find(|(op, _)| *op == self).map_or_else(|| self.name(), |(_, name)| name)
-    }
-
-    /// The inverse of [`Op::mnemonic`]. It also takes the name of the variant.
-    pub fn from_mnemonic(chip: &Chip, mnemonic: &str) -> Option<Self> {
-        earlier_names(chip).find(|(_, name)| *name == mnemonic).map(|(op, _)| op).or_else(|| Self::named(mnemonic))
-    }
-}
-
-/// The operations that go by another name on this chip.
-fn earlier_names(chip: &Chip) -> impl Iterator<Item = (Op, &'static str)> {
-    const CARRY_OUT: [Op; 3] = [Op::v_add_co_u32, Op::v_sub_co_u32, Op::v_subrev_co_u32];
-    const CARRY_IN: [Op; 3] = [Op::v_add_co_ci_u32, Op::v_sub_co_ci_u32, Op::v_subrev_co_ci_u32];
-    const NO_CARRY: [Op; 3] = [Op::v_add_nc_u32, Op::v_sub_nc_u32, Op::v_subrev_nc_u32];
-    const SIGNED: [Op; 4] = [Op::v_add_nc_i32, Op::v_sub_nc_i32, Op::v_add_nc_i16, Op::v_sub_nc_i16];
-    const SHORT: [Op; 2] = [Op::v_add_nc_u16, Op::v_sub_nc_u16];
-    use Generation::{Gfx6, Gfx7, Gfx8, Gfx9};
-    const RENAMED: [(Generation, Generation, &[Op], &str); 7] = [
-        (Gfx6, Gfx7, &CARRY_OUT, "v_add_i32 v_sub_i32 v_subrev_i32"),
-        (Gfx8, Gfx8, &CARRY_OUT, "v_add_u32 v_sub_u32 v_subrev_u32"),
-        (Gfx6, Gfx8, &CARRY_IN, "v_addc_u32 v_subb_u32 v_subbrev_u32"),
-        (Gfx9, Gfx9, &CARRY_IN, "v_addc_co_u32 v_subb_co_u32 v_subbrev_co_u32"),
-        (Gfx9, Gfx9, &NO_CARRY, "v_add_u32 v_sub_u32 v_subrev_u32"),
-        (Gfx9, Gfx9, &SIGNED, "v_add_i32 v_sub_i32 v_add_i16 v_sub_i16"),
-        (Gfx8, Gfx9, &SHORT, "v_add_u16 v_sub_u16"),
-    ];
-    let current = RENAMED.iter().filter(|(first, last, ..)| (*first..=*last).contains(&chip.generation));
-    current.flat_map(|(_, _, ops, names)| ops.iter().copied().zip(names.split(' ')))
 }
 
 impl fmt::Debug for Op {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Operand;
-use crate::target::Generation::{self, Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx10_3};
+use crate::target::Generation::{self, Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx10_3, Gfx12};
 use crate::target::{Chip, Features, VGPRS};
 
 /// Numbered registers: `v7`, `s[4:5]`, `ttmp2`.
@@ -34,23 +34,23 @@ enum Width {
 
 /// The name, code and width of each special register, and the first and last generation that has it.
 const SPECIAL: [(&str, u16, Width, Generation, Generation); 18] = [
-    ("vcc", Operand::VCC, Width::Pair, Gfx6, Gfx10_3),
-    ("exec", Operand::EXEC, Width::Pair, Gfx6, Gfx10_3),
-    ("m0", Operand::M0, Width::Single, Gfx6, Gfx10_3),
-    ("null", Operand::NULL, Width::Any, Gfx10, Gfx10_3),
+    ("vcc", Operand::VCC, Width::Pair, Gfx6, Gfx12),
+    ("exec", Operand::EXEC, Width::Pair, Gfx6, Gfx12),
+    ("m0", Operand::M0, Width::Single, Gfx6, Gfx12),
+    ("null", Operand::NULL, Width::Any, Gfx10, Gfx12),
     ("flat_scratch", 104, Width::Pair, Gfx7, Gfx7),
     ("flat_scratch", 102, Width::Pair, Gfx8, Gfx9),
     ("xnack_mask", 104, Width::Pair, Gfx8, Gfx9),
     ("tba", 108, Width::Pair, Gfx6, Gfx8),
     ("tma", 110, Width::Pair, Gfx6, Gfx8),
-    ("src_shared_base", 235, Width::Any, Gfx9, Gfx10_3),
-    ("src_shared_limit", 236, Width::Any, Gfx9, Gfx10_3),
-    ("src_private_base", 237, Width::Any, Gfx9, Gfx10_3),
-    ("src_private_limit", 238, Width::Any, Gfx9, Gfx10_3),
+    ("src_shared_base", 235, Width::Any, Gfx9, Gfx12),
+    ("src_shared_limit", 236, Width::Any, Gfx9, Gfx12),
+    ("src_private_base", 237, Width::Any, Gfx9, Gfx12),
+    ("src_private_limit", 238, Width::Any, Gfx9, Gfx12),
     ("src_pops_exiting_wave_id", 239, Width::Any, Gfx9, Gfx10_3),
     ("src_vccz", Operand::VCCZ, Width::Any, Gfx6, Gfx10_3),
     ("src_execz", Operand::EXECZ, Width::Any, Gfx6, Gfx10_3),
-    ("src_scc", Operand::SCC, Width::Any, Gfx6, Gfx10_3),
+    ("src_scc", Operand::SCC, Width::Any, Gfx6, Gfx12),
     ("src_lds_direct", Operand::LDS_DIRECT, Width::Single, Gfx6, Gfx10_3),
 ];
 

@@ -5,6 +5,8 @@ use crate::target::{Features, Generation};
 
 /// In place of an opcode number: the operation ends with this generation.
 pub const GONE: u16 = u16::MAX;
+/// In place of an opcode number: the operation can only be half of a dual instruction.
+pub const PAIRED: u16 = GONE - 1;
 
 /// Operations that have the same operands and evenly spaced opcode numbers.
 pub struct Row {
@@ -38,7 +40,8 @@ macro_rules! operations {
         [$($generation:ident $number:tt),+] $(*$step:literal)? ($($result:ident)* = $($source:ident)*)
         $($flag:ident)* $(?$feature:ident)?: $($name:ident)+;
     )+})+) => {
-        /// An operation, under one name on all chips: the mnemonic of the latest generation that has it.
+        /// An operation, under one name on all chips: its mnemonic on gfx10.3 or, if that lacks it, on the nearest
+        /// generation that has it.
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u16)]
         #[allow(non_camel_case_types)]

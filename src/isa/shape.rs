@@ -1,10 +1,12 @@
 //! How many registers each operand spans, once the chip and the modifiers have had their say.
 
+use super::address::image_address_words;
+use super::header::since;
 use super::inst::Place;
 use super::layout::{is_exported, writes_only_exec};
 use super::slot::{ADDRESS, BASE, DATA, OFFSET, SAMPLER};
-use super::{Field, Flags, Format, Inst, Modifiers, Op};
-use crate::target::{Chip, Features, WaveSize};
+use super::{Field, Flags, Format, Inst, Modifiers, Op, Operand, dual};
+use crate::target::{Chip, Features, Generation, WaveSize};
 
 /// What a ray intersection always has, and its text leaves out.
 pub(super) const RAY_MODIFIERS: Modifiers =
@@ -19,7 +21,12 @@ pub fn operand_words(chip: &Chip, wave: WaveSize, inst: &Inst) -> ([u8; 2], [u8;
     let Some(format) = inst.op.format(chip) else { return (dst, src) };
     match format {
         Format::Vopc if writes_only_exec(chip, inst.op) => dst[0] = 0,
-        Format::Smem => src[OFFSET] = u8::from(given(OFFSET) && src[BASE] != 0),
+        Format::Vop3p if signature.has(Flags::MATRIX) => matrix_words(chip, wave, &mut dst[0], &mut src),
+        Format::Vopd => {
+            let [x, y] = dual::operations(inst).map(|op| u8::from(op != Op::v_mov_b32));
+            (src[1], src[3]) = (x, y);
+        }
+        Format::Smem => src[OFFSET] = u8::from(given(OFFSET) && (src[BASE] != 0 || signature.has(Flags::PREFETCH))),
         Format::Mubuf | Format::Mtbuf if signature.has(Flags::LOAD | Flags::STORE | Flags::ATOMIC) => {
             let parts = modifiers.get(Field::OFFEN) + modifiers.get(Field::IDXEN);
             src[ADDRESS] = if modifiers.has(Field::ADDR64) { 2 } else { parts as u8 };
@@ -29,13 +36,17 @@ pub fn operand_words(chip: &Chip, wave: WaveSize, inst: &Inst) -> ([u8; 2], [u8;
         }
         Format::Mimg => image_words(chip, inst, &mut dst, &mut src),
         Format::Flat => src[ADDRESS] = 2,
-        Format::Global => {
+        Format::Global if signature.has(Flags::LOAD | Flags::STORE | Flags::ATOMIC) => {
+            if signature.has(Flags::MATRIX) {
+                dst[0] /= wave.mask_words() as u8;
+            }
             let by_lane = matches!(inst.op, Op::global_load_dword_addtid | Op::global_store_dword_addtid);
             src[BASE] = 2 * u8::from(given(BASE));
             src[ADDRESS] = if by_lane { 0 } else { 2 - u8::from(given(BASE)) };
         }
         Format::Scratch => {
-            (src[BASE], src[ADDRESS]) = (u8::from(given(BASE)), u8::from(!given(BASE) && given(ADDRESS)))
+            let has_room = !given(BASE) || chip.has(Features::ARCHITECTED_SCRATCH);
+            (src[BASE], src[ADDRESS]) = (u8::from(given(BASE)), u8::from(has_room && given(ADDRESS)));
         }
         Format::Exp => src = std::array::from_fn(|source| u8::from(is_exported(inst, source))),
         _ => {}
@@ -45,6 +56,38 @@ pub fn operand_words(chip: &Chip, wave: WaveSize, inst: &Inst) -> ([u8; 2], [u8;
         dst[0] = 0;
     }
     (dst, src)
+}
+
+/// Scales the widths of the table, which are those of a wave32 that spreads each matrix over all its lanes.
+fn matrix_words(chip: &Chip, wave: WaveSize, result: &mut u8, src: &mut [u8; 4]) {
+    let share = |words: u8| words.div_ceil(wave.mask_words() as u8);
+    if chip.has(Features::WMMA_SPREAD) {
+        (*result, *src) = (share(*result), src.map(share));
+    } else {
+        // Every 16 lanes hold both factors, and an element of the sum has a word to itself even if it is a half.
+        *result = share(8);
+        *src = [2 * src[0], 2 * src[1], *result, 0];
+    }
+}
+
+/// Whether the short forms can name the operands that are halves: they reach both halves of v0 to v127, and only the
+/// low half of anything else.
+#[inline]
+pub fn halves_fit_short(chip: &Chip, inst: &Inst) -> bool {
+    let (halves, high) = (inst.op.signature().halves, inst.modifiers.get(Field::OP_SEL));
+    let fits = |(bit, operand): (usize, Operand)| match operand.is_vgpr() {
+        true => halves >> bit & 1 == 0 || operand.code < Operand::FIRST_VGPR + 128,
+        false => high >> bit & 1 == 0,
+    };
+    if halves == 0 || !chip.has(Features::TRUE16) {
+        return high == 0;
+    }
+    [inst.src[0], inst.src[1], inst.src[2], inst.dst[0]].into_iter().enumerate().all(fits)
+}
+
+/// Whether an image operation returns four values of one channel.
+fn gathers(chip: &Chip, op: Op) -> bool {
+    op.has(Flags::GATHER) || op == Op::image_msaa_load && since(chip, Generation::Gfx11)
 }
 
 fn data_words(chip: &Chip, inst: &Inst, channels: u8, halves: bool) -> u8 {
@@ -57,31 +100,12 @@ fn image_words(chip: &Chip, inst: &Inst, dst: &mut [u8; 2], src: &mut [u8; 4]) {
     src[BASE] = if op.has(Flags::RAY) { 4 } else { 8 };
     src[SAMPLER] = 4 * u8::from(op.has(Flags::SAMPLER));
     src[ADDRESS] = if modifiers.has(Field::NSA) { 1 } else { image_address_words(chip, inst) };
-    let channels = if op.has(Flags::GATHER | Flags::RAY) { 4 } else { modifiers.get(Field::DMASK).count_ones().max(1) };
+    let channels =
+        if gathers(chip, op) || op.has(Flags::RAY) { 4 } else { modifiers.get(Field::DMASK).count_ones().max(1) };
     let words = data_words(chip, inst, channels as u8, modifiers.has(Field::D16));
     let compares = matches!(op, Op::image_atomic_cmpswap | Op::image_atomic_fcmpswap);
     dst[0] = dst[0].min(1) * if compares { words.div_ceil(2) } else { words };
     src[DATA] *= words;
-}
-
-/// The words of an image address. On chips whose instructions name no dimension, the fewest that it can have.
-pub fn image_address_words(chip: &Chip, inst: &Inst) -> u8 {
-    const COORDINATES: [u8; 8] = [1, 2, 3, 3, 2, 3, 3, 4];
-    const SLOPES: [u8; 8] = [1, 2, 3, 2, 1, 2, 2, 2];
-    let count = |flags: Flags| (inst.op.signature().flags & flags).bits().count_ones() as u8;
-    let halved = |words: u8, halves: bool| if halves { words.div_ceil(2) } else { words };
-    let (dim, a16) = (inst.modifiers.get(Field::DIM) as usize, inst.modifiers.has(Field::A16));
-    let extras = count(Flags::TEXEL_OFFSET | Flags::BIAS | Flags::COMPARE);
-    if inst.op.has(Flags::RAY) {
-        let node = 1 + u8::from(inst.op == Op::image_bvh64_intersect_ray);
-        node + 4 + halved(6, a16)
-    } else if !chip.has(Features::IMAGE_DIM) {
-        extras + count(Flags::DERIVATIVES) + 1
-    } else {
-        let coordinates = if inst.op == Op::image_get_resinfo { 0 } else { COORDINATES[dim] };
-        let derivatives = count(Flags::DERIVATIVES) * 2 * halved(SLOPES[dim], inst.op.has(Flags::G16));
-        extras + derivatives + halved(coordinates + count(Flags::LOD | Flags::LOD_CLAMP), a16)
-    }
 }
 
 /// An operand without a field, and the operand whose first register it shares.

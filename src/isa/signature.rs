@@ -47,6 +47,10 @@ impl OperandType {
         matches!(self, Self::F16 | Self::PackedF16 | Self::F32 | Self::F64)
     }
 
+    pub const fn is_16_bit(self) -> bool {
+        matches!(self, Self::B16 | Self::F16)
+    }
+
     pub const fn is_64_bit(self) -> bool {
         matches!(self, Self::B64 | Self::F64)
     }
@@ -121,6 +125,19 @@ bitflags::bitflags! {
         const LEVEL_ZERO = 1 << 41;
         /// The derivatives are 16 bits wide.
         const G16 = 1 << 42;
+
+        /// The two low bits of `op_sel` are "fetch inactive" and "bound control".
+        const PERMUTES_LANES = 1 << 43;
+        /// Under `Features::TRUE16` the third source is half of a register, whatever its type.
+        const SHORT_THIRD = 1 << 44;
+        /// Takes [`Field::BYTE_SEL`](super::Field::BYTE_SEL).
+        const BYTE_SEL = 1 << 45;
+        /// The operands are matrices, whose widths depend on the chip and the wave size.
+        const MATRIX = 1 << 46;
+        /// The third source says where the elements of the first lie, and the product is added to the destination.
+        const SPARSE = 1 << 47;
+        /// [`Field::PROBE`](super::Field::PROBE) adds to the length of what is fetched.
+        const PREFETCH = 1 << 48;
     }
 }
 
@@ -131,11 +148,13 @@ pub struct Signature {
     pub dst: [OperandType; 2],
     pub src: [OperandType; 4],
     pub flags: Flags,
+    /// The operands that are halves of registers under `Features::TRUE16`, by their bits in `op_sel`.
+    pub halves: u8,
 }
 
 impl Signature {
     pub(super) const EMPTY: Self =
-        Self { dst: [OperandType::None; 2], src: [OperandType::None; 4], flags: Flags::empty() };
+        Self { dst: [OperandType::None; 2], src: [OperandType::None; 4], flags: Flags::empty(), halves: 0 };
 
     /// Whether it has any of `flags`.
     #[inline]
@@ -146,9 +165,9 @@ impl Signature {
     /// Whether a source takes `neg` and `abs` in the forms that have them.
     #[inline]
     pub const fn takes_neg_abs(&self, source: usize) -> bool {
-        // A select has no float operand, but the modifiers work on its two values.
-        let select = matches!(self.src[2], OperandType::Mask) && source < 2;
-        self.has(Flags::NEG_ABS) && (self.src[source].is_float() || select) && !self.is_accumulator(source)
+        // A select or a bfloat operation has no float type, but the modifiers work on all its values.
+        let untyped = !self.src[0].is_float() && !matches!(self.src[source], OperandType::Mask | OperandType::None);
+        self.has(Flags::NEG_ABS) && (self.src[source].is_float() || untyped) && !self.is_accumulator(source)
     }
 
     /// Whether a source is the destination over again, with no field of its own.
@@ -179,7 +198,18 @@ impl Signature {
         if row.format.is_vector_alu() && !row.flags.contains(Flags::NATIVE_ONLY) {
             signature.flags = row.flags.union(signature.implied_flags(row.format));
         }
+        if row.format.is_vector_alu() && !matches!(row.format, Format::Vop3p) && !signature.has(Flags::SCALAR_RESULT) {
+            signature.halves = signature.half_operands(row.format);
+        }
         signature
+    }
+
+    const fn half_operands(&self, format: Format) -> u8 {
+        let first = self.src[0].is_16_bit();
+        // A class test's mask is as wide as its value.
+        let second = self.src[1].is_16_bit() || first && matches!(format, Format::Vopc);
+        let third = self.src[2].is_16_bit() && !self.is_accumulator(2) || self.has(Flags::SHORT_THIRD);
+        first as u8 | (second as u8) << 1 | (third as u8) << 2 | (self.dst[0].is_16_bit() as u8) << 3
     }
 
     const fn implied_flags(&self, format: Format) -> Flags {

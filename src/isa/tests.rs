@@ -2,8 +2,6 @@ use super::header::{Family, Header, long_base};
 use super::*;
 use crate::target::{CHIPS, Chip, WaveSize};
 
-const FORMS: [Form; 5] = [Form::Native, Form::Long, Form::Sdwa, Form::Dpp16, Form::Dpp8];
-
 fn chip(name: &str) -> &'static Chip {
     Chip::named(name).unwrap()
 }
@@ -39,7 +37,7 @@ fn random_words(chip: &Chip, op: Op, form: Form, random: &mut fastrand::Rng) -> 
 fn every_form_of_every_operation_survives_encoding_and_text() {
     let mut random = fastrand::Rng::with_seed(1);
     for chip in ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx1010", "gfx1030"].map(chip) {
-        for (op, form) in Op::ALL.iter().flat_map(|op| FORMS.map(|form| (*op, form))) {
+        for (op, form) in Op::ALL.iter().flat_map(|op| Form::ALL.map(|form| (*op, form))) {
             if !op.has_form(chip, form) {
                 assert!(encode(chip, WaveSize::Wave64, &Inst { form, ..Inst::new(op) }, &mut vec![]).is_err());
                 continue;

@@ -7,19 +7,21 @@ use super::header::since;
 use super::inst::Place;
 use super::layout::writes_only_exec;
 use super::registers::{self, has_any_width};
-use super::shape::{RAY_MODIFIERS, image_address_words, operand_words, tied_operand};
+use super::shape::{RAY_MODIFIERS, operand_words, tied_operand};
 use super::slot::{ADDRESS, BASE, OFFSET};
-use super::vocabulary::{DPP_CONTROLS, EXPORT_TARGETS};
-use super::{Field, Flags, Form, Format, Inst, Op, Operand, OperandType, inline_value};
+use super::vocabulary::{DPP_CONTROLS, EXPORT_TARGETS, hints};
+use super::{Field, Flags, Form, Format, Inst, Op, Operand, OperandType, dual, inline_value};
 use crate::target::{Chip, Features, Generation, WaveSize};
 use crate::{Error, Result};
 
 /// Checks that the chip can run `inst`: its operands' kinds, widths and alignment, the constant bus and the modifiers.
 pub fn validate(chip: &Chip, wave: WaveSize, inst: &Inst) -> Result<()> {
-    let (format, ..) = pack(chip, inst)?;
+    let format = pack(chip, inst)?.format;
     let check = Check { chip, wave, inst, format };
     check.operands()?;
     match format {
+        Format::Vopd => check.dual(),
+        Format::Ldsdir => check.attribute(),
         _ if format.is_vector_alu() => {
             check.vector_sources()?;
             check.constant_bus()?;
@@ -82,7 +84,11 @@ impl Check<'_> {
             }
             let is_constant =
                 operand.code == Operand::LITERAL || inline_value(chip, operand.code, OperandType::B32).is_some();
-            let exists = if is_constant { words <= 2 } else { registers::name(chip, operand).is_some() };
+            let exists = if is_constant {
+                words <= 2 || inst.op.has(Flags::MATRIX)
+            } else {
+                registers::name(chip, operand).is_some()
+            };
             self.require_of(place, exists, "is misaligned, or is something that the chip lacks")?;
             let reads_lds = self.format.is_vector_alu() && place == Place::Src(0) && inst.form != Form::Sdwa;
             self.require_of(place, operand.code != Operand::LDS_DIRECT || reads_lds, "cannot be lds_direct")?;
@@ -118,12 +124,41 @@ impl Check<'_> {
         self.require(has_immediate || inst.imm == 0, "it takes no immediate")
     }
 
+    fn dual(&self) -> Result<()> {
+        self.require(self.wave == WaveSize::Wave32, "only a wave32 has dual issue")?;
+        let [x, y] = dual::split(self.inst);
+        dual::join(self.chip, &x, &y).map_or_else(|rule| self.refuse(rule), |_| Ok(()))
+    }
+
+    fn attribute(&self) -> Result<()> {
+        self.require(self.inst.modifiers.get(Field::ATTRIBUTE) <= 32, "the last attribute is 32")
+    }
+
+    /// Whether a source must be a VGPR, though its field could hold something else.
+    fn needs_vgpr(&self, index: usize) -> bool {
+        let (op, source) = (self.inst.op, self.inst.src[index]);
+        match index {
+            _ if op.has(Flags::MATRIX) => {
+                index < 2 || op.has(Flags::SPARSE) || inline_value(self.chip, source.code, OperandType::B32).is_none()
+            }
+            0 if op.has(Flags::REGISTER_SOURCE) => true,
+            1 if self.inst.form.is_dpp() && !since(self.chip, Generation::Gfx11_5) => true,
+            1 if matches!(op, Op::v_permlane16_var_b32 | Op::v_permlanex16_var_b32) => true,
+            _ => {
+                op.has(Flags::INTERPOLATES)
+                    || self.format == Format::Vinterp
+                    || op.signature().src[index] == OperandType::B128
+            }
+        }
+    }
+
     fn vector_sources(&self) -> Result<()> {
         let (inst, signature) = (self.inst, self.inst.op.signature());
         let scalar_sources = match inst.op {
             Op::v_readlane_b32 => 1..2,
             Op::v_writelane_b32 => 0..2,
             Op::v_permlane16_b32 | Op::v_permlanex16_b32 => 1..3,
+            op if op.has(Flags::SCALAR_RESULT) && op.has(Flags::TRANSCENDENTAL) => 0..1,
             _ => 0..0,
         };
         for (index, source) in inst.src.iter().enumerate().filter(|(_, source)| !source.is_none()) {
@@ -136,12 +171,9 @@ impl Check<'_> {
                 !(source.is_vgpr() && (is_mask || scalar_sources.contains(&index))),
                 "must be scalar",
             )?;
-            let vector = index == 0 && signature.has(Flags::REGISTER_SOURCE)
-                || signature.has(Flags::INTERPOLATES)
-                || signature.src[index] == OperandType::B128;
             self.require_of(
                 place,
-                !vector
+                !self.needs_vgpr(index)
                     || source.is_vgpr()
                     || source.code == Operand::LDS_DIRECT && signature.has(Flags::SCALAR_RESULT),
                 "must be a VGPR",
@@ -153,7 +185,7 @@ impl Check<'_> {
             self.require_of(place, !(overlaps && signature.has(Flags::EARLY_CLOBBER)), "must not overlap the result")?;
         }
         let takes_literal = match (self.format, inst.form) {
-            (Format::Vop3 | Format::Vop3p, _) | (_, Form::Long) => self.chip.has(Features::VOP3_LITERAL),
+            (Format::Vop3 | Format::Vop3p, Form::Native) | (_, Form::Long) => self.chip.has(Features::VOP3_LITERAL),
             (_, form) => form == Form::Native,
         };
         self.require(takes_literal || !inst.has_literal(), "this form cannot have a literal")?;
@@ -177,8 +209,9 @@ impl Check<'_> {
                 || matches!(source.code, Operand::NULL | Operand::LDS_DIRECT)
                 || inline_value(chip, source.code, OperandType::B32).is_some()
                 || inst.op == Op::v_writelane_b32 && index == 1 && source.code == Operand::M0;
-            if !is_free && !read.contains(source) {
-                read.push(*source);
+            let source = if has_any_width(*source) { Operand::new(source.code, 1) } else { *source };
+            if !is_free && !read.contains(&source) {
+                read.push(source);
             }
         }
         let is_wide_shift = matches!(inst.op, Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64);
@@ -206,8 +239,10 @@ impl Check<'_> {
         let clamps = signature.has(Flags::CLAMP) && (signature.dst[0].is_float() || chip.has(Features::INTEGER_CLAMP));
         self.allow(Field::CLAMP, clamps || is_sdwa, "clamp")?;
         self.allow(Field::OMOD, signature.has(Flags::OMOD), "an output modifier")?;
-        self.allow(Field::OP_SEL, signature.has(Flags::OP_SEL) && inst.form == Form::Native, "op_sel")?;
         let get = |field| inst.modifiers.get(field);
+        let selects_halves = chip.has(Features::TRUE16) && get(Field::OP_SEL) & !u32::from(signature.halves) == 0;
+        let has_op_sel = signature.has(Flags::OP_SEL) && !self.format.is_short();
+        self.allow(Field::OP_SEL, has_op_sel || selects_halves, "op_sel")?;
         match inst.form {
             Form::Sdwa => {
                 let selects = [Field::SRC0_SEL, Field::SRC1_SEL, Field::DST_SEL].map(get);
@@ -215,16 +250,22 @@ impl Check<'_> {
                 let is_whole = get(Field::DST_SEL) == 6;
                 self.require(is_whole || !signature.has(Flags::ACCUMULATES), "dst_sel must be DWORD")
             }
-            Form::Dpp16 => self
+            Form::Dpp16 | Form::LongDpp16 => self
                 .require(DPP_CONTROLS.name(chip, get(Field::DPP_CTRL)).is_some(), "the chip has no such DPP control"),
             _ if signature.has(Flags::INTERPOLATES) => {
                 self.allow(Field::HIGH, self.format == Format::Vop3, "high")?;
-                self.require(get(Field::ATTRIBUTE) <= 32, "the last attribute is 32")?;
+                self.attribute()?;
                 self.require(get(Field::PARAMETER) < 3, "there is no such parameter")
             }
-            _ if matches!(inst.op, Op::v_permlane16_b32 | Op::v_permlanex16_b32) => {
-                self.allow(Field::OP_SEL.part(2, 2), false, "op_sel")
+            _ if signature.has(Flags::MATRIX) => {
+                let choices = match signature.has(Flags::SPARSE) {
+                    true => 3,
+                    false => 4 * u32::from(!chip.has(Features::WMMA_SPREAD) && signature.dst[0] == OperandType::B128),
+                };
+                self.allow(Field::OP_SEL, get(Field::OP_SEL) & !choices == 0, "op_sel")?;
+                self.require(get(Field::OP_SEL_HI) == 7, "op_sel_hi must be all ones")
             }
+            _ if signature.has(Flags::PERMUTES_LANES) => self.allow(Field::OP_SEL.part(2, 2), false, "op_sel"),
             _ => Ok(()),
         }
     }
@@ -232,8 +273,9 @@ impl Check<'_> {
     fn memory(&self) -> Result<()> {
         let (inst, op) = (self.inst, self.inst.op);
         let accesses = op.has(Flags::LOAD | Flags::STORE | Flags::ATOMIC);
-        self.allow(Field::GLC, accesses, "glc")?;
-        self.allow(Field::DLC, accesses, "dlc")?;
+        self.allow(Field::TH, accesses, "a cache policy")?;
+        self.hint()?;
+        self.require(accesses || self.format != Format::Global || inst.imm == 0, "it takes no offset")?;
         self.allow(Field::LDS, op.has(Flags::TO_LDS), "lds")?;
         self.allow(Field::TFE, !op.has(Flags::ATOMIC) && !self.has(Field::LDS), "tfe")?;
         self.allow(Field::ADDR64, !self.has(Field::OFFEN) && !self.has(Field::IDXEN), "addr64")?;
@@ -249,7 +291,10 @@ impl Check<'_> {
                 let data = inst.operand(Place::data(op)).code;
                 let is_special = matches!(data, Operand::M0 | Operand::EXEC | 127);
                 self.require(!is_special, "scalar memory cannot reach M0 or EXEC")?;
-                self.require(inst.src[OFFSET].is_none() || !inst.src[BASE].is_none(), "it takes no offset")
+                self.require(
+                    inst.src[OFFSET].is_none() || !inst.src[BASE].is_none() || op.has(Flags::PREFETCH),
+                    "it takes no offset",
+                )
             }
             _ if self.format == Format::Scratch => {
                 let has_address = !inst.src[ADDRESS].is_none() || !inst.src[BASE].is_none();
@@ -260,13 +305,16 @@ impl Check<'_> {
         }
     }
 
+    fn hint(&self) -> Result<()> {
+        let (_, names) = hints(self.inst.op);
+        let is_known = names.get(self.inst.modifiers.get(Field::TH) as usize).is_some_and(|name| !name.is_empty());
+        self.require(is_known || !self.chip.has(Features::CACHE_SCOPES), "there is no such temporal hint")
+    }
+
     fn image(&self) -> Result<()> {
         let (op, modifiers) = (self.inst.op, self.inst.modifiers);
-        let (dmask, further) = (modifiers.get(Field::DMASK), modifiers.get(Field::NSA));
-        let words = u32::from(image_address_words(self.chip, self.inst));
-        if further != 0 && further + 1 != words {
-            return self.refuse(&format!("the address must have {words} registers, not {}", further + 1));
-        }
+        let dmask = modifiers.get(Field::DMASK);
+        self.hint()?;
         let is_raw = op.name().contains("_pck") || !op.has(Flags::LOAD | Flags::STORE) || op.has(Flags::RAY);
         self.allow(Field::D16, !is_raw, "d16")?;
         if op.has(Flags::ATOMIC) {
@@ -275,7 +323,8 @@ impl Check<'_> {
         }
         self.require(!op.has(Flags::GATHER) || dmask.count_ones() == 1, "dmask must choose one channel")?;
         self.require(op != Op::image_msaa_load || modifiers.get(Field::DIM) >= 6, "it needs an MSAA dimension")?;
-        let fixed = modifiers.with(Field::A16, 0).with(Field::NSA, 0) == RAY_MODIFIERS;
+        let unorm = modifiers.has(Field::UNORM) || since(self.chip, Generation::Gfx12);
+        let fixed = modifiers.with(Field::A16, 0).with(Field::NSA, 0).with_flag(Field::UNORM, unorm) == RAY_MODIFIERS;
         self.require(!op.has(Flags::RAY) || fixed, "it has dmask:0xf, unorm and r128, and no other modifier but a16")
     }
 }

@@ -24,8 +24,9 @@ class Instruction(NamedTuple):
 
 
 def _llvm(tool: str, target: Target, lines: Sequence[str], fence: str, *options: str) -> list[Instruction | None]:
-    wave = [f"-mattr=+wavefrontsize{target.lanes}"] if target.chip.startswith("gfx10") else []
-    command = [tool, "-triple=amdgcn", f"-mcpu={target.chip}", "-show-encoding", *wave, *options]
+    features = [f"-mattr=+wavefrontsize{target.lanes}"] * target.chip.startswith("gfx1")
+    features += ["-mattr=+real-true16"] * target.chip.startswith(("gfx11", "gfx12"))
+    command = [tool, "-triple=amdgcn", f"-mcpu={target.chip}", "-show-encoding", *features, *options]
     source = "".join(f"{line}\n{fence}\n" for line in lines)
     output = subprocess.run(command, input=source, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True).stdout
     answers = output.split(FENCE_TEXT)[:-1]

@@ -278,7 +278,7 @@ fn sweep_images(whole: bool, with_llc: bool) {
             covered
                 .extend(listing(&mut compiler, node, &ray_module(node)).iter().flat_map(|text| image_mnemonics(text)));
         }
-        let opcodes = Op::ALL.iter().filter(|op| op.format(chip) == Some(Format::Mimg)).map(|op| op.mnemonic(chip));
+        let opcodes = Op::ALL.iter().filter(|op| op.format(chip) == Some(Format::Mimg)).map(|op| op.name());
         let missing: Vec<_> =
             opcodes.filter(|&name| !covered.contains(name) && !WITHOUT_INTRINSIC.contains(&name)).collect();
         assert!(missing.is_empty(), "{}: {missing:?}", chip.name);

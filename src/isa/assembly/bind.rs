@@ -3,16 +3,17 @@
 use smallvec::SmallVec;
 
 use super::number::{self, Constant};
-use super::read::{Term, Value, Wrappers, packed};
+use super::read::{DUAL_SEPARATOR, Term, Value, Wrappers, packed};
 use super::symbolic::{self, Notation};
 use super::syntax::{self, Item, Modifier};
 use crate::isa::encode::lacking;
+use crate::isa::header::since;
 use crate::isa::inst::Place;
 use crate::isa::layout::has_signed_immediate;
 use crate::isa::slot::{ADDRESS, OFFSET};
-use crate::isa::vocabulary::{CHANNELS, DPP_CONTROLS, EXPORT_TARGETS, OUTPUT_MODIFIERS, PARAMETERS};
-use crate::isa::{Field, Flags, Form, Format, Inst, Op, Operand, OperandType, registers, shape, validate};
-use crate::target::{Chip, Features, WaveSize};
+use crate::isa::vocabulary::{CHANNELS, DPP_CONTROLS, EXPORT_TARGETS, OUTPUT_MODIFIERS, PARAMETERS, SCOPES, hints};
+use crate::isa::{Field, Flags, Form, Format, Inst, Op, Operand, OperandType, dual, registers, shape, validate};
+use crate::target::{Chip, Features, Generation, WaveSize};
 use crate::{Error, Result};
 
 /// An instruction, and the term that names its branch target if that is a label.
@@ -20,26 +21,26 @@ pub type Bound<'a> = (Inst, Option<&'a Term<'a>>);
 
 pub fn instruction<'a>(chip: &Chip, wave: WaveSize, mnemonic: &str, terms: &'a [Term<'a>]) -> Result<Bound<'a>> {
     let mnemonic = mnemonic.to_ascii_lowercase();
-    let suffixed = syntax::SUFFIXES.iter().find_map(|(_, suffix)| Some((mnemonic.strip_suffix(suffix)?, *suffix)));
+    if mnemonic.starts_with(syntax::DUAL_PREFIX) {
+        return Ok((dual_instruction(chip, wave, &mnemonic, terms)?, None));
+    }
+    let suffixed = syntax::SUFFIXES.iter().find_map(|suffix| Some((mnemonic.strip_suffix(suffix)?, *suffix)));
     let (stem, suffix) = suffixed.unwrap_or((&mnemonic, ""));
-    let op = Op::from_mnemonic(chip, stem).ok_or_else(|| Error::invalid(format!("unknown instruction {mnemonic}")))?;
-    let format = op.format(chip).ok_or_else(|| lacking(chip, &Inst::new(op)))?;
-    let is_long = matches!(format, Format::Vop3 | Format::Vop3p);
+    let (op, format) = operation(chip, stem)?;
 
     // Of the forms that fail, the one that understood the most has the most useful complaint.
     let mut best: Option<((Stage, usize), Error)> = None;
-    for (form, ending) in syntax::SUFFIXES {
-        let ending = if form == Form::Native && is_long { "_e64" } else { ending };
-        if !suffix.is_empty() && suffix != ending || !op.has_form(chip, form) {
+    for form in Form::ALL {
+        let is_asked = ["", syntax::suffix(form, format)].contains(&suffix) || suffix == "_dpp" && form.is_dpp();
+        if !is_asked || !op.has_form(chip, form) {
             continue;
         }
-        let inst = Inst { form, ..Inst::new(op) };
-        let mut binder = Binder { chip, wave, format, inst, label: None, progress: (Stage::Modifiers, 0) };
+        let mut binder = Binder::new(chip, wave, format, Inst { form, ..Inst::new(op) });
         match binder.bind(terms) {
             Ok(()) => return Ok((binder.inst, binder.label)),
             Err(error) => {
                 let is_better = |(progress, _): &(_, _)| {
-                    binder.progress > *progress || binder.progress == *progress && form == Form::Long
+                    binder.progress > *progress || binder.progress == *progress && form.is_long()
                 };
                 if best.as_ref().is_none_or(is_better) {
                     best = Some((binder.progress, error));
@@ -48,6 +49,31 @@ pub fn instruction<'a>(chip: &Chip, wave: WaveSize, mnemonic: &str, terms: &'a [
         }
     }
     Err(best.map_or_else(|| Error::unsupported(format!("{} has no {mnemonic}", chip.name)), |(_, error)| error))
+}
+
+fn operation(chip: &Chip, name: &str) -> Result<(Op, Format)> {
+    let op = Op::from_mnemonic(chip, name).ok_or_else(|| Error::invalid(format!("unknown instruction {name}")))?;
+    Ok((op, op.format(chip).ok_or_else(|| lacking(chip, &Inst::new(op)))?))
+}
+
+/// `v_dual_mul_f32 v0, v1, v2 :: v_dual_mov_b32 v3, v4`
+fn dual_instruction(chip: &Chip, wave: WaveSize, mnemonic: &str, terms: &[Term]) -> Result<Inst> {
+    if !Op::v_dual.exists_on(chip) {
+        return Err(Error::unsupported(format!("{} has no dual instructions", chip.name)));
+    }
+    let incomplete =
+        || Error::invalid(format!("expected {DUAL_SEPARATOR} and a second {} operation", syntax::DUAL_PREFIX));
+    let half = |mnemonic: &str, terms: &[Term]| {
+        let name = mnemonic.strip_prefix(syntax::DUAL_PREFIX).ok_or_else(incomplete)?;
+        let (op, format) = operation(chip, &format!("v_{name}"))?;
+        let mut binder = Binder::new(chip, WaveSize::Wave32, format, Inst::new(op));
+        binder.operands(&terms.iter().collect::<Vec<_>>()).map(|()| binder.inst)
+    };
+    let middle = terms.iter().position(|term| term.name() == Some(DUAL_SEPARATOR)).ok_or_else(incomplete)?;
+    let second = terms.get(middle + 1).and_then(Term::name).ok_or_else(incomplete)?.to_ascii_lowercase();
+    let (x, y) = (half(mnemonic, &terms[..middle])?, half(&second, &terms[middle + 2..])?);
+    let inst = dual::join(chip, &x, &y).map_err(Error::invalid)?;
+    validate(chip, wave, &inst).map(|()| inst)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,14 +93,20 @@ struct Binder<'a, 'c> {
     progress: (Stage, usize),
 }
 
-impl<'a> Binder<'a, '_> {
+impl<'a, 'c> Binder<'a, 'c> {
+    fn new(chip: &'c Chip, wave: WaveSize, format: Format, inst: Inst) -> Self {
+        Self { chip, wave, format, inst, label: None, progress: (Stage::Modifiers, 0) }
+    }
+
     fn set(&mut self, field: Field, value: u32) {
         self.inst.modifiers = self.inst.modifiers.with(field, value);
     }
 
     fn bind(&mut self, terms: &'a [Term<'a>]) -> Result<()> {
         let op = self.inst.op;
-        if matches!(Notation::of(op), Notation::Counters | Notation::Dependencies) && !terms.is_empty() {
+        if matches!(Notation::of(op), Notation::Counters | Notation::Dependencies | Notation::Delay)
+            && !terms.is_empty()
+        {
             self.inst.imm = symbolic::immediate(self.chip, op, terms)? as i32;
             return Ok(());
         }
@@ -85,6 +117,12 @@ impl<'a> Binder<'a, '_> {
         if self.format == Format::Mubuf && op.has(Flags::LOAD) && self.inst.modifiers.has(Field::TFE) {
             let ([words, _], _) = shape::operand_words(self.chip, self.wave, &self.inst);
             self.inst.dst[0].words += u8::from(self.inst.dst[0].words + 1 == words);
+        }
+        if op.has(Flags::MATRIX) && registers::has_any_width(self.inst.src[2]) {
+            self.inst.src[2].words = self.inst.dst[0].words;
+        }
+        if op.signature().is_accumulator(2) && self.chip.has(Features::TRUE16) {
+            self.set(Field::OP_SEL.bit(2), 0);
         }
         self.progress = (Stage::Rules, 0);
         validate(self.chip, self.wave, &self.inst)
@@ -152,8 +190,14 @@ impl<'a> Binder<'a, '_> {
 
     fn modifier(&mut self, modifier: Modifier, name: &str, value: &Term) -> Result<()> {
         match modifier {
-            Modifier::Bit(_, field) | Modifier::Mask(_, field, _) => self.set(field, value.unsigned(field.bits())?),
-            Modifier::BoundControl => self.set(Field::BOUND_CTRL, value.unsigned(1)? | 1),
+            Modifier::Number(_, field) | Modifier::Count(_, field) | Modifier::Mask(_, field, _) => {
+                self.set(field, value.unsigned(field.bits())?)
+            }
+            Modifier::Hint => self.set(Field::TH, self.hint(value)?),
+            Modifier::Scope => self.set(Field::SCOPE, value.choice("SCOPE_", SCOPES)?),
+            Modifier::BoundControl => {
+                self.set(Field::BOUND_CTRL, value.unsigned(1)? | u32::from(!since(self.chip, Generation::Gfx11)))
+            }
             Modifier::Choice { field, prefix, choices, .. } => self.set(field, value.choice(prefix, choices)?),
             Modifier::PerSource { field, result, .. } => {
                 let mut bits = syntax::listed_bits(self.inst.op, field, result);
@@ -190,6 +234,16 @@ impl<'a> Binder<'a, '_> {
         Ok(())
     }
 
+    fn hint(&self, term: &Term) -> Result<u32> {
+        let (prefix, names) = hints(self.inst.op);
+        match (prefix, term.name().map(|name| name.strip_prefix(prefix).unwrap_or(name))) {
+            (_, Some("TH_DEFAULT")) => Ok(0),
+            ("TH_ATOMIC_", Some("RT_RETURN")) => Ok(1),
+            ("TH_LOAD_" | "TH_STORE_", Some("BYPASS")) | ("TH_STORE_", Some("RT_WB")) => Ok(3),
+            _ => term.choice(prefix, names),
+        }
+    }
+
     fn offset(&mut self, term: &Term) -> Result<()> {
         let unit = syntax::offset_unit(self.chip, self.format);
         let (least, most) = if unit == 1 { (i32::MIN, i32::MAX) } else { (0, (u32::MAX / unit as u32) as i32) };
@@ -211,7 +265,7 @@ impl<'a> Binder<'a, '_> {
     fn operands(&mut self, terms: &[&'a Term<'a>]) -> Result<()> {
         let (op, form) = (self.inst.op, self.inst.form);
         let mut items = syntax::items(self.chip, self.wave, &self.inst, self.format);
-        if terms.len() < items.len() && form != Form::Long && self.format != Format::Vop3 {
+        if terms.len() < items.len() && !syntax::is_vop3(form, self.format) {
             // The short forms may leave out the VCC that they imply.
             items.retain(|item| match *item {
                 Item::Operand(place) if place.type_in(op) == OperandType::Mask => {
@@ -250,7 +304,8 @@ impl<'a> Binder<'a, '_> {
             Item::Operand(place) | Item::Optional(place) => self.operand(place, term)?,
             Item::ImageAddress => self.image_address(term)?,
             Item::ScalarOffset if matches!(term.value, Value::Integer(_)) && self.inst.imm == 0 => self.offset(term)?,
-            Item::ScalarOffset => {
+            Item::Displacement => self.offset(term)?,
+            Item::ScalarOffset | Item::NullableOffset => {
                 self.operand(Place::Src(OFFSET), term)?;
                 if self.inst.src[OFFSET].code == Operand::NULL {
                     self.inst.src[OFFSET] = Operand::NONE;
@@ -300,16 +355,23 @@ impl<'a> Binder<'a, '_> {
         let (Some(Value::List(list)), true) = (term.plain(), self.chip.limits.nsa_addresses > 0) else {
             return self.operand(Place::Src(ADDRESS), term);
         };
-        let [first, further @ ..] = &list[..] else { return Err(term.error("expected registers")) };
+        let mut words = SmallVec::<[u16; 16]>::new();
+        for term in list {
+            let takes_ranges = self.chip.has(Features::PARTIAL_NSA);
+            let range = Some(register(term)?).filter(|range| range.is_vgpr() && (range.words == 1 || takes_ranges));
+            let range = range.filter(|_| term.plain().is_some()).ok_or_else(|| term.error("expected one VGPR"))?;
+            words.extend(range.code..range.code + u16::from(range.words));
+        }
+        let [first, further @ ..] = &words[..] else { return Err(term.error("expected registers")) };
         if further.len() > self.inst.nsa.len() {
             return Err(term.error("no image instruction has this many addresses"));
         }
-        for (number, term) in self.inst.nsa.iter_mut().zip(further) {
-            let single = Some(register(term)?).filter(|register| register.is_vgpr() && register.words == 1);
-            *number = (single.ok_or_else(|| term.error("expected one VGPR"))?.code - Operand::FIRST_VGPR) as u8;
+        for (number, code) in self.inst.nsa.iter_mut().zip(further) {
+            *number = (code - Operand::FIRST_VGPR) as u8;
         }
         self.set(Field::NSA, further.len() as u32);
-        self.operand(Place::Src(ADDRESS), first)
+        self.inst.src[ADDRESS] = Operand::new(*first, 1);
+        Ok(())
     }
 
     fn operand(&mut self, place: Place, term: &Term) -> Result<()> {
@@ -317,8 +379,7 @@ impl<'a> Binder<'a, '_> {
         let mut wrappers = term.wrappers;
         let mut operand = if matches!(term.value, Value::Integer(_) | Value::Float(_)) {
             // The short forms have no bits for neg and abs, but a number can take them in.
-            let is_short =
-                self.inst.form == Form::Native && matches!(self.format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+            let is_short = self.inst.form == Form::Native && self.format.is_short();
             let foldable = if is_short && (ty.is_float() || op == Op::v_cndmask_b32) {
                 Wrappers::NEG | Wrappers::ABS | Wrappers::LIT
             } else {
@@ -339,6 +400,9 @@ impl<'a> Binder<'a, '_> {
         *self.inst.operand_mut(place) = operand;
         for wrapper in wrappers {
             let field = match (wrapper, place) {
+                (Wrappers::LOW | Wrappers::HIGH, _) => {
+                    syntax::half_field(self.chip, op, place).filter(|_| operand.is_vgpr())
+                }
                 _ if !syntax::has_operand_modifiers(op, self.format) => None,
                 (Wrappers::NEG, Place::Src(source)) => Some(Field::NEG.bit(source)),
                 (Wrappers::ABS, Place::Src(source)) => Some(Field::ABS.bit(source)),
@@ -347,13 +411,19 @@ impl<'a> Binder<'a, '_> {
                 }
                 _ => None,
             };
-            self.set(field.ok_or_else(|| term.error("this operand cannot have that modifier"))?, 1);
+            self.set(
+                field.ok_or_else(|| term.error("this operand cannot have that modifier"))?,
+                u32::from(wrapper != Wrappers::LOW),
+            );
         }
         Ok(())
     }
 
     fn constant(&mut self, term: &Term, ty: OperandType, folded: Wrappers) -> Result<u16> {
-        match number::constant(self.chip, term, ty, folded)? {
+        let is_bfloat =
+            matches!(ty, OperandType::B16 | OperandType::PackedB16) && self.inst.op.name().ends_with("_bf16");
+        let constant = if is_bfloat { number::bfloat_constant } else { number::constant };
+        match constant(self.chip, term, ty, folded)? {
             Constant::Inline(code) => Ok(code),
             Constant::Literal(literal) if self.inst.has_literal() && literal != self.inst.literal => {
                 Err(term.error("an instruction has room for only one literal"))
@@ -385,11 +455,14 @@ fn register(term: &Term) -> Result<Operand> {
 fn answers_to(modifier: Modifier, name: &str) -> bool {
     match modifier {
         Modifier::Flag(flag, _) => name.strip_prefix("no").unwrap_or(name) == flag,
-        Modifier::Bit(known, _)
+        Modifier::Number(known, _)
+        | Modifier::Count(known, _)
         | Modifier::Mask(known, ..)
         | Modifier::Choice { name: known, .. }
         | Modifier::PerSource { name: known, .. }
         | Modifier::OffsetByte(known, _) => name == known,
+        Modifier::Hint => name == "th",
+        Modifier::Scope => name == "scope",
         Modifier::BoundControl => name == "bound_ctrl",
         Modifier::Output => matches!(name, "mul" | "div"),
         Modifier::DppControl => DPP_CONTROLS.knows(name),

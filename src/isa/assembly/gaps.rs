@@ -1,8 +1,9 @@
 //! Instructions that the hardware has and LLVM's assembler has no text for. `tools/isa/fuzz` finds them.
 
 use super::number;
+use crate::isa::header::since;
 use crate::isa::{Field, Flags, Form, Format, Inst, Op, Operand, OperandType, inline_value, slot};
-use crate::target::{Chip, Features};
+use crate::target::{Chip, Features, Generation};
 
 /// Whether LLVM reads the text of a legal instruction back as the same instruction.
 pub fn llvm_can_spell(chip: &Chip, inst: &Inst) -> bool {
@@ -18,7 +19,10 @@ pub fn llvm_can_spell(chip: &Chip, inst: &Inst) -> bool {
                 || (0..3).any(|source| is_unspellable_constant(chip, inst, source))
         }
         Some(Format::Mtbuf) => has(Field::TFE),
-        Some(Format::Mubuf) => op.has(Flags::ATOMIC) && has(Field::DLC) || op.has(Flags::STORE) && has(Field::TFE),
+        Some(Format::Mubuf) => {
+            op.has(Flags::ATOMIC) && has(Field::DLC) && !since(chip, Generation::Gfx11)
+                || op.has(Flags::STORE) && has(Field::TFE)
+        }
         Some(Format::Mimg) => {
             let has_four_coordinates = get(Field::DIM) == 7 && op != Op::image_get_resinfo;
             has_four_coordinates && op.has(Flags::SAMPLER | Flags::LOD)

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use half::f16;
+use half::{bf16, f16};
 
 use super::read::{Term, Value, Wrappers};
 use crate::Result;
@@ -56,6 +56,16 @@ pub fn constant(chip: &Chip, term: &Term, ty: OperandType, folded: Wrappers) -> 
     }
     let literal = [bits as u32, (bits >> 32) as u32].into_iter().find(|literal| widen(*literal, ty) == bits);
     literal.map(Constant::Literal).ok_or_else(|| term.error("this number does not fit a 32-bit literal"))
+}
+
+/// As [`constant`], for an operand of type `ty` whose halves are bfloats.
+pub fn bfloat_constant(chip: &Chip, term: &Term, ty: OperandType, folded: Wrappers) -> Result<Constant> {
+    match (constant(chip, term, ty, folded), &term.value) {
+        (Ok(Constant::Literal(_)) | Err(_), &Value::Float(value)) if bf16::from_f64(value).is_normal() => {
+            Ok(Constant::Literal(bf16::from_f64(value).to_bits().into()))
+        }
+        (constant, _) => constant,
+    }
 }
 
 /// `None` if the value overflows, or is rounded to a denormal or to zero.

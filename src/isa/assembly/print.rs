@@ -4,12 +4,11 @@ use std::fmt::{self, Write};
 
 use super::syntax::{self, Item, Modifier};
 use super::{number, symbolic};
-use crate::isa::encode::further_addresses;
 use crate::isa::inst::Place;
 use crate::isa::slot::{ADDRESS, OFFSET};
-use crate::isa::vocabulary::{CHANNELS, DPP_CONTROLS, EXPORT_TARGETS, OUTPUT_MODIFIERS, PARAMETERS};
-use crate::isa::{Field, Form, Format, Inst, Op, Operand, registers};
-use crate::target::{Chip, WaveSize};
+use crate::isa::vocabulary::{CHANNELS, DPP_CONTROLS, EXPORT_TARGETS, OUTPUT_MODIFIERS, PARAMETERS, SCOPES, hints};
+use crate::isa::{Field, Flags, Form, Format, Inst, Op, Operand, OperandType, address, dual, registers};
+use crate::target::{Chip, Features, WaveSize};
 
 /// Appends `inst` with no line end. What is not legal comes out with `?` for the parts that have no name.
 pub fn print(chip: &Chip, wave: WaveSize, inst: &Inst, out: &mut String) {
@@ -18,10 +17,22 @@ pub fn print(chip: &Chip, wave: WaveSize, inst: &Inst, out: &mut String) {
 
 /// `label` stands in for the distance of a branch.
 pub(super) fn print_with_label(chip: &Chip, wave: WaveSize, inst: &Inst, label: Option<&str>, out: &mut String) {
-    out.push_str(inst.op.mnemonic(chip));
-    let Some(format) = inst.op.format(chip) else { return out.push_str(" ?") };
     // Writing to a string cannot fail.
-    let _ = Printer { chip, inst, format, label, out }.line(wave);
+    let _ = match inst.op.format(chip) {
+        Some(Format::Vopd) => print_dual(chip, inst, out),
+        Some(format) => Printer { chip, inst, format, label, out }.line(wave),
+        None => write!(out, "{} ?", inst.op),
+    };
+}
+
+fn print_dual(chip: &Chip, dual: &Inst, out: &mut String) -> fmt::Result {
+    for (inst, before) in dual::split(dual).iter().zip(["", " :: "]) {
+        write!(out, "{before}{}", inst.op.mnemonic(chip).replacen("v_", syntax::DUAL_PREFIX, 1))?;
+        let mut items = syntax::items(chip, WaveSize::Wave32, inst, Format::Vop2);
+        items.retain(|item| !matches!(item, Item::Operand(place) if place.type_in(inst.op) == OperandType::Mask));
+        Printer { chip, inst, format: Format::Vop2, label: None, out }.items(&items)?;
+    }
+    Ok(())
 }
 
 struct Printer<'a> {
@@ -40,19 +51,47 @@ impl Printer<'_> {
     fn line(&mut self, wave: WaveSize) -> fmt::Result {
         let (chip, inst) = (self.chip, self.inst);
         let items = syntax::items(chip, wave, inst, self.format);
-        if inst.form != Form::Native || inst.op.has_form(chip, Form::Long) && !items.is_empty() {
-            self.out.push_str(syntax::SUFFIXES[inst.form as usize].1);
+        self.out.push_str(&inst.op.mnemonic(chip));
+        let has_suffix = match inst.form {
+            Form::Native => inst.op.has_form(chip, Form::Long) && !items.is_empty(),
+            Form::Dpp16 | Form::Dpp8 => self.format != Format::Vopc,
+            _ => true,
+        };
+        if has_suffix {
+            self.out.push_str(syntax::suffix(inst.form, self.format));
         }
         if inst.op == Op::s_endpgm && inst.imm == 0 {
             return Ok(());
         }
+        self.items(&items)?;
+        syntax::modifiers(chip, inst.op, inst.form, self.format).into_iter().try_for_each(|each| self.modifier(each))
+    }
+
+    fn items(&mut self, items: &[Item]) -> fmt::Result {
         let mut separator = " ";
-        for item in items {
+        for &item in items {
             self.out.push_str(separator);
             self.item(item)?;
             separator = if item == Item::Target { " " } else { ", " };
         }
-        syntax::modifiers(chip, inst.op, inst.form, self.format).into_iter().try_for_each(|each| self.modifier(each))
+        Ok(())
+    }
+
+    fn address_list(&mut self) -> fmt::Result {
+        let (chip, inst) = (self.chip, self.inst);
+        let is_single = address::slots(chip, inst).count() == 1;
+        for words in address::slots(chip, inst) {
+            self.out.push_str(if words.start != 0 {
+                ", "
+            } else if is_single {
+                ""
+            } else {
+                "["
+            });
+            let (first, words) = (address::register(inst, words.start), words.len() as u8);
+            write!(self.out, "{}", registers::Name::Numbered { prefix: "v", first: first & 255, words })?;
+        }
+        self.out.write_str(if is_single { "" } else { "]" })
     }
 
     fn item(&mut self, item: Item) -> fmt::Result {
@@ -60,15 +99,12 @@ impl Printer<'_> {
         match item {
             Item::Optional(place) if inst.operand(place).is_none() => self.out.write_str("off"),
             Item::Operand(place) | Item::Optional(place) => self.modified_operand(place),
-            Item::ImageAddress if inst.modifiers.has(Field::NSA) => {
-                self.out.push('[');
-                self.operand(Place::Src(ADDRESS))?;
-                further_addresses(inst).iter().try_for_each(|register| write!(self.out, ", v{register}"))?;
-                self.out.write_str("]")
-            }
+            Item::ImageAddress if address::is_list(chip, inst) => self.address_list(),
             Item::ImageAddress => self.operand(Place::Src(ADDRESS)),
             Item::ScalarOffset if inst.src[OFFSET].is_none() => self.signed_hex(),
-            Item::ScalarOffset => self.operand(Place::Src(OFFSET)),
+            Item::Displacement => self.signed_hex(),
+            Item::NullableOffset if inst.src[OFFSET].is_none() => self.out.write_str("null"),
+            Item::ScalarOffset | Item::NullableOffset => self.operand(Place::Src(OFFSET)),
             Item::Immediate => match self.label {
                 Some(label) => self.out.write_str(label),
                 None => symbolic::write_immediate(self.out, chip, inst.op, self.format, inst.imm),
@@ -130,7 +166,12 @@ impl Printer<'_> {
             operand.words = 1;
         }
         match registers::name(self.chip, operand) {
-            Some(name) => write!(self.out, "{name}"),
+            Some(name) => match syntax::half_field(self.chip, inst.op, place) {
+                Some(half) if operand.is_vgpr() && syntax::names_halves(self.chip, inst, self.format) => {
+                    write!(self.out, "{name}.{}", if inst.modifiers.has(half) { 'h' } else { 'l' })
+                }
+                _ => write!(self.out, "{name}"),
+            },
             None => number::write(self.out, self.chip, operand.code, inst.literal, ty)
                 .unwrap_or_else(|| self.out.write_str("?")),
         }
@@ -148,7 +189,21 @@ impl Printer<'_> {
         let (inst, modifiers) = (self.inst, self.inst.modifiers);
         match modifier {
             Modifier::Flag(name, field) if modifiers.has(field) => write!(self.out, " {name}"),
-            Modifier::Bit(name, field) if modifiers.has(field) => write!(self.out, " {name}:1"),
+            Modifier::Number(_, field) if !modifiers.has(field) => Ok(()),
+            Modifier::Number(name, field) | Modifier::Count(name, field) => {
+                write!(self.out, " {name}:{}", self.get(field))
+            }
+            Modifier::Hint if modifiers.has(Field::TH) => {
+                let (prefix, names) = hints(inst.op);
+                write!(self.out, " th:{prefix}")?;
+                let bypasses = (self.get(Field::TH), self.get(Field::SCOPE)) == (3, 3) && !inst.op.has(Flags::ATOMIC);
+                if bypasses { self.out.write_str("BYPASS") } else { self.choice(names, Field::TH) }
+            }
+            Modifier::Scope if modifiers.has(Field::SCOPE) => {
+                self.out.push_str(" scope:SCOPE_");
+                self.choice(SCOPES, Field::SCOPE)
+            }
+            Modifier::PerSource { field: Field::OP_SEL, .. } if self.halves_say_all() => Ok(()),
             Modifier::BoundControl if modifiers.has(Field::BOUND_CTRL) => self.out.write_str(" bound_ctrl:1"),
             Modifier::Mask(name, field, default) if default != 0 || modifiers.has(field) => {
                 write!(self.out, " {name}:{:#x}", self.get(field))
@@ -181,7 +236,11 @@ impl Printer<'_> {
                 self.out.push_str(" dpp8:");
                 self.list((0..8).map(|lane| modifiers.get(Field::DPP8_LANES.part(3 * lane, 3))))
             }
-            Modifier::Offset if inst.imm != 0 => self.offset(),
+            Modifier::Offset
+                if inst.imm != 0 || self.format == Format::Smem && self.chip.has(Features::CACHE_SCOPES) =>
+            {
+                self.offset()
+            }
             Modifier::OffsetByte(name, at) if inst.imm >> at & 255 != 0 => {
                 write!(self.out, " {name}:{}", inst.imm >> at & 255)
             }
@@ -191,6 +250,12 @@ impl Printer<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether `.l` and `.h`, which only VGPRs have, leave nothing for `op_sel` to say.
+    fn halves_say_all(&self) -> bool {
+        let is_said = |source: usize| self.inst.src[source].is_vgpr() || self.get(Field::OP_SEL.bit(source)) == 0;
+        syntax::names_halves(self.chip, self.inst, self.format) && (0..3).all(is_said)
     }
 
     fn offset(&mut self) -> fmt::Result {

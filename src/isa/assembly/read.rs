@@ -28,6 +28,9 @@ bitflags::bitflags! {
         const ABS = 2;
         const SEXT = 4;
         const LIT = 8;
+        /// `.l` and `.h`
+        const LOW = 16;
+        const HIGH = 32;
     }
 }
 
@@ -94,6 +97,9 @@ pub enum Statement<'a> {
     /// An instruction or a directive, with all that follows it on its line.
     Line(&'a str, Vec<Term<'a>>),
 }
+
+/// The name of the term that parts the halves of a dual instruction.
+pub const DUAL_SEPARATOR: &str = "::";
 
 /// More than any operand needs; it bounds the recursion.
 const DEEPEST: u32 = 8;
@@ -187,7 +193,7 @@ impl<'a> Reader<'a> {
             }
             terms.push(self.term(depth)?);
             if !self.take(',')? && matches!(terms[terms.len() - 1].value, Value::Call(..)) {
-                self.take('&')?;
+                let _ = self.take('&')? || self.take('|')?;
             }
         }
         Ok(terms)
@@ -200,7 +206,10 @@ impl<'a> Reader<'a> {
             return Err(Error::limit("this operand is nested too deeply").at(at));
         }
         let plain = |value| Ok(Term { at, value, wrappers: Wrappers::empty() });
-        if self.take('-')? {
+        if let Some(rest) = self.rest.strip_prefix(DUAL_SEPARATOR) {
+            self.rest = rest;
+            plain(Value::Name(DUAL_SEPARATOR))
+        } else if self.take('-')? {
             let inner = self.term(depth + 1)?;
             match inner.plain() {
                 Some(Value::Integer(value)) => plain(Value::Integer(value.wrapping_neg())),
@@ -223,8 +232,13 @@ impl<'a> Reader<'a> {
             if let Some(value) = number(word) {
                 return plain(value);
             }
-            if let Some(register) = self.register(word).map_err(|error| error.at(at))? {
-                return plain(Value::Register(register));
+            let (stem, wrappers) = match word.rsplit_once('.') {
+                Some((stem, "l")) => (stem, Wrappers::LOW),
+                Some((stem, "h")) => (stem, Wrappers::HIGH),
+                _ => (word, Wrappers::empty()),
+            };
+            if let Some(register) = self.register(stem).map_err(|error| error.at(at))? {
+                return Ok(Term { at, value: Value::Register(register), wrappers });
             }
             if self.take(':')? {
                 return plain(Value::Keyed(word, Box::new(self.term(depth + 1)?)));
@@ -287,7 +301,7 @@ fn wrap(inner: Term, wrapper: Wrappers, at: u32) -> Result<Term> {
         Wrappers::LIT => Wrappers::empty(),
         _ => Wrappers::LIT,
     };
-    if !allowed_inside.contains(inner.wrappers) {
+    if !allowed_inside.contains(inner.wrappers - Wrappers::LOW - Wrappers::HIGH) {
         return Err(inner.error("these modifiers cannot be nested in this order"));
     }
     Ok(Term { at, wrappers: inner.wrappers | wrapper, ..inner })

@@ -5,10 +5,10 @@ use std::fmt::{self, Write};
 use super::read::{Term, Value, packed};
 use crate::Result;
 use crate::isa::vocabulary::{
-    DATA_FORMATS, GS_OPERATIONS, HARDWARE_REGISTERS, INDEXED_OPERANDS, MESSAGES, SYSTEM_OPERATIONS, Vocabulary,
-    number_formats,
+    DATA_FORMATS, DELAYS, GS_OPERATIONS, HARDWARE_REGISTERS, INDEXED_OPERANDS, MESSAGES, SKIPS, SYSTEM_OPERATIONS,
+    Vocabulary, number_formats,
 };
-use crate::isa::{Flags, Format, Op, Waitcnt, buffer_format, split_buffer_format};
+use crate::isa::{AluDelay, Dependency, Flags, Format, Op, Waitcnt, buffer_format, split_buffer_format};
 use crate::target::{Chip, Features, Generation};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +16,7 @@ pub enum Notation {
     Number,
     Counters,
     Dependencies,
+    Delay,
     HardwareRegister,
     Message,
     IndexedOperands,
@@ -26,8 +27,9 @@ impl Notation {
         match op {
             Op::s_waitcnt => Self::Counters,
             Op::s_waitcnt_depctr => Self::Dependencies,
+            Op::s_delay_alu => Self::Delay,
             Op::s_getreg_b32 | Op::s_setreg_b32 | Op::s_setreg_imm32_b32 => Self::HardwareRegister,
-            Op::s_sendmsg | Op::s_sendmsghalt => Self::Message,
+            Op::s_sendmsg | Op::s_sendmsghalt | Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64 => Self::Message,
             Op::s_set_gpr_idx_on | Op::s_set_gpr_idx_mode => Self::IndexedOperands,
             _ => Self::Number,
         }
@@ -46,14 +48,24 @@ pub fn write_immediate(out: &mut String, chip: &Chip, op: Op, format: Format, im
             let (offset, size) = (bits >> 6 & 31, (bits >> 11) + 1);
             if (offset, size) == (0, 32) { out.write_str(")") } else { write!(out, ", {offset}, {size})") }
         }
-        Notation::Message if bits & !0x37f == 0 => write_message(out, chip, bits),
+        Notation::Message if bits & !if has_plain_messages(chip) { 0xff } else { 0x37f } == 0 => {
+            write_message(out, chip, bits)
+        }
+        Notation::Delay if bits != 0 && bits >> 11 == 0 && delay_parts(bits).iter().all(|(_, name)| name.is_some()) => {
+            let parts = delay_parts(bits).into_iter().filter_map(|(part, name)| Some((part, name?)));
+            let written = parts.filter(|(_, name)| ![DELAYS[0], SKIPS[0]].contains(name));
+            out.write_str(&written.map(|(part, name)| format!("{part}({name})")).collect::<Vec<_>>().join(" | "))
+        }
+        _ if op == Op::s_barrier_wait => write!(out, "{}", bits as i16),
         Notation::IndexedOperands if bits < 16 => {
             let chosen = INDEXED_OPERANDS.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0);
             write!(out, "gpr_idx({})", chosen.map(|(_, name)| *name).collect::<Vec<_>>().join(","))
         }
         _ if op.has(Flags::BRANCH) => write!(out, "{immediate}"),
         _ if op == Op::s_endpgm => write!(out, "{bits}"),
-        _ if format == Format::Sopk || bits > 64 || PATTERNS.contains(&op) => write!(out, "{bits:#x}"),
+        _ if format == Format::Sopk || bits > 64 || PATTERNS.contains(&op) || op.name().starts_with("s_wait_") => {
+            write!(out, "{bits:#x}")
+        }
         _ => write!(out, "{bits}"),
     }
 }
@@ -67,6 +79,7 @@ pub fn immediate(chip: &Chip, op: Op, terms: &[Term]) -> Result<u32> {
     match (Notation::of(op), term.plain()) {
         (Notation::Counters, Some(Value::Call(..))) => counters(chip, terms),
         (Notation::Dependencies, Some(Value::Call(..))) => dependencies(chip, terms),
+        (Notation::Delay, Some(Value::Call(..))) => delay(terms),
         _ if terms.len() > 1 => Err(terms[1].error("expected the end of the line")),
         (Notation::HardwareRegister, Some(Value::Call("hwreg", arguments))) => match &arguments[..] {
             [id] => Ok(word(chip, HARDWARE_REGISTERS, id, 6)? | 31 << 11),
@@ -95,7 +108,12 @@ fn write_word(out: &mut String, chip: &Chip, vocabulary: Vocabulary, value: u32)
 /// A name from the vocabulary, or a number.
 fn word(chip: &Chip, vocabulary: Vocabulary, term: &Term, bits: u32) -> Result<u32> {
     let Some(name) = term.name() else { return term.unsigned(bits) };
-    vocabulary.value(chip, name, None).ok_or_else(|| term.error(format!("{} has no {name} here", chip.name)))
+    // LLVM 22 has longer names for most of gfx12's registers.
+    let shorter = || vocabulary.value(chip, &name.replacen("HW_REG_WAVE_", "HW_REG_", 1), None);
+    vocabulary
+        .value(chip, name, None)
+        .or_else(shorter)
+        .ok_or_else(|| term.error(format!("{} has no {name} here", chip.name)))
 }
 
 /// The name and the count of each counter.
@@ -138,28 +156,52 @@ fn counters(chip: &Chip, terms: &[Term]) -> Result<u32> {
     Ok(counts.encode(chip).into())
 }
 
-/// The name, position and width of each field of `s_waitcnt_depctr`. gfx10.1 lacks the last.
-const DEPENDENCIES: [(&str, u32, u32); 7] = [
-    ("depctr_sa_sdst", 0, 1),
-    ("depctr_va_vcc", 1, 1),
-    ("depctr_vm_vsrc", 2, 3),
-    ("depctr_va_ssrc", 8, 1),
-    ("depctr_va_sdst", 9, 3),
-    ("depctr_va_vdst", 12, 4),
-    ("depctr_hold_cnt", 7, 1),
+/// gfx10.1 lacks the last.
+const DEPENDENCIES: [(&str, Dependency); 7] = [
+    ("depctr_sa_sdst", Dependency::SaSdst),
+    ("depctr_va_vcc", Dependency::VaVcc),
+    ("depctr_vm_vsrc", Dependency::VmVsrc),
+    ("depctr_va_ssrc", Dependency::VaSsrc),
+    ("depctr_va_sdst", Dependency::VaSdst),
+    ("depctr_va_vdst", Dependency::VaVdst),
+    ("depctr_hold_cnt", Dependency::HoldCnt),
 ];
 
 fn dependencies(chip: &Chip, terms: &[Term]) -> Result<u32> {
-    let fields = &DEPENDENCIES[..6 + usize::from(chip.generation >= Generation::Gfx10_3)];
-    let mask = |at: u32, bits: u32| ((1 << bits) - 1) << at;
-    let mut value = fields.iter().fold(0, |value, (_, at, bits)| value | mask(*at, *bits));
+    let known = &DEPENDENCIES[..6 + usize::from(chip.generation >= Generation::Gfx10_3)];
+    let mut value = known.iter().fold(0, |value, (_, dependency)| value | !dependency.wait(0));
     for term in terms {
         let (name, count) = counter(term)?;
-        let field = fields.iter().find(|field| field.0 == name);
-        let &(_, at, bits) = field.ok_or_else(|| term.error(format!("{} has no counter {name}", chip.name)))?;
-        value = value & !mask(at, bits) | count.unsigned(bits)? << at;
+        let found = known.iter().find(|(known, _)| *known == name);
+        let (_, dependency) = found.ok_or_else(|| term.error(format!("{} has no counter {name}", chip.name)))?;
+        value &= dependency.wait(count.integer(0, dependency.field().1.into())? as u16);
     }
-    Ok(value)
+    Ok(value.into())
+}
+
+/// Each part of `s_delay_alu`, and the name of its value.
+fn delay_parts(bits: u32) -> [(&'static str, Option<&'static str>); 3] {
+    let AluDelay { first, skip, second } = AluDelay::decode(bits as u16);
+    [("instid0", DELAYS, first), ("instskip", SKIPS, skip), ("instid1", DELAYS, second)]
+        .map(|(part, names, value)| (part, names.get(usize::from(value)).copied()))
+}
+
+fn delay(terms: &[Term]) -> Result<u32> {
+    let mut delay = AluDelay::default();
+    for term in terms {
+        match counter(term)? {
+            ("instid0", value) => delay.first = value.choice("", DELAYS)? as u8,
+            ("instskip", value) => delay.skip = value.choice("", SKIPS)? as u8,
+            ("instid1", value) => delay.second = value.choice("", DELAYS)? as u8,
+            _ => return Err(term.error("expected instid0, instskip or instid1")),
+        }
+    }
+    Ok(delay.encode().into())
+}
+
+/// Whether a message is just a number of eight bits, with no operation or stream.
+fn has_plain_messages(chip: &Chip) -> bool {
+    chip.generation >= Generation::Gfx11
 }
 
 fn operations_of(message: u32) -> Vocabulary {
@@ -170,6 +212,7 @@ fn operations_of(message: u32) -> Vocabulary {
 fn message_parts(chip: &Chip, [message, operation, stream]: [u32; 3]) -> Option<usize> {
     MESSAGES.name(chip, message)?;
     match (message, operation, stream) {
+        _ if has_plain_messages(chip) => ((operation, stream) == (0, 0)).then_some(1),
         (2 | 3, 1..=3, _) => Some(3),
         (3, 0, 0) => Some(2),
         (15, _, 0) => SYSTEM_OPERATIONS.name(chip, operation).map(|_| 2),
@@ -180,7 +223,8 @@ fn message_parts(chip: &Chip, [message, operation, stream]: [u32; 3]) -> Option<
 }
 
 fn write_message(out: &mut String, chip: &Chip, bits: u32) -> fmt::Result {
-    let parts @ [message, operation, stream] = [bits & 15, bits >> 4 & 7, bits >> 8];
+    let parts @ [message, operation, stream] =
+        if has_plain_messages(chip) { [bits, 0, 0] } else { [bits & 15, bits >> 4 & 7, bits >> 8] };
     let Some(count) = message_parts(chip, parts) else {
         return write!(out, "sendmsg({message}, {operation}, {stream})");
     };
@@ -195,7 +239,7 @@ fn write_message(out: &mut String, chip: &Chip, bits: u32) -> fmt::Result {
 
 fn message(chip: &Chip, call: &Term, arguments: &[Term]) -> Result<u32> {
     let (1..=3) = arguments.len() else { return Err(call.error("expected sendmsg(message, operation, stream)")) };
-    let message = word(chip, MESSAGES, &arguments[0], 4)?;
+    let message = word(chip, MESSAGES, &arguments[0], if has_plain_messages(chip) { 8 } else { 4 })?;
     let operation = arguments.get(1).map_or(Ok(0), |term| word(chip, operations_of(message), term, 3))?;
     let stream = arguments.get(2).map_or(Ok(0), |term| term.unsigned(2))?;
     if arguments[0].name().is_some() && message_parts(chip, [message, operation, stream]).is_none() {
