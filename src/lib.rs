@@ -11,6 +11,7 @@ pub mod isa;
 mod middle;
 pub mod object;
 mod opt;
+pub mod r600;
 mod recycled;
 pub mod target;
 pub mod text;

@@ -1,0 +1,3 @@
+//! The VLIW chips: R600, R700, Evergreen and Cayman.
+
+pub mod isa;
