@@ -84,11 +84,11 @@ static void global_memory(void)
 }
 
 // Two waves turn an array in LDS round.
-static void build_reversal(struct compute shader, amdgcn_value lds)
+static void build_reversal(struct compute shader, amdgcn_value lds, void (*barrier)(amdgcn_builder *))
 {
     amdgcn_set_group_size(b, WAVES * wave_size, 1, 1);
     amdgcn_build_store(b, amdgcn_build_gep(b, AMDGCN_I32, lds, shader.id), OP2(MUL, shader.id, I32(3)), 0, 0);
-    amdgcn_build_barrier(b);
+    barrier(b);
     amdgcn_value mirror = amdgcn_build_gep(b, AMDGCN_I32, lds, OP2(SUB, I32(WAVES * wave_size - 1), shader.id));
     store_slot(shader, amdgcn_build_load(b, AMDGCN_I32, mirror, 0, 0), 0, SLOTS);
     amdgcn_build_return(b, NULL, 0);
@@ -127,15 +127,22 @@ enum { LDS_SIZE = 4 * WAVES * MAX_LANES, LDS_ADDRESS = 1024 };
 static void lds_that_the_compiler_lays_out(void)
 {
     struct compute shader = begin_shader();
-    build_reversal(shader, amdgcn_add_data(b, AMDGCN_PTR_LDS, NULL, LDS_SIZE, 4));
+    build_reversal(shader, amdgcn_add_data(b, AMDGCN_PTR_LDS, NULL, LDS_SIZE, 4), amdgcn_build_barrier);
     CHECK(config.lds_size == LDS_SIZE);
     check_reversal(0, NULL, 0);
+}
+
+static void build_lds_barrier(amdgcn_builder *builder)
+{
+    amdgcn_build_lds_fence(builder);
+    amdgcn_build_intrinsic(builder, "llvm.amdgcn.s.barrier", AMDGCN_VOID, NULL, 0);
 }
 
 static void lds_at_a_fixed_address(void)
 {
     struct compute shader = begin_shader();
-    build_reversal(shader, amdgcn_build_lds_pointer(b, I32(LDS_ADDRESS)));
+    build_reversal(shader, amdgcn_build_lds_pointer(b, I32(LDS_ADDRESS)), build_lds_barrier);
+    CHECK(!strstr(amdgcn_builder_print(b, NULL), "fence"));
     config.lds_size = LDS_ADDRESS + LDS_SIZE;
     check_reversal(LDS_ADDRESS, NULL, 0);
 }
@@ -143,7 +150,7 @@ static void lds_at_a_fixed_address(void)
 static void lds_that_the_driver_lays_out(void)
 {
     struct compute shader = begin_shader();
-    build_reversal(shader, amdgcn_add_symbol(b, AMDGCN_PTR_LDS, "ring", LDS_SIZE, 16));
+    build_reversal(shader, amdgcn_add_symbol(b, AMDGCN_PTR_LDS, "ring", LDS_SIZE, 16), amdgcn_build_barrier);
     amdgcn_relocation relocation;
     CHECK(amdgcn_result_relocation_count(result) > 0);
     CHECK_OK(amdgcn_result_get_relocation(result, 0, &relocation, sizeof relocation, &error));

@@ -1390,6 +1390,11 @@ void amdgcn_build_sendmsg(amdgcn_builder *builder, uint32_t message, amdgcn_valu
 // The intrinsic "llvm.amdgcn.s.barrier" only waits.
 void amdgcn_build_barrier(amdgcn_builder *builder);
 
+// Orders the LDS accesses around it, for the whole workgroup. Unlike a fence, it does not wait for other memory.
+//
+// With "llvm.amdgcn.s.barrier" after it, it is a barrier for a group that shares only LDS.
+void amdgcn_build_lds_fence(amdgcn_builder *builder);
+
 // The lane's number in its wave, as an i32.
 amdgcn_value amdgcn_build_lane_id(amdgcn_builder *builder);
 

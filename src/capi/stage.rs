@@ -3,6 +3,7 @@
 use super::boundary::{array, flags};
 use super::builder::{act, amdgcn_builder, amdgcn_value, build};
 use crate::ir::{Gpu, Ordering, Scope, Type, Value};
+use crate::isa::Waitcnt;
 use crate::{Error, Result};
 
 /// The export target of the first colour buffer. There are 8.
@@ -140,5 +141,16 @@ pub extern "C" fn amdgcn_build_barrier(builder: Option<&mut amdgcn_builder>) {
         b.ir.fence(Ordering::Release, Scope::Workgroup)?;
         b.ir.intrinsic(Gpu::SBarrier, &[])?;
         b.ir.fence(Ordering::Acquire, Scope::Workgroup)
+    });
+}
+
+/// Orders the LDS accesses around it, for the whole workgroup. Unlike a fence, it does not wait for other memory.
+///
+/// With "llvm.amdgcn.s.barrier" after it, it is a barrier for a group that shares only LDS.
+#[unsafe(no_mangle)]
+pub extern "C" fn amdgcn_build_lds_fence(builder: Option<&mut amdgcn_builder>) {
+    act(builder, |b| {
+        let counts = b.ir.i32(Waitcnt { lgkm: 0, ..Waitcnt::NONE }.encode(b.chip).into());
+        b.ir.intrinsic(Gpu::SWaitcnt, &[counts])
     });
 }
