@@ -4,7 +4,7 @@ use super::machine::Kind;
 use crate::ir::{Convention, Function, Gpu, Module, Triple};
 use crate::object::{HIDDEN_SIZE, Inputs, Kernel};
 use crate::opt::{Body, Home, Id, Input, Op};
-use crate::target::{Chip, Features, VGPRS};
+use crate::target::{Chip, Features, Hazards, VGPRS, WaveSize};
 use crate::{Error, Result};
 
 /// How many of a pixel shader's VGPR parameters have a bit in `SPI_PS_INPUT_ADDR`.
@@ -14,11 +14,17 @@ const PS_BARYCENTRIC: u32 = 0x7f;
 const PS_POSITION_W: u32 = 1 << 11;
 /// Where a merged shader finds its scratch offset.
 const MERGED_SCRATCH_OFFSET: u16 = 5;
+/// The SGPRs that must be set up under [`Hazards::USER_SGPR_INIT16`].
+const LEAST_INITIAL_SGPRS: u32 = 16;
+/// The operand code of TTMP0.
+const FIRST_TRAP_REGISTER: u16 = 108;
 
 #[derive(Debug, Default)]
 pub struct Abi {
     /// The inputs that are used, each with its first register.
     pub registers: Vec<(Id, Kind, u16)>,
+    /// The inputs that are used and have no register of their own.
+    pub fields: Vec<(Id, Field)>,
     /// The registers that the hardware loads.
     pub sgprs: u32,
     pub vgprs: u32,
@@ -26,6 +32,14 @@ pub struct Abi {
     pub ps_input_ena: u32,
     pub ps_input_addr: u32,
     pub scratch: Option<Scratch>,
+}
+
+/// Some bits of a trap register or, without one, of v0.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub register: Option<u16>,
+    pub offset: u32,
+    pub width: u32,
 }
 
 /// What the scratch descriptor is made from.
@@ -50,6 +64,36 @@ pub enum ScratchBase {
     Indirect(u16),
     /// The loader writes its first two words into the code.
     Relocated,
+    /// The hardware knows where scratch memory is, and there is no descriptor.
+    Architected,
+}
+
+const ARCHITECTED_SCRATCH: Scratch = Scratch { base: ScratchBase::Architected, offset: 0, flat: None };
+
+/// Where an id is, if it shares a register or comes in a trap register.
+fn field_of(chip: &Chip, input: Input, is_alone_in_v0: bool) -> Option<Field> {
+    let Input::System(op) = input else { return None };
+    let (trap, offset, width) = match op {
+        Gpu::WorkitemIdX | Gpu::WorkitemIdY | Gpu::WorkitemIdZ => {
+            let offset = 10 * (op as u32 - Gpu::WorkitemIdX as u32);
+            let is_packed = chip.has(Features::PACKED_ITEM_IDS) && !is_alone_in_v0;
+            return is_packed.then_some(Field { register: None, offset, width: 10 });
+        }
+        Gpu::WorkgroupIdX => (9, 0, 32),
+        Gpu::WorkgroupIdY => (7, 0, 16),
+        Gpu::WorkgroupIdZ => (7, 16, 16),
+        Gpu::WaveId => (8, 25, 5),
+        _ => return None,
+    };
+    chip.has(Features::ARCHITECTED_GROUP_IDS).then_some(Field {
+        register: Some(FIRST_TRAP_REGISTER + trap),
+        offset,
+        width,
+    })
+}
+
+fn used_inputs(body: &Body) -> impl Iterator<Item = (Input, Id)> {
+    body.inputs.iter().copied().filter(|&(_, id)| body[id].uses > 0)
 }
 
 fn is_vector(input: Input, function: &Function) -> bool {
@@ -98,6 +142,7 @@ impl Abi {
         has_scratch: bool,
     ) -> Result<()> {
         self.registers.clear();
+        self.find_fields(chip, body, false);
         (self.ps_input_ena, self.ps_input_addr) = (0, 0);
         let is_pixel_shader = function.convention == Convention::Ps;
         let parameters = || {
@@ -119,11 +164,8 @@ impl Abi {
         }
         // Under RADV, s[0:1] leads to the rings and to scratch memory.
         self.sgprs = if module.triple == Triple::Mesa3d { 2 } else { 0 };
-        let rings = body
-            .inputs
-            .iter()
-            .filter(|&&(input, id)| input == Input::System(Gpu::ImplicitBufferPtr) && body[id].uses > 0);
-        self.registers.extend(rings.map(|&(_, id)| (id, Kind::Scalar, 0)));
+        let rings = used_inputs(body).filter(|&(input, _)| input == Input::System(Gpu::ImplicitBufferPtr));
+        self.registers.extend(rings.map(|(_, id)| (id, Kind::Scalar, 0)));
         for words in parameters().filter(|words| !is_vector(words[0].0, function)) {
             self.sgprs = self.place(body, words, Kind::Scalar, self.sgprs);
         }
@@ -133,6 +175,12 @@ impl Abi {
             return Err(Error::limit("the parameters do not fit in the registers").at(function.origin));
         }
         Ok(())
+    }
+
+    fn find_fields(&mut self, chip: &Chip, body: &Body, is_alone_in_v0: bool) {
+        self.fields.clear();
+        self.fields
+            .extend(used_inputs(body).filter_map(|(input, id)| Some((id, field_of(chip, input, is_alone_in_v0)?))));
     }
 
     /// The hardware hangs without barycentrics. Returns the VGPRs taken by a pair that is enabled only for that.
@@ -155,6 +203,9 @@ impl Abi {
     }
 
     fn shader_scratch(&mut self, chip: &Chip, triple: Triple, convention: Convention) -> Scratch {
+        if chip.has(Features::ARCHITECTED_SCRATCH) {
+            return ARCHITECTED_SCRATCH;
+        }
         let is_merged = chip.has(Features::MERGED_SHADERS) && matches!(convention, Convention::Hs | Convention::Gs);
         let offset = if is_merged { MERGED_SCRATCH_OFFSET } else { self.sgprs as u16 };
         self.sgprs = self.sgprs.max(u32::from(offset) + 1);
@@ -167,29 +218,46 @@ impl Abi {
     }
 
     /// Enables the inputs that the code uses.
-    pub fn lay_out_kernel(&mut self, triple: Triple, kernel: &mut Kernel, body: &Body, has_scratch: bool) {
-        let used =
-            || body.inputs.iter().filter(|&&(_, id)| body[id].uses > 0).map(|&(input, id)| (kernel_input(input), id));
-        let mut inputs: Inputs = used().map(|(input, _)| input).collect();
+    pub fn lay_out_kernel(
+        &mut self,
+        (chip, wave): (&Chip, WaveSize),
+        triple: Triple,
+        kernel: &mut Kernel,
+        body: &Body,
+        has_scratch: bool,
+    ) {
+        let sets_up_scratch = has_scratch && !chip.has(Features::ARCHITECTED_SCRATCH);
+        let mut inputs: Inputs = used_inputs(body).map(|(input, _)| kernel_input(input)).collect();
         if triple == Triple::Bare {
             inputs |= Inputs::CLASSIC;
         } else {
-            inputs.set(Inputs::SCRATCH_DESCRIPTOR, has_scratch);
+            inputs.set(Inputs::SCRATCH_DESCRIPTOR, sets_up_scratch);
         }
-        inputs.set(Inputs::SCRATCH_OFFSET, has_scratch);
-        inputs.set(Inputs::FLAT_SCRATCH_INIT, body.has_flat_frame);
-        let register = |input| inputs.register(input).unwrap_or(0) as u16;
+        inputs.set(Inputs::SCRATCH_OFFSET, sets_up_scratch);
+        inputs.set(Inputs::FLAT_SCRATCH_INIT, sets_up_scratch && body.has_flat_frame);
+        let is_padded = chip.suffers(Hazards::USER_SGPR_INIT16) && wave == WaveSize::Wave32;
+        (kernel.inputs, kernel.padding) =
+            (inputs, if is_padded { LEAST_INITIAL_SGPRS.saturating_sub(inputs.sgprs()) } else { 0 });
+
+        let padding = |input| if Inputs::GROUP_IDS.contains(input) { kernel.padding } else { 0 };
+        let register = |input| (inputs.register(input).unwrap_or(0) + padding(input)) as u16;
         let file = |input| if Inputs::ITEM_IDS.contains(input) { Kind::Vector } else { Kind::Scalar };
+        let is_alone_in_v0 = inputs.vgprs() == 1;
+        self.find_fields(chip, body, is_alone_in_v0);
         self.registers.clear();
-        self.registers.extend(used().map(|(input, id)| (id, file(input), register(input))));
+        for (input, id) in used_inputs(body).filter(|&(input, _)| field_of(chip, input, is_alone_in_v0).is_none()) {
+            self.registers.push((id, file(kernel_input(input)), register(kernel_input(input))));
+        }
         let base = match triple {
+            _ if !sets_up_scratch => ScratchBase::Architected,
             Triple::Bare => ScratchBase::Pointer(register(Inputs::SCRATCH_POINTER)),
             _ => ScratchBase::Descriptor(register(Inputs::SCRATCH_DESCRIPTOR)),
         };
-        let flat = body.has_flat_frame.then(|| register(Inputs::FLAT_SCRATCH_INIT));
+        let flat = inputs.contains(Inputs::FLAT_SCRATCH_INIT).then(|| register(Inputs::FLAT_SCRATCH_INIT));
         self.scratch = has_scratch.then_some(Scratch { base, offset: register(Inputs::SCRATCH_OFFSET), flat });
-        (self.sgprs, self.vgprs, self.user_sgprs) = (inputs.sgprs(), inputs.vgprs(), inputs.user_sgprs());
-        (self.ps_input_ena, self.ps_input_addr, kernel.inputs) = (0, 0, inputs);
+        self.vgprs = if chip.has(Features::PACKED_ITEM_IDS) { 1 } else { inputs.vgprs() };
+        (self.sgprs, self.user_sgprs) = (inputs.sgprs() + kernel.padding, kernel.user_sgprs());
+        (self.ps_input_ena, self.ps_input_addr) = (0, 0);
     }
 }
 
@@ -204,6 +272,7 @@ fn kernel_input(input: Input) -> Inputs {
         Input::System(Gpu::WorkitemIdX) => Inputs::ITEM_ID_X,
         Input::System(Gpu::WorkitemIdY) => Inputs::ITEM_ID_Y,
         Input::System(Gpu::WorkitemIdZ) => Inputs::ITEM_ID_Z,
+        Input::System(Gpu::WaveId) => Inputs::empty(),
         _ => Inputs::KERNARG_POINTER,
     }
 }

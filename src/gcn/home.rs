@@ -1,5 +1,6 @@
 //! Which unit computes a value. The scalar unit does if it has the operation and the operands.
 
+use super::select::scalar_float;
 use crate::ir::Gpu;
 use crate::isa;
 use crate::opt::{Body, Format, Home, Node, Op, Storage, Traits};
@@ -11,7 +12,7 @@ pub fn home(chip: &Chip, body: &Body, node: &Node, operands: Home) -> Home {
     let scalar_if = |has_scalar_form: bool| if has_scalar_form { operands } else { operands.max(Home::Uniform) };
     match node.op {
         _ if node.format == Format::V2B16 => scalar_if(false),
-        Op::Part | Op::Tuple | Op::Opaque | Op::Symbol | Op::Select | Op::FNeg | Op::FAbs => operands,
+        Op::Part | Op::Tuple | Op::Opaque | Op::Symbol | Op::Aperture | Op::Select | Op::FNeg | Op::FAbs => operands,
         Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::LShr | Op::AShr => operands,
         Op::UMin | Op::UMax | Op::SMin | Op::SMax => operands,
         Op::Ctpop | Op::LeadingZeros | Op::TrailingZeros | Op::BitReverse => operands,
@@ -23,7 +24,7 @@ pub fn home(chip: &Chip, body: &Body, node: &Node, operands: Home) -> Home {
         }
         Op::Load => {
             let access = &body.accesses[node.imm as usize];
-            let bypasses_cache = access.traits.contains(Traits::GLC);
+            let bypasses_cache = access.traits.intersects(Traits::GLC | Traits::CACHE_SCOPE);
             match access.storage {
                 Storage::Private | Storage::Generic => Home::Divergent,
                 _ if operands == Home::Divergent => operands,
@@ -38,18 +39,27 @@ pub fn home(chip: &Chip, body: &Body, node: &Node, operands: Home) -> Home {
         Op::Atomic => Home::Divergent,
         Op::Output => node.home,
         Op::Gpu(op) => gpu_home(op, operands),
-        _ => scalar_if(false),
+        op => {
+            scalar_if(operands == Home::Scalar && chip.has(Features::SCALAR_FLOAT) && is_scalar_float(op, node.format))
+        }
     }
+}
+
+fn is_scalar_float(op: Op, format: Format) -> bool {
+    scalar_float(op, format).is_some() || matches!((op, format), (Op::FCmp(_), Format::F32))
 }
 
 fn gpu_home(op: Gpu, operands: Home) -> Home {
     use Gpu::*;
     match op {
-        Ballot | ReadFirstLane | ReadLane | SMemTime | SMemRealTime | SGetReg => Home::Scalar,
+        Ballot | ReadFirstLane | ReadLane | SMemTime | SMemRealTime | SGetReg | SSendMsgRtn => Home::Scalar,
         Wqm | StrictWwm | SFfbh => operands,
         InterpMov | InterpP1 | InterpP2 | InterpP1F16 | InterpP2F16 | PsLive | LiveMask | WqmVote => Home::Divergent,
         MbcntLo | MbcntHi | InverseBallot | SetInactive | WriteLane | UpdateDpp | MovDpp8 => Home::Divergent,
-        DsSwizzle | DsPermute | DsBPermute | Permlane16 | PermlaneX16 => Home::Divergent,
+        DsSwizzle | DsPermute | DsBPermute | Permlane16 | PermlaneX16 | Permlane64 => Home::Divergent,
+        LdsParamLoad | InterpInregP10 | InterpInregP2 | InterpInregP10F16 | InterpInregP2F16 => Home::Divergent,
+        WmmaF32F16 | WmmaF32Bf16 | WmmaF16 | WmmaBf16 | WmmaIu8 | WmmaIu4 => Home::Divergent,
+        DsOrderedAdd | DsAddGsReg | DsSubGsReg | GlobalOrderedAdd => Home::Divergent,
         _ => operands.max(Home::Uniform),
     }
 }

@@ -8,7 +8,7 @@ use super::machine::{Arg, Function, Kind};
 use crate::cfg::Nest;
 use crate::ir::{self, Convention, Gpu};
 use crate::isa;
-use crate::opt::{Body, Exit, Home, Id, Op};
+use crate::opt::{Body, Exit, Home, Id, Marks, Op};
 use crate::recycled::refill;
 use crate::target::WaveSize;
 
@@ -18,6 +18,11 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// Whole-quad mode lasts from the start until this many nodes into this block.
     pub whole_quad_end: Option<(u32, usize)>,
+    /// Or else it may last to the end, if helper lanes can do no harm there.
+    pub keeps_helpers: bool,
+    /// Some pixels may be taken from their quads by `kill`, or may become helpers.
+    pub kills: bool,
+    pub demotes: bool,
     /// Jumps that left their lanes waiting, as positions.
     parked: Vec<(u32, u32)>,
     /// The furthest position that an edge has led to so far.
@@ -109,6 +114,16 @@ impl Plan {
         }
         self.whole_quad_end =
             (source.convention == Convention::Ps).then(|| self.end_of_whole_quads(body, source)).flatten();
+        let ends_with = |op| {
+            body.nest
+                .order
+                .iter()
+                .any(|&block| body.block(block).nodes.last().is_some_and(|&id| body[id].op == Op::Gpu(op)))
+        };
+        (self.kills, self.demotes) = (ends_with(Gpu::Kill), ends_with(Gpu::WqmDemote));
+        let may_keep_helpers = !self.kills && !self.demotes && source.result == ir::Type::VOID;
+        self.keeps_helpers =
+            self.whole_quad_end.take_if(|end| may_keep_helpers && only_computes_after(body, *end)).is_some();
         self.share_masks(body, wave, function);
         self.lay_out(body, function);
     }
@@ -204,7 +219,12 @@ impl Plan {
     fn end_of_whole_quads(&self, body: &Body, source: &ir::Function) -> Option<(u32, usize)> {
         let needs_helpers = |&id: &Id| match body[id].op {
             Op::Image => body.images[body[id].imm as usize].op.has_implicit_derivatives(),
-            op => op == Op::Gpu(Gpu::Wqm),
+            Op::Gpu(Gpu::Wqm) => true,
+            // A parameter in an ordinary VGPR may be copied, which must take its whole quad along.
+            Op::Gpu(_) => {
+                self.has_whole_quads(body[id].block) && body.args(id).iter().any(|&arg| body.is_parameter(arg))
+            }
+            _ => false,
         };
         let last = *body.nest.order.last()?;
         if source.attributes.wqm_outputs {
@@ -226,7 +246,7 @@ impl Plan {
     fn share_masks(&mut self, body: &Body, wave: WaveSize, function: &mut Function) {
         let starts_full =
             |&id: &Id| body[id].op == Op::Gpu(Gpu::InitExec) && body.wide_constant(body[id].args[0]) == Some(!0);
-        if body.block(0).nodes.iter().any(starts_full) && self.whole_quad_end.is_none() {
+        if body.block(0).nodes.iter().any(starts_full) && self.whole_quad_end.is_none() && !self.keeps_helpers {
             (self.steps[0].saved, self.steps[0].holder) = (Some(Arg::ALL_ONES), Some(0));
         }
         for &block in &body.nest.order {
@@ -291,6 +311,21 @@ impl Plan {
             function.blocks[self.step(around.header).body as usize].loop_end = Some(self.step(last).body + 1);
         }
     }
+}
+
+/// Whether the rest of a shader neither loops, nor touches memory lane by lane, nor asks which lanes run.
+fn only_computes_after(body: &Body, (block, node): (u32, usize)) -> bool {
+    let later = &body.nest.order[body.nest.position(block) as usize + 1..];
+    let is_harmless = |&id: &Id| match body[id].op {
+        Op::Gpu(Gpu::Export | Gpu::ExportCompressed) => true,
+        Op::Gpu(op) => ir::Intrinsic::Gpu(op).effects().is_empty(),
+        Op::Load if body[id].home != Home::Scalar => false,
+        op => op != Op::Image && !body[id].marks.contains(Marks::KEEP),
+    };
+    body.block(block).nodes[node..].iter().all(is_harmless)
+        && later
+            .iter()
+            .all(|&block| body.nest.loop_of(block) == Nest::ROOT && body.block(block).nodes.iter().all(is_harmless))
 }
 
 fn link(function: &mut Function, block: u32, branch: Option<(isa::Op, u32)>, next: u32) {

@@ -177,6 +177,8 @@ pub enum Role {
     Copy,
     /// A branch to the end of the shader, taken if no pixel is left.
     EarlyExit,
+    /// Asks for a wait; `imm` is a [`Request`](super::finish::Request).
+    Wait,
     /// A block of inline assembly; `imm` indexes [`Function::templates`].
     Assembly,
 }
@@ -287,6 +289,8 @@ pub struct Block {
     /// If it heads a loop, the block after that loop's last.
     pub loop_end: Option<u32>,
     pub first_move: u32,
+    /// The results of its vector loads.
+    pub loaded_words: u32,
 }
 
 impl Reset for Block {

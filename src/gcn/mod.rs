@@ -12,9 +12,9 @@ mod machine;
 mod schedule;
 mod select;
 
-use crate::ir::{self, Gpu, Module, Type};
+use crate::ir::{self, Convention, Module, Triple};
 use crate::object::{Entry, Kernel, Program, Usage};
-use crate::opt::{self, Builder, Op};
+use crate::opt::{self, Builder};
 use crate::target::{Chip, Features, WaveSize};
 use crate::{Error, Options, Result};
 use allocate::Overflow;
@@ -25,8 +25,6 @@ use machine::{Kind, Special};
 const ENTRY_ALIGN: usize = 64;
 /// `s_nop 0`, on every chip.
 const PADDING: u32 = 0xbf80_0000;
-/// What the field for a wave's scratch memory can express.
-const MOST_SCRATCH: u32 = 8191 << 10;
 
 /// The passes, each with the buffers that it keeps between functions.
 #[derive(Debug)]
@@ -86,8 +84,7 @@ impl Backend {
         program: &mut Program,
     ) -> Result<()> {
         let (chip, wave) = (self.builder.chip, wave_size(self.builder.chip, source)?);
-        let mut kernel =
-            (source.convention == ir::Convention::Kernel).then(|| Kernel::new(module, source)).transpose()?;
+        let mut kernel = (source.convention == Convention::Kernel).then(|| Kernel::new(module, source)).transpose()?;
 
         let input = opt::Source {
             module,
@@ -123,12 +120,16 @@ impl Backend {
         }
 
         let (layout, vgprs) = registers.lay_out(&self.function, &self.allocator, &self.abi, self.builder.frame);
-        let (function, spills, falls_through) = (&self.function, &self.allocator.spills, source.result != Type::VOID);
+        let (function, spills) = (&self.function, &self.allocator.spills);
         self.emission.emit(
-            emit::Subject { chip, wave, function, spills, abi: &self.abi, layout, falls_through },
+            emit::Subject { chip, wave, function, spills, abi: &self.abi, layout, source },
             program,
             &mut self.stream,
         )?;
+        // Only radeonsi's triple has shader parts that others may come before.
+        self.stream.follows_part =
+            module.triple == Triple::Bare && !matches!(source.convention, Convention::Cs | Convention::Kernel);
+        self.stream.lacks_vgprs = self.abi.scratch.is_none() && chip.occupancy(wave, vgprs, 0) < chip.limits.waves;
         program.code.resize(program.code.len().next_multiple_of(ENTRY_ALIGN), PADDING);
         let offset = 4 * program.code.len() as u32;
         let instructions = self.finisher.finish(chip, wave, &mut self.stream, options, program)?;
@@ -151,18 +152,21 @@ impl Backend {
             || body.has_flat_frame
             || body.accesses.iter().any(|access| access.storage == opt::Storage::Private);
         match kernel {
-            Some(kernel) => self.abi.lay_out_kernel(module.triple, kernel, body, has_scratch),
+            Some(kernel) => self.abi.lay_out_kernel((chip, wave), module.triple, kernel, body, has_scratch),
             None => self.abi.lay_out_shader(chip, module, source, body, has_scratch)?,
         }
         self.function.clear();
-        self.function.special(Special::ScratchDescriptor, if has_scratch { 4 } else { 0 });
+        self.function.special(
+            Special::ScratchDescriptor,
+            if has_scratch && !chip.has(Features::ARCHITECTED_SCRATCH) { 4 } else { 0 },
+        );
         self.plan.make(body, source, wave, &mut self.function);
         self.selection.select(
             select::Subject { chip, wave, source, body, plan: &self.plan, abi: &self.abi },
             &mut self.function,
         )?;
         self.liveness.analyse(&mut self.function);
-        let allowance = registers.allowance(&self.function, self.liveness.pressure);
+        let allowance = registers.allowance(&self.function, &self.liveness);
         self.liveness.pressure =
             self.scheduler.schedule(&mut self.function, &self.liveness, &chip.limits.latency, allowance);
         Ok(())
@@ -200,16 +204,12 @@ impl Backend {
         if named > chip.sgprs_for(1) {
             return Err(Error::limit("the function needs more SGPRs at once than the chip has"));
         }
-        if scratch > MOST_SCRATCH / wave.lanes() {
-            return Err(Error::limit(format!(
-                "a lane may have at most {} bytes of private memory",
-                MOST_SCRATCH / wave.lanes()
-            )));
+        let (unit, bits) = chip.limits.scratch_size;
+        let most_scratch = opt::low_mask(bits) * unit / wave.lanes();
+        if scratch > most_scratch {
+            return Err(Error::limit(format!("a lane may have at most {most_scratch} bytes of private memory")));
         }
         let sgprs = chip.declared_sgprs(named);
-        let kills = |&block: &u32| {
-            body.block(block).nodes.last().is_some_and(|&id| matches!(body[id].op, Op::Gpu(Gpu::Kill | Gpu::WqmDemote)))
-        };
         Ok(Usage {
             wave,
             float_mode: source.attributes.float_mode,
@@ -225,7 +225,7 @@ impl Backend {
             waves: chip.occupancy(wave, vgprs, sgprs),
             ps_input_ena: self.abi.ps_input_ena,
             ps_input_addr: self.abi.ps_input_addr,
-            discards: body.nest.order.iter().any(kills),
+            discards: self.plan.kills || self.plan.demotes,
         })
     }
 }

@@ -9,8 +9,11 @@ use super::machine::{Arg, ArgFlags, Function, Instr, Traits, Unit};
 use crate::recycled::refill;
 use crate::target::Latency;
 
-/// How far ahead of the first waiting instruction a load, and anything else, may be taken from.
-const WINDOWS: [usize; 2] = [384, 128];
+/// Scalar loads and what leads to them go first, since vector loads tend to need them. Then those, and then the rest.
+const URGENCIES: usize = 3;
+const NOT_URGENT: u8 = 2;
+/// How far ahead of the first waiting instruction one of each urgency may be taken from.
+const WINDOWS: [usize; URGENCIES] = [384, 384, 128];
 /// How many instructions are considered for one place. One that does not fit counts as several.
 const CANDIDATES: i32 = 12;
 const MISFIT: i32 = 4;
@@ -40,8 +43,8 @@ pub struct Scheduler {
     values: Vec<Value>,
     /// The pressure at each node if the rest keep their order.
     pressure: [Vec<i16>; 2],
-    /// The nodes whose predecessors all have their places: loads and what leads to them, and the others.
-    ready: [Vec<u64>; 2],
+    /// The nodes whose predecessors all have their places, by urgency.
+    ready: [Vec<u64>; URGENCIES],
     /// For global memory and LDS, the nodes that have read it since it was last written.
     readers: [Vec<u32>; 2],
     placed: Vec<Instr>,
@@ -59,7 +62,7 @@ struct Node {
     len: u8,
     unit: Unit,
     is_load: bool,
-    leads_to_load: bool,
+    urgency: u8,
     /// How many more registers are live after it than before, if it goes next.
     growth: Registers,
     waiting_for: u32,
@@ -151,7 +154,7 @@ impl Scheduler {
                 len,
                 unit,
                 is_load,
-                leads_to_load: is_load,
+                urgency: if is_load { u8::from(unit != Unit::ScalarMemory) } else { NOT_URGENT },
                 growth: [0; 2],
                 waiting_for: 0,
                 first_edge: NONE,
@@ -243,7 +246,7 @@ impl Scheduler {
         let count = self.nodes.len();
         self.ready.iter_mut().for_each(|set| refill(set, count.div_ceil(64), 0));
         for index in (0..count).rev() {
-            if self.nodes[index].leads_to_load {
+            if self.nodes[index].urgency != NOT_URGENT {
                 self.mark_feeders(index, context.args);
             }
             if self.nodes[index].waiting_for == 0 {
@@ -263,17 +266,17 @@ impl Scheduler {
     }
 
     fn mark_feeders(&mut self, index: usize, args: &[Arg]) {
-        let (start, end) = self.nodes[index].reads;
+        let Node { reads: (start, end), urgency, .. } = self.nodes[index];
         for &place in &self.reads[start as usize..end as usize] {
             if let Some(feeder) = self.nodes.get_mut(self.values[args[place as usize].index()].def as usize) {
-                feeder.leads_to_load = true;
+                feeder.urgency = feeder.urgency.min(urgency);
             }
         }
     }
 
     #[inline]
     fn flip_ready(&mut self, node: usize) {
-        self.ready[usize::from(!self.nodes[node].leads_to_load)][node / 64] ^= 1 << (node % 64);
+        self.ready[usize::from(self.nodes[node].urgency)][node / 64] ^= 1 << (node % 64);
     }
 
     /// The first node that can start now and fits, a load's before any other; or else the one that can start soonest.
@@ -283,7 +286,7 @@ impl Scheduler {
         let is_long_stall = soonest.0.saturating_sub(self.now) > u32::from(context.latency.vector_memory / 4);
         let for_loads = if is_long_stall { context.stretched } else { context.usual[1] };
         let for_others = context.usual[1] - if self.loads_to_come > 0 { LOAD_MARGIN } else { 0 };
-        for ((set, window), vgprs) in self.ready.iter().zip(WINDOWS).zip([for_loads, for_others]) {
+        for ((set, window), vgprs) in self.ready.iter().zip(WINDOWS).zip([for_loads, for_loads, for_others]) {
             let (mut patience, mut word, end) = (CANDIDATES, first / 64, set.len().min((first + window) / 64 + 1));
             let mut bits = set[word];
             while patience > 0 && (bits != 0 || word + 1 < end) {

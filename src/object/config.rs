@@ -139,7 +139,7 @@ fn float_mode(mode: FloatMode) -> u32 {
 fn rsrc2(chip: &Chip, entry: &Entry) -> u32 {
     let usage = &entry.usage;
     let (inputs, user_sgprs) = match &entry.kernel {
-        Some(kernel) => (kernel.inputs, kernel.inputs.user_sgprs()),
+        Some(kernel) => (kernel.inputs, kernel.user_sgprs()),
         None => (Inputs::empty(), usage.user_sgprs),
     };
     let common =

@@ -15,6 +15,8 @@ pub struct Kernel {
     pub kernarg_align: u32,
     pub hidden: Hidden,
     pub inputs: Inputs,
+    /// User SGPRs that hold nothing, between the enabled ones and the system's.
+    pub padding: u32,
     pub max_group_size: u32,
     pub required_group_size: Option<[u32; 3]>,
 }
@@ -82,9 +84,15 @@ impl Kernel {
             kernarg_align,
             hidden: Hidden::empty(),
             inputs: Inputs::empty(),
+            padding: 0,
             max_group_size: function.attributes.group_size.map_or(DEFAULT_MAX_GROUP_SIZE, |(_, most)| most),
             required_group_size: function.attributes.required_group_size,
         })
+    }
+
+    /// The SGPRs that the driver fills.
+    pub fn user_sgprs(&self) -> u32 {
+        self.inputs.user_sgprs() + self.padding
     }
 
     /// Where `llvm.amdgcn.implicitarg.ptr` points, in bytes from the argument pointer.
@@ -225,6 +233,7 @@ bitflags::bitflags! {
 impl Inputs {
     /// The user SGPRs of Mesa's classic layout.
     pub const CLASSIC: Self = Self::KERNARG_POINTER.union(Self::SCRATCH_POINTER);
+    pub const GROUP_IDS: Self = Self::GROUP_ID_X.union(Self::GROUP_ID_Y).union(Self::GROUP_ID_Z);
     pub const ITEM_IDS: Self = Self::ITEM_ID_X.union(Self::ITEM_ID_Y).union(Self::ITEM_ID_Z);
 
     /// The first register of one input if it is enabled: a VGPR for [`Self::ITEM_IDS`], otherwise an SGPR.

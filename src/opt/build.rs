@@ -3,7 +3,7 @@
 use super::{Body, Exit, Format, Id, Marks, Node, Op};
 use crate::ir::{Convention, FloatMode, Function};
 use crate::recycled::refill;
-use crate::target::Chip;
+use crate::target::{Chip, Features};
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut};
@@ -53,7 +53,8 @@ impl Builder {
         self.body.clear();
         self.scopes.clear();
         refill(&mut self.table, (2 * expected_nodes).clamp(256, 1 << 15).next_power_of_two(), (Id::UNDEF, 0));
-        (self.float_mode, self.ieee) = (function.attributes.float_mode, function.convention == Convention::Kernel);
+        self.float_mode = function.attributes.float_mode;
+        self.ieee = function.convention == Convention::Kernel && !self.chip.has(Features::FIXED_NAN_RULES);
         (self.origin, self.entries, self.marks) = (function.origin, 0, Marks::empty());
         self.block = self.new_block(0);
     }

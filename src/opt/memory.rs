@@ -41,9 +41,10 @@ pub enum Conversion {
 }
 
 bitflags::bitflags! {
-    /// The first four are the bits of an intrinsic's cache operand.
+    /// The first three are those of an intrinsic's cache operand. Under [`Features::CACHE_SCOPES`] they are its
+    /// temporal hint.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Traits: u16 {
+    pub struct Traits: u32 {
         const GLC = 1 << 0;
         const SLC = 1 << 1;
         const DLC = 1 << 2;
@@ -66,6 +67,25 @@ bitflags::bitflags! {
         const UNORM = 1 << 14;
         /// Its ordering binds only accesses to the same storage.
         const ONE_STORAGE = 1 << 15;
+        /// The two bits of the scope in an intrinsic's cache operand.
+        const CACHE_SCOPE = 3 << 16;
+        const NONTEMPORAL = 1 << 18;
+        const HINT = Self::GLC.bits() | Self::SLC.bits() | Self::DLC.bits();
+    }
+}
+
+impl Traits {
+    pub fn of_cache_operand(chip: &Chip, bits: u32) -> Self {
+        let (swizzle_bit, scope) = if chip.has(Features::CACHE_SCOPES) { (6, bits >> 3 & 3) } else { (3, 0) };
+        let mut traits =
+            Self::from_bits_retain(bits & Self::HINT.bits() | scope << Self::CACHE_SCOPE.bits().trailing_zeros());
+        traits.set(Self::SWIZZLED, bits >> swizzle_bit & 1 != 0);
+        traits.set(Self::VOLATILE, bits >> 31 != 0);
+        traits
+    }
+
+    pub fn cache_scope(self) -> u32 {
+        (self & Self::CACHE_SCOPE).bits() >> Self::CACHE_SCOPE.bits().trailing_zeros()
     }
 }
 

@@ -32,6 +32,8 @@ pub enum Op {
     Input,
     /// The address of symbol `imm` of the program.
     Symbol,
+    /// The generic address at which private memory (`imm` is 0) or LDS (1) starts.
+    Aperture,
     /// `imm` is its position among its block's phis.
     Phi,
     /// Words of a wide value, from word `imm` on. Costs nothing.

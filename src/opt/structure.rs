@@ -7,6 +7,9 @@
 use super::{Body, Exit, Format, Node, Op, irreducible};
 use smallvec::SmallVec;
 
+/// A block with more predecessors than this is taken to end a nest of ifs.
+const NEST_ARRIVALS: u8 = 3;
+
 pub fn structure(body: &mut Body) {
     body.analyse_flow(&[]);
     if body.nest.irreducible {
@@ -65,18 +68,30 @@ fn unite_edges(body: &mut Body, index: u32) {
 }
 
 impl Body {
-    /// Of a branch's two targets, one that is among the sorted `first` comes first. Otherwise an empty one comes last.
+    /// Of a branch's two targets, one that is among the sorted `first` comes first. So does an empty one that leaves a
+    /// nest of ifs, so that the lanes which take it need not be remembered. Any other empty one comes last.
     fn analyse_flow(&mut self, first: &[u32]) {
+        let mut arrivals = SmallVec::<[u8; 256]>::from_elem(0, self.blocks.len());
+        for target in self.blocks.iter().flat_map(|block| block.exit.targets()) {
+            arrivals[target as usize] = arrivals[target as usize].saturating_add(1);
+        }
         self.graph.clear();
         for block in self.blocks.iter() {
             match block.exit {
                 Exit::Branch(_, yes, no) => {
                     let rank = |target: u32| {
                         let block = &self.blocks[target as usize];
-                        (
-                            first.binary_search(&target).is_err(),
-                            block.nodes.is_empty() && matches!(block.exit, Exit::Jump(_)),
-                        )
+                        let order = match block.exit {
+                            Exit::Jump(next) if block.nodes.is_empty() => {
+                                if arrivals[next as usize] > NEST_ARRIVALS {
+                                    0
+                                } else {
+                                    2
+                                }
+                            }
+                            _ => 1,
+                        };
+                        (first.binary_search(&target).is_err(), order)
                     };
                     self.graph.add_node(if rank(no) < rank(yes) { [no, yes] } else { [yes, no] });
                 }

@@ -12,7 +12,7 @@ pub(super) const GFX6: Chip = Chip {
     elf_machine: 0,
     vliw: None,
     generation: Generation::Gfx6,
-    features: set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS LDS_LIMIT_IN_M0 GLOBAL_FLOAT_MIN_MAX GDS),
+    features: set!(F: ADDR64 SCALAR_OFFSET_IN_DWORDS LDS_LIMIT_IN_M0 GLOBAL_FLOAT_MIN_MAX DOUBLE_ATOMICS GDS TAGGED_ORDERED_COUNT MEMORY_CLOCKS SIGNED_DOTS),
     hazards: set!(H: WAIT_STATES VCCZ SOFFSET_CLAMP).union(GFX6_ONLY),
     limits: Limits {
         sgprs: 104,
@@ -33,6 +33,7 @@ pub(super) const GFX6: Chip = Chip {
         lgkm_count: 15,
         export_count: 7,
         store_count: 0,
+        ray_count: 0,
         scratch_format: 0x00e8_f000,
         latency: Latency {
             scalar: 1,
@@ -90,7 +91,7 @@ const GFX10: Chip = Chip {
     generation: Generation::Gfx10,
     features: GFX9.features.difference(F::DPP_BROADCASTS).union(set!(
         F: WAVE32 VOP3_LITERAL DLC WGP UNIFIED_FORMAT IMAGE_DIM G16 OPTIONAL_PS_EXPORT CMPX_EXEC_ONLY CODE_END_PADDING
-        FMA_MIX FMAC32 BACK_OFF_BARRIER GLOBAL_FLOAT_MIN_MAX
+        FMA_MIX FMAC32 BACK_OFF_BARRIER GLOBAL_FLOAT_MIN_MAX DLC_SKIPS_L1
     )),
     hazards: set!(H: FLAT_OFFSET FLOAT_ATOMIC_DENORM_MODE WAVE64_HALVES).union(GFX10_1_ONLY),
     limits: Limits {
@@ -135,11 +136,18 @@ const GFX10_3: Chip = Chip {
 
 const GFX11: Chip = Chip {
     generation: Generation::Gfx11,
-    features: GFX10_3.features.difference(set!(F: SDWA SDWA_SCALAR)).union(set!(
-        F: ARCHITECTED_SCRATCH PACKED_ITEM_IDS TRUE16 DUAL_ISSUE ALU_DELAY PARAMETER_LOADS NGG_ONLY VOP3_DPP WMMA
-        PARTIAL_NSA VGPR_RELEASE
-    )),
-    hazards: set!(H: WAVE64_HALVES CMPX_PERMLANE).union(GFX11_ONLY).union(GFX11_0_ONLY),
+    features: GFX10_3
+        .features
+        .difference(
+            set!(F: SDWA SDWA_SCALAR DLC_SKIPS_L1 DOUBLE_ATOMICS SIGNED_DOTS TAGGED_ORDERED_COUNT MEMORY_CLOCKS),
+        )
+        .union(set!(
+            F: ARCHITECTED_SCRATCH PACKED_ITEM_IDS TRUE16 DUAL_ISSUE ALU_DELAY PARAMETER_LOADS NGG_ONLY VOP3_DPP WMMA
+            PARTIAL_NSA VGPR_RELEASE MSAA_LOAD_GATHERS PAIRED_RAY_DIRECTIONS
+        )),
+    hazards: set!(H: WAVE64_HALVES CMPX_PERMLANE COUNTED_DEPENDENCIES SWIZZLE_NEEDS_INDEX)
+        .union(GFX11_ONLY)
+        .union(GFX11_0_ONLY),
     limits: Limits {
         scratch_size: (256, 15),
         global_offsets: (-4096, 4095),
@@ -150,8 +158,8 @@ const GFX11: Chip = Chip {
     ..GFX10_3
 };
 
-const GFX11_ONLY: H = set!(H: PARTIAL_FORWARDING MASK_WRITE SCRATCH_SVS_SWIZZLE ATTRIBUTE_RING_WAIT);
-const GFX11_0_ONLY: H = set!(H: TRANS_USE MAD64_OVERLAP MSAA_LOAD_SWIZZLE);
+const GFX11_ONLY: H = set!(H: PARTIAL_FORWARDING MASK_WRITE ATTRIBUTE_RING_WAIT);
+const GFX11_0_ONLY: H = set!(H: TRANS_USE MAD64_OVERLAP);
 
 const GFX11_5: Chip = Chip {
     generation: Generation::Gfx11_5,
@@ -164,10 +172,16 @@ const GFX12: Chip = Chip {
     generation: Generation::Gfx12,
     features: GFX11_5.features.difference(set!(F: GDS DLC SCALAR_GLC)).union(set!(
         F: ARCHITECTED_GROUP_IDS WMMA_SPREAD SPLIT_COUNTERS SPLIT_BARRIERS CACHE_SCOPES FIXED_NAN_RULES
+        SCALAR_OFFSET_IN_REGISTER
     )),
-    hazards: set!(H: WAVE64_HALVES CMPX_PERMLANE VALU_READ_SGPR SYSTEM_STORE_WAITS PC_ZERO_EXTENDED),
+    hazards: GFX11
+        .hazards
+        .difference(GFX11_ONLY)
+        .difference(GFX11_0_ONLY)
+        .union(set!(H: VALU_READ_SGPR SYSTEM_STORE_WAITS PC_ZERO_EXTENDED)),
     limits: Limits {
         scratch_size: (256, 18),
+        ray_count: 7,
         scalar_offset: (1 << 23) - 1,
         buffer_offset: (1 << 23) - 1,
         global_offsets: (-(1 << 23), (1 << 23) - 1),

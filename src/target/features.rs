@@ -32,7 +32,7 @@ bitflags::bitflags! {
         const SCALAR_OFFSET_BOTH = 1 << 14;
         /// A scalar load can bypass its cache.
         const SCALAR_GLC = 1 << 15;
-        /// There is a second-level vector cache, with the DLC bit.
+        /// Memory instructions have the DLC bit.
         const DLC = 1 << 16;
         /// A workgroup may span two compute units, each with a cache of its own.
         const WGP = 1 << 17;
@@ -134,6 +134,22 @@ bitflags::bitflags! {
         /// A wave can hand back its VGPRs while its last stores are in flight.
         const VGPR_RELEASE = 1 << 71;
         const GDS = 1 << 72;
+        /// DLC passes by the second-level vector cache. Elsewhere it only keeps data out of the last level.
+        const DLC_SKIPS_L1 = 1 << 73;
+        /// The float atomics of global memory take doubles too.
+        const DOUBLE_ATOMICS = 1 << 74;
+        /// Dot products of signed bytes and nibbles, and those of 16-bit integers, have opcodes of their own.
+        const SIGNED_DOTS = 1 << 75;
+        /// `image_msaa_load` gives one channel of four samples.
+        const MSAA_LOAD_GATHERS = 1 << 76;
+        /// Each word of a 16-bit ray holds one axis of its direction and of its inverse.
+        const PAIRED_RAY_DIRECTIONS = 1 << 77;
+        /// A buffer access's scalar offset cannot be a constant.
+        const SCALAR_OFFSET_IN_REGISTER = 1 << 78;
+        /// `ds_ordered_count` names the kind of shader that it comes from.
+        const TAGGED_ORDERED_COUNT = 1 << 79;
+        /// The clocks are read by scalar loads. Elsewhere the real time comes as the answer to a message.
+        const MEMORY_CLOCKS = 1 << 80;
     }
 }
 
@@ -194,10 +210,10 @@ bitflags::bitflags! {
         const MAD64_OVERLAP = 1 << 28;
         /// A wave32 needs at least 16 SGPRs set up.
         const USER_SGPR_INIT16 = 1 << 29;
-        /// `image_msaa_load` ignores the swizzle.
-        const MSAA_LOAD_SWIZZLE = 1 << 30;
-        /// A scratch address of an SGPR and a VGPR must not carry out of bit 1.
-        const SCRATCH_SVS_SWIZZLE = 1 << 31;
+        /// A swizzled buffer access fails without an index.
+        const SWIZZLE_NEEDS_INDEX = 1 << 30;
+        /// The VALU's results are counted, and `s_waitcnt_depctr` waits for them where no interlock does.
+        const COUNTED_DEPENDENCIES = 1 << 31;
         /// Stores to the attribute ring must end before the last export.
         const ATTRIBUTE_RING_WAIT = 1 << 32;
         /// Exports need the wave's priority raised before them and lowered for a while after.

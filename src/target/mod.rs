@@ -88,11 +88,12 @@ pub struct Limits {
     pub nsa_addresses: u32,
     /// The longest clause that `s_clause` can announce.
     pub clause: u32,
-    /// The largest counts of `s_waitcnt`; `store_count` is 0 where stores count as loads.
+    /// The largest counts of `s_waitcnt`; the last two are 0 where stores and rays count as loads.
     pub vm_count: u8,
     pub lgkm_count: u8,
     pub export_count: u8,
     pub store_count: u8,
+    pub ray_count: u8,
     /// The last word of a buffer descriptor that gives each lane its own words of scratch memory, in wave64.
     pub scratch_format: u32,
     /// Cycles from issue until a result can be used.

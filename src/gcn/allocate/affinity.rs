@@ -24,6 +24,8 @@ struct Affinity {
     heir: u32,
     /// Of a phi, its first and its last source.
     sources: [u32; 2],
+    /// Its place among the arguments, if it is a word of a wide result.
+    made_in: u32,
 }
 
 impl Affinity {
@@ -35,7 +37,7 @@ impl Affinity {
 
 impl Affinities {
     pub(super) fn collect(&mut self, function: &Function) {
-        let indifferent = Affinity { wish: Arg::NOWHERE, tuple: NONE, heir: NONE, sources: [NONE; 2] };
+        let indifferent = Affinity { wish: Arg::NOWHERE, tuple: NONE, heir: NONE, sources: [NONE; 2], made_in: NONE };
         refill(&mut self.0, function.files.len(), indifferent);
         for block in function.blocks.iter() {
             for instr in &block.instrs {
@@ -46,6 +48,8 @@ impl Affinities {
             for (phi, arg) in
                 phis.iter().zip(&function.args[block.phi_args()]).filter(|(phi, arg)| phi.kind == arg.kind)
             {
+                // The phi's other sources should leave room for the rest of a wide result.
+                self.0[phi.index()].tuple = self.0[phi.index()].tuple.min(self.0[arg.index()].made_in);
                 let sources = &mut self.0[phi.index()].sources;
                 sources[usize::from(sources[0] != NONE)] = arg.value;
                 if arg.value != phi.value && (arg.has(ArgFlags::LAST) || self.0[arg.index()].heir == NONE) {
@@ -59,6 +63,14 @@ impl Affinities {
     fn note_operands(&mut self, function: &Function, instr: &Instr) {
         const MATTERS: ArgFlags =
             ArgFlags::CONTINUES.union(ArgFlags::PINNED).union(ArgFlags::TIED).union(ArgFlags::SHORTENS);
+        if instr.defs > 1 && function.args[instr.first as usize + 1].has(ArgFlags::CONTINUES) {
+            let defs = function.defs(instr);
+            for (place, def) in
+                (instr.first..).zip(&defs[..operand_len(defs)]).filter(|(_, def)| def.kind == Kind::Vector)
+            {
+                self.0[def.index()].made_in = place;
+            }
+        }
         let (uses, start) = (function.uses(instr), instr.use_range().start as u32);
         for (index, arg) in (start..).zip(uses).filter(|(_, arg)| arg.has(MATTERS) && arg.is_virtual()) {
             if arg.has(ArgFlags::PINNED) {

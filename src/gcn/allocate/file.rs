@@ -109,8 +109,10 @@ pub struct File {
     pub taken: Set,
     /// The virtual register in each taken one.
     pub owners: [u32; 256],
-    /// Kept for the missing words of tuples, as long as others are free.
+    /// Spared as long as others are free: those for the missing words of tuples, and those that memory still holds.
     pub promised: Set,
+    /// Those that a load wrote last. To move their values may mean waiting for it.
+    pub loaded: Set,
     /// The registers below `limit`.
     pub allowed: Set,
     /// Going past it costs occupancy, so values are moved instead where that helps.
@@ -124,7 +126,16 @@ pub struct File {
 impl Default for File {
     fn default() -> Self {
         let empty = Set::EMPTY;
-        Self { taken: empty, owners: [0; 256], promised: empty, allowed: empty, limit: 0, capacity: 0, touched: empty }
+        Self {
+            taken: empty,
+            owners: [0; 256],
+            promised: empty,
+            loaded: empty,
+            allowed: empty,
+            limit: 0,
+            capacity: 0,
+            touched: empty,
+        }
     }
 }
 
@@ -158,6 +169,7 @@ impl File {
         self.take(reg, owner);
         self.touched.insert(reg);
         self.promised.remove(reg);
+        self.loaded.remove(reg);
     }
 
     /// The lowest run of `len` within `set`, sparing promised registers if possible.

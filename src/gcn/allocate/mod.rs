@@ -15,8 +15,8 @@ pub use check::check;
 pub use spill::{Backing, Spills};
 
 use super::liveness::{Liveness, Pressure};
-use super::machine::{Arg, ArgFlags, FILES, Function, Instr, Kind, Move, Role, operand_len};
-use crate::isa::Operand;
+use super::machine::{Arg, ArgFlags, FILES, Function, Instr, Kind, Move, Role, Unit, operand_len};
+use crate::isa::{Op, Operand};
 use crate::recycled::refill;
 use affinity::Affinities;
 use file::{File, Set};
@@ -60,7 +60,7 @@ impl Allocator {
     /// Sets the register of every operand, and adds the moves.
     pub fn allocate(&mut self, function: &mut Function, liveness: &Liveness, budget: &Budget) -> Result<(), Overflow> {
         for (index, file) in self.files.iter_mut().enumerate() {
-            (file.touched, file.taken, file.promised) = Default::default();
+            (file.touched, file.taken, file.promised, file.loaded) = Default::default();
             file.capacity = budget.capacity[index] as u16;
             file.set_limit(budget.wanted[index].min(256) as u16);
         }
@@ -173,9 +173,25 @@ impl Allocator {
                 {
                     self.place(function, instr)?;
                 }
+                if matches!(instr.unit, Unit::ScalarMemory | Unit::VectorMemory | Unit::Other) {
+                    self.note_held_registers(function, instr);
+                }
             }
         }
         Ok(())
+    }
+
+    /// An export reads its registers, and a load writes them, long after it is issued. Reusing one would wait for that.
+    fn note_held_registers(&mut self, function: &Function, instr: &Instr) {
+        let held = match instr.role {
+            Role::Plain if instr.op == Op::exp => function.uses(instr),
+            Role::Plain => function.defs(instr),
+            _ => &[],
+        };
+        for arg in held.iter().filter(|arg| arg.is_virtual()) {
+            let file = &mut self.files[arg.file()];
+            if arg.has(ArgFlags::LAST) { file.promised.insert(arg.reg) } else { file.loaded.insert(arg.reg) }
+        }
     }
 
     /// Notes where the operands are. False if any is not where the instruction needs it.

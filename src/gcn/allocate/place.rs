@@ -10,6 +10,8 @@ use std::ops::Range;
 
 /// The owner of a register that holds a copy for just this instruction.
 const COPY: u32 = u32::MAX;
+/// How many other moves are better than one of a value that may still be on its way from memory.
+const LOADED_COST: u32 = 3;
 
 #[derive(Debug, Default)]
 pub(super) struct Placement {
@@ -208,7 +210,10 @@ impl Allocator {
             Some(base) => base,
             None if def.has(ArgFlags::PINNED) => def.reg,
             None => {
-                let cost = |_: &Self, base: u16| (Set::run(base, len) & !available).count();
+                let cost = |this: &Self, base: u16| {
+                    let evicted = Set::run(base, len) & !available;
+                    evicted.count() + LOADED_COST * (evicted & this.files[file].loaded).count()
+                };
                 self.cheapest_window(def.kind, len, barred | kept, cost)?
             }
         };

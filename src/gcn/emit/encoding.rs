@@ -2,14 +2,14 @@
 
 use super::Emitter;
 use crate::gcn::select::accumulating;
-use crate::isa::{Flags, Form, Format, Inst, Op, Operand, OperandType};
+use crate::isa::{self, Field, Flags, Form, Format, Inst, Op, Operand, OperandType};
 
 impl Emitter<'_> {
     #[inline]
     pub(super) fn shorten(&self, inst: &mut Inst) {
         match inst.op.format(self.chip) {
             _ if inst.form != Form::Native => {}
-            Some(Format::Vop1 | Format::Vop2 | Format::Vopc) if !fits_short_form(inst) => inst.form = Form::Long,
+            Some(Format::Vop1 | Format::Vop2 | Format::Vopc) if !self.fits_short_form(inst) => lengthen(inst),
             Some(Format::Vop3) => self.accumulate_in_place(inst),
             Some(Format::Sop1 | Format::Sop2) if inst.has_literal() => use_immediate(inst),
             _ => {}
@@ -22,19 +22,36 @@ impl Emitter<'_> {
             if !inst.src[1].is_vgpr() {
                 inst.src.swap(0, 1);
             }
-            if inst.src[1].is_vgpr() {
+            if inst.src[1].is_vgpr() && self.reaches_halves(&Inst { op: in_place, ..*inst }) {
                 inst.op = in_place;
             }
         }
     }
+
+    #[inline]
+    fn reaches_halves(&self, inst: &Inst) -> bool {
+        inst.op.signature().halves == 0 || isa::halves_fit_short(self.chip, inst)
+    }
+
+    #[inline]
+    fn fits_short_form(&self, inst: &Inst) -> bool {
+        self.reaches_halves(inst) && has_short_operands(inst)
+    }
+}
+
+fn lengthen(inst: &mut Inst) {
+    match inst.op {
+        Op::v_fmamk_f16 | Op::v_fmaak_f16 => inst.op = Op::v_fma_f16,
+        _ => inst.form = Form::Long,
+    }
 }
 
 #[inline]
-fn fits_short_form(inst: &Inst) -> bool {
+fn has_short_operands(inst: &Inst) -> bool {
     let signature = inst.op.signature();
     let is_implied = |ty, operand: Operand| ty != OperandType::Mask || operand.code == Operand::VCC;
     signature.has(Flags::NO_LONG)
-        || inst.modifiers.is_empty()
+        || inst.modifiers.with(Field::OP_SEL, 0).is_empty()
             && (inst.src[1].is_none() || inst.src[1].is_vgpr())
             && (is_implied(signature.dst[0], inst.dst[0]) || inst.dst[0].code == Operand::EXEC)
             && is_implied(signature.dst[1], inst.dst[1])

@@ -11,9 +11,10 @@ mod waterfall;
 
 use super::abi::Abi;
 use super::allocate::{Backing, Spills};
-use super::finish::{Line, Stream};
+use super::finish::{Line, Notes, Request, Stream};
 use super::machine::{Arg, ArgFlags, Function, Instr, Kind, Role, SPECIALS, Special, Traits, Unit, operands};
 use super::select::{AND_SAVE_EXEC, MOVE, OR_SAVE_EXEC, for_wave, null_export};
+use crate::ir;
 use crate::isa::{self, Field, Flags, Inst, Op, Operand};
 use crate::object::Program;
 use crate::recycled::refill;
@@ -41,8 +42,7 @@ pub struct Subject<'a> {
     pub spills: &'a Spills,
     pub abi: &'a Abi,
     pub layout: Layout,
-    /// The function is a shader part, and runs on into the next one.
-    pub falls_through: bool,
+    pub source: &'a ir::Function,
 }
 
 /// The buffers of the pass.
@@ -84,7 +84,9 @@ struct Emitter<'a> {
 
 impl Emission {
     pub fn emit(&mut self, subject: Subject<'_>, program: &mut Program, stream: &mut Stream) -> Result<()> {
-        let Subject { chip, wave, function, spills, abi, layout, falls_through } = subject;
+        let Subject { chip, wave, function, spills, abi, layout, source } = subject;
+        // A shader part runs on into the next one.
+        let falls_through = source.result != ir::Type::VOID;
         stream.clear();
         self.starts.clear();
         refill(&mut self.m0, function.blocks.len() + 2, None);
@@ -110,7 +112,7 @@ impl Emission {
         for block in 0..function.blocks.len() {
             emitter.block(block, only_m0.is_some(), falls_through);
         }
-        emitter.finish(falls_through);
+        emitter.finish(source, falls_through);
         emitter.failure.map_or(Ok(()), Err)
     }
 }
@@ -175,20 +177,23 @@ impl Emitter<'_> {
     }
 
     /// Adds the way out for a wave whose pixels are all dead, and turns labels into line numbers.
-    fn finish(&mut self, falls_through: bool) {
+    fn finish(&mut self, source: &ir::Function, falls_through: bool) {
         self.state.starts.push(self.stream.lines.len() as u32);
-        if self.state.branches.iter().any(|&line| self.stream.lines[line as usize].inst.imm as u32 == self.early_exit())
-        {
-            self.mask_op(MOVE, self.exec(), &[self.mask(Operand::ZERO)]);
-            self.push(Inst { modifiers: null_export(), ..Inst::new(Op::exp) });
+        let branches = self.state.branches.iter().map(|&line| &self.stream.lines[line as usize].inst);
+        let has_lanes = branches
+            .filter(|inst| inst.imm as u32 == self.early_exit())
+            .map(|inst| inst.op != Op::s_cbranch_execz)
+            .max();
+        if let Some(has_lanes) = has_lanes {
+            if has_lanes {
+                self.mask_op(MOVE, self.exec(), &[self.mask(Operand::ZERO)]);
+            }
+            self.push(Inst { modifiers: null_export(self.chip, source), ..Inst::new(Op::exp) });
             self.push(Inst::new(Op::s_endpgm));
         }
         self.state.starts.push(self.stream.lines.len() as u32);
         if falls_through {
-            self.push(Inst::new(Op::s_waitcnt));
-            if self.chip.limits.store_count != 0 {
-                self.push(Inst::with(Op::s_waitcnt_vscnt, Operand::NONE, &[Operand::new(Operand::NULL, 1)]));
-            }
+            self.stream.request(Request::ALL.bits());
         }
         for line in self.state.branches.drain(..) {
             let target = &mut self.stream.lines[line as usize].inst.imm;
@@ -275,7 +280,7 @@ impl Emitter<'_> {
                 && value.has(ArgFlags::LAST)
                 && line.inst.dst[0] == Operand::sgpr(value.reg, 1)
         };
-        match self.stream.lines[block_start..].last_mut().filter(is_maker) {
+        match self.stream.lines[block_start..].iter_mut().rfind(|line| !line.is_request()).filter(is_maker) {
             Some(line) => line.inst.dst[0].code = Operand::M0,
             None => self.move_word(Operand::M0, value),
         }
@@ -289,6 +294,7 @@ impl Emitter<'_> {
             Role::Assembly => return self.assembly(instr, defs, uses),
             Role::Copy if self.code(defs[0]) == self.code(uses[0]) => return,
             Role::Copy => {}
+            Role::Wait => return self.stream.request(instr.imm),
             Role::EarlyExit => return self.branch(instr.op, self.early_exit()),
             Role::Defines | Role::Reads | Role::Phis | Role::PhiArgs => return,
         }
@@ -326,8 +332,9 @@ impl Emitter<'_> {
         self.push(inst);
         self.scc = compare.or(self.scc);
         let line = self.stream.lines.len() - 1;
-        self.stream.lines[line].frees_source = uses.first().is_some_and(|arg| arg.has(ArgFlags::LAST));
-        self.stream.lines[line].races_stores = instr.unit == Unit::ScalarMemory && instr.has(Traits::READS_MEMORY);
+        let notes = &mut self.stream.lines[line].notes;
+        notes.set(Notes::FREES_SOURCE, uses.first().is_some_and(|arg| arg.has(ArgFlags::LAST)));
+        notes.set(Notes::RACES_STORES, instr.unit == Unit::ScalarMemory && instr.has(Traits::READS_MEMORY));
         if let Some(index) = relocation {
             self.stream.relocate_last(self.function.relocations[index]);
         }
@@ -377,11 +384,17 @@ impl Emitter<'_> {
             // A short descriptor is still written as eight registers.
             inst.src[isa::slot::BASE].words = 8;
         }
-        operands(uses).nth(isa::slot::ADDRESS).inspect(|address| self.scatter(inst, address));
+        let mut operands = operands(uses).skip(isa::slot::ADDRESS);
+        let mut words: smallvec::SmallVec<[Arg; 16]> = operands.next().unwrap_or_default().into();
+        // What the slots cannot name word by word comes last, as a range.
+        words
+            .extend_from_slice(operands.skip(1).last().filter(|rest| !rest[0].has(ArgFlags::TIED)).unwrap_or_default());
+        self.scatter(inst, &words);
     }
 
     fn scatter(&self, inst: &mut Inst, words: &[Arg]) {
         let first = self.code(words[0]);
+        inst.src[isa::slot::ADDRESS].words = words.len() as u8;
         if !words.iter().zip(first..).all(|(&word, code)| self.code(word) == code) {
             inst.src[isa::slot::ADDRESS].words = 1;
             inst.nsa

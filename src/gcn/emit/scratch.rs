@@ -25,6 +25,7 @@ impl Emitter<'_> {
         let word = |index| Operand::new(self.special(Special::ScratchDescriptor, index), 1);
         let (low, high, size) = (word(0), word(1), word(2));
         let base = match scratch.base {
+            ScratchBase::Architected => return,
             ScratchBase::Descriptor(first) | ScratchBase::Address(first) | ScratchBase::Pointer(first) => first,
             ScratchBase::Indirect(pointer) => {
                 self.push(Inst::with(Op::s_load_dwordx2, Operand::new(low.code, 2), &[Operand::sgpr(pointer, 2)]));
@@ -87,10 +88,19 @@ impl Emitter<'_> {
         ]
     }
 
-    fn scratch_access(&mut self, op: Op, slot: u32) -> Inst {
+    /// `ops` has the opcodes for a descriptor and for architected scratch.
+    fn scratch_access(&mut self, ops: [Op; 2], slot: u32) -> Inst {
         self.set_mode(Mode::Normal);
-        let (offset, mut inst) = (self.layout.spill_area + 4 * slot, Inst::new(op));
+        let is_architected = self.chip.has(Features::ARCHITECTED_SCRATCH);
+        let (offset, mut inst) = (self.layout.spill_area + 4 * slot, Inst::new(ops[usize::from(is_architected)]));
         inst.imm = (offset & self.chip.limits.buffer_offset) as i32;
+        if is_architected {
+            if offset != inst.imm as u32 {
+                inst.src[slot::BASE] = Operand::new(self.special(Special::Temporary, 2), 1);
+                self.load_number(inst.src[slot::BASE].code, offset - inst.imm as u32);
+            }
+            return inst;
+        }
         inst.src[slot::BASE] = Operand::new(self.special(Special::ScratchDescriptor, 0), 4);
         inst.src[slot::OFFSET] = Operand::new(Operand::ZERO, 1);
         if offset != inst.imm as u32 {
@@ -106,7 +116,7 @@ impl Emitter<'_> {
             let [vgpr, lane] = self.lane_of(slot);
             Inst::with(Op::v_writelane_b32, vgpr, &[Operand::new(from, 1), lane, vgpr])
         } else {
-            let mut store = self.scratch_access(Op::buffer_store_dword, slot);
+            let mut store = self.scratch_access([Op::buffer_store_dword, Op::scratch_store_dword], slot);
             store.src[slot::DATA] = Operand::new(from, 1);
             store
         };
@@ -117,7 +127,7 @@ impl Emitter<'_> {
         let inst = if file == Kind::Scalar {
             Inst::with(Op::v_readlane_b32, Operand::NONE, &self.lane_of(slot))
         } else {
-            self.scratch_access(Op::buffer_load_dword, slot)
+            self.scratch_access([Op::buffer_load_dword, Op::scratch_load_dword], slot)
         };
         self.push(Inst { dst: [Operand::new(to, 1), Operand::NONE], ..inst });
     }

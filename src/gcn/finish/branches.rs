@@ -1,8 +1,8 @@
 //! Removes the branches and the writes of EXEC that turn out to be needless once copies have vanished.
 
-use super::{Line, Stream};
+use super::{Line, Notes, Stream};
 use crate::gcn::select::{AND, AND_NOT, AND_NOT_SAVE_EXEC, AND_SAVE_EXEC, MOVE, for_wave};
-use crate::isa::{Flags, Format, Inst, Op, Operand};
+use crate::isa::{Field, Flags, Format, Inst, Op, Operand};
 use crate::recycled::refill;
 use crate::target::{Chip, WaveSize};
 
@@ -55,7 +55,8 @@ impl Tidier {
             let after = self.ahead[index + 1];
             self.ahead[index] = match lines[index].target() {
                 Some(_) => self.branch(lines, index),
-                None if lines[index].is_verbatim => Some((UNSKIPPABLE, true)),
+                None if lines[index].is_verbatim() => Some((UNSKIPPABLE, true)),
+                None if lines[index].is_request() => Some((1, after.reads_exec)),
                 None => step(chip, wave, &lines[index].inst, after),
             }
             .map_or(after, |(cost, reads_exec)| Ahead {
@@ -100,8 +101,9 @@ impl Tidier {
             if self.ahead[index].next != index as u32 {
                 continue;
             }
-            let line = Line { is_target: std::mem::take(&mut is_target), ..lines[index] };
-            let previous = lines[..kept].last_mut().filter(|_| !line.is_target);
+            let mut line = lines[index];
+            line.notes.set(Notes::TARGET, std::mem::take(&mut is_target));
+            let previous = lines[..kept].last_mut().filter(|_| !line.is_target());
             if !previous.is_some_and(|previous| previous.is_final() || self.join(wave, previous, &line, index)) {
                 lines[kept] = line;
                 kept += 1;
@@ -129,7 +131,9 @@ impl Tidier {
             return true;
         }
         // Lanes that leave a loop with nothing to do on the way.
-        let is_break = b.op == for_wave(AND_NOT, wave) && second.frees_source && b.src[..2] == [a.dst[0], exec];
+        let is_break = b.op == for_wave(AND_NOT, wave)
+            && second.notes.contains(Notes::FREES_SOURCE)
+            && b.src[..2] == [a.dst[0], exec];
         let mut forms = [(AND_SAVE_EXEC, AND_NOT), (AND_NOT_SAVE_EXEC, AND)].into_iter();
         if let Some((_, stay)) = forms.find(|&(leave, _)| is_break && b.dst[0] == exec && a.op == for_wave(leave, wave))
         {
@@ -147,6 +151,7 @@ fn step(chip: &Chip, wave: WaveSize, inst: &Inst, after: Ahead) -> Option<(u32, 
     if !format.is_scalar_alu() {
         let cost = match format {
             Format::Smem | Format::Exp => UNSKIPPABLE,
+            Format::Ds if inst.modifiers.has(Field::GDS) => UNSKIPPABLE,
             _ if format.is_vector_alu() => 1,
             _ if inst.op.has(Flags::SAMPLER) => UNSKIPPABLE,
             _ => MEMORY_COST,
@@ -154,10 +159,7 @@ fn step(chip: &Chip, wave: WaveSize, inst: &Inst, after: Ahead) -> Option<(u32, 
         return Some((cost, format != Format::Smem || after.reads_exec));
     }
     if format == Format::Sopp {
-        return Some((
-            if inst.op == Op::s_waitcnt { 1 } else { UNSKIPPABLE },
-            inst.op != Op::s_endpgm && after.reads_exec,
-        ));
+        return Some((UNSKIPPABLE, inst.op != Op::s_endpgm && after.reads_exec));
     }
     let is_exec = |operand: &Operand| operand.code & !1 == Operand::EXEC;
     let overwrites = inst.dst[0] == Operand::new(Operand::EXEC, wave.mask_words() as u8);

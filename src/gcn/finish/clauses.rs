@@ -1,6 +1,5 @@
 //! Announces runs of loads, so that no other wave comes between them and evicts their cache lines.
 
-use super::waits::Counts;
 use super::{Line, Stream};
 use crate::isa::{Field, Flags, Format};
 use crate::target::{Chip, Hazards};
@@ -18,12 +17,10 @@ pub(super) fn form(chip: &Chip, stream: &mut Stream) {
         let is_barred = format == Format::Mimg && line.inst.modifiers.has(Field::NSA) && chip.suffers(Hazards::NSA);
         (format.is_vector_memory() && !is_barred).then_some((format, line.inst.op.has(Flags::SAMPLER)))
     };
-    let is_plain =
-        |line: &Line| !line.is_target && line.wait == Counts::NONE && line.nops == 0 && line.remedies.is_empty();
     let mut rest = &mut stream.lines[..];
     while let Some(start) = rest.iter().position(|line| line.inst.op.has(Flags::LOAD)) {
         let own = kind(&rest[start]);
-        let joins = |line: &&Line| own.is_some() && kind(line) == own && is_plain(line);
+        let joins = |line: &&Line| own.is_some() && kind(line) == own && line.follows_at_once();
         let len = 1 + rest[start + 1..].iter().take(chip.limits.clause as usize - 1).take_while(joins).count();
         let clause;
         (clause, rest) = rest[start..].split_at_mut(len);

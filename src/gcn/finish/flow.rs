@@ -25,7 +25,7 @@ impl<S: State> Flow<S> {
         refill(&mut self.places, lines.len() + 1, u32::MAX);
         let mut index = 0;
         while index < lines.len() {
-            if lines[index].is_target {
+            if lines[index].is_target() {
                 let place = self.place_of(index);
                 self.current.merge(&self.at_targets[place]);
                 self.at_targets[place].merge(&self.current);

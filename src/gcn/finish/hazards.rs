@@ -4,25 +4,11 @@
 //! last until some particular instruction comes between. Every path counts, back edges included.
 
 use super::flow::{Flow, State};
-use super::registers::{EXEC, M0, Registers, VCC, overlap, reads, writes};
-use super::{Line, Stream};
+use super::registers::{EXEC, M0, Registers, VCC, is_permlane, overlap, reads, writes};
+use super::{Line, Remedies, Stream};
 use crate::isa::{Field, Flags, Form, Format, Inst, Op, Operand, slot};
 use crate::recycled::{Reset, emptied};
 use crate::target::{Chip, Features, Hazards};
-
-bitflags::bitflags! {
-    /// What goes before an instruction, other than `s_nop`.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(super) struct Remedies: u8 {
-        /// Waits until vector memory has read its scalar operands.
-        const MEMORY_SOURCES = 1 << 0;
-        /// Waits until the scalar unit has read EXEC.
-        const SCALAR_READS = 1 << 1;
-        const SCALAR_INSTRUCTION = 1 << 2;
-        const VECTOR_INSTRUCTION = 1 << 3;
-        const STORES = 1 << 4;
-    }
-}
 
 bitflags::bitflags! {
     /// What has happened since the last remedy for it.
@@ -115,7 +101,7 @@ pub(super) fn avoid(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Recent>) {
             }
             return;
         }
-        if line.is_verbatim {
+        if line.is_verbatim() {
             return recent.pass_verbatim(chip, line, &stream.verbatim[line.inst.imm as usize]);
         }
         recent.pass(chip, line, format, has_dpp);
@@ -164,7 +150,7 @@ impl Recent {
         line.nops = self.events.iter().map(|event| LONGEST - event.age).max().unwrap_or(0);
         line.remedies.set(Remedies::MEMORY_SOURCES, !is_empty(self.read_by_vector_memory));
         line.remedies.set(Remedies::SCALAR_INSTRUCTION, !is_empty(self.read_by_scalar_memory));
-        line.remedies.set(Remedies::SCALAR_READS, self.seen.contains(Seen::SCALAR_READ_OF_EXEC));
+        line.remedies.set(Remedies::SCALAR_RESULTS, self.seen.contains(Seen::SCALAR_READ_OF_EXEC));
         line.remedies.set(
             Remedies::STORES,
             self.seen.intersects(Seen::LDS | Seen::MEMORY | Seen::LDS_THEN_BRANCH | Seen::MEMORY_THEN_BRANCH),
@@ -221,15 +207,15 @@ impl Recent {
         let (inst, mut remedies) = (&line.inst, Remedies::empty());
         let overwrites = |read: &Registers| writes(inst).into_iter().any(|written| read.meets(written));
         let scalar_sources = || reads(inst, false).filter(|source| source.is_scalar_register());
-        if line.wait.waitcnt().lgkm == 0 {
+        if line.wait.drains_scalar_loads() {
             self.read_by_scalar_memory = Registers::default();
         }
         if format.is_vector_alu() {
             let writes_exec = writes(inst).into_iter().any(|written| overlap(written, EXEC));
-            let is_permlane = matches!(inst.op, Op::v_permlane16_b32 | Op::v_permlanex16_b32);
             remedies.set(Remedies::SCALAR_INSTRUCTION, overwrites(&self.read_by_scalar_memory));
-            remedies.set(Remedies::SCALAR_READS, writes_exec && self.seen.contains(Seen::SCALAR_READ_OF_EXEC));
-            remedies.set(Remedies::VECTOR_INSTRUCTION, is_permlane && self.seen.contains(Seen::COMPARE_TO_EXEC));
+            remedies.set(Remedies::SCALAR_RESULTS, writes_exec && self.seen.contains(Seen::SCALAR_READ_OF_EXEC));
+            remedies
+                .set(Remedies::VECTOR_INSTRUCTION, is_permlane(inst.op) && self.seen.contains(Seen::COMPARE_TO_EXEC));
             self.seen.set(Seen::COMPARE_TO_EXEC, writes_exec);
             if writes(inst).into_iter().any(|written| written.is_scalar_register() && written.code != Operand::NULL) {
                 self.seen -= Seen::SCALAR_READ_OF_EXEC;

@@ -1,6 +1,6 @@
 //! A branch that is out of range hops from island to island, which takes no register and leaves SCC alone.
 
-use super::{Line, Stream};
+use super::{Line, Notes, Stream};
 use crate::isa::{Inst, Op};
 use std::collections::BTreeMap;
 
@@ -29,14 +29,13 @@ pub(super) fn add_hops(stream: &mut Stream, offsets: &[u32], range: u32) {
     }
 
     let (mut lines, mut numbers) = (Vec::new(), Vec::new());
-    let jump =
-        |target: usize| Line { is_target: true, ..Line::new(Inst { imm: target as i32, ..Inst::new(Op::s_branch) }) };
+    let jump = |target: usize| Line::new(Inst { imm: target as i32, ..Inst::new(Op::s_branch) }).noting(Notes::TARGET);
     for (index, mut line) in stream.lines.iter().copied().enumerate() {
         let island = islands.binary_search(&index).unwrap_or(usize::MAX - 1);
         let count = hops.range((island, 0)..(island + 1, 0)).count();
         if count > 0 {
             lines.push(jump(lines.len() + count + 1));
-            line.is_target = true;
+            line.notes |= Notes::TARGET;
         }
         for (_, (_, number)) in hops.range_mut((island, 0)..(island + 1, 0)) {
             *number = lines.len();

@@ -1,17 +1,23 @@
-//! The last passes, on a flat stream of the hardware's instructions: branches, waits, hazards, clauses, encoding.
+//! The last passes, on a flat stream of the hardware's instructions: branches, dual issue, waits, hazards, clauses,
+//! delays, encoding.
 //!
 //! The stream is not rebuilt between them. What a pass adds before an instruction is noted on that instruction's line.
 
 mod branches;
 mod clauses;
+mod delays;
+mod dependencies;
+mod dual_issue;
 mod encode;
 mod flow;
 mod hazards;
 mod long_branches;
+mod parameter_loads;
 mod registers;
 mod waits;
 
 pub use branches::inverse_branch;
+pub use waits::Request;
 
 use crate::isa::{Flags, Inst, Op, Operand};
 use crate::object::{Program, RelocationKind};
@@ -28,48 +34,78 @@ pub struct Stream {
     pub lines: Vec<Line>,
     /// Control runs off the end, into another shader part.
     pub falls_through: bool,
+    /// Another shader part may have run before.
+    pub follows_part: bool,
+    /// More waves could run if this one handed back its VGPRs early.
+    pub lacks_vgprs: bool,
     /// Whether a cycle of copies took the spare SGPR, and the spare VGPR.
     pub uses_temporary: [bool; 2],
+    /// One for each line with [`Notes::RELOCATED`].
     relocations: Vec<(RelocationKind, u32)>,
     /// Blocks of inline assembly.
     verbatim: Vec<Vec<Inst>>,
 }
 
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Notes: u8 {
+        /// Nothing reads its first source afterwards.
+        const FREES_SOURCE = 1 << 0;
+        /// A scalar load of memory that a later store may write.
+        const RACES_STORES = 1 << 1;
+        /// The line stands for the block in [`Stream::verbatim`] that its `imm` indexes. Nothing goes into that.
+        const VERBATIM = 1 << 2;
+        /// The line stands for no instruction beyond what is noted on it. Its `imm` is a [`Request`].
+        const REQUEST = 1 << 3;
+        const TARGET = 1 << 4;
+        /// The loader completes its literal.
+        const RELOCATED = 1 << 5;
+        /// The wave hands back its VGPRs before it.
+        const RELEASES_VGPRS = 1 << 6;
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Line {
     pub inst: Inst,
-    /// Nothing reads its first source afterwards.
-    pub frees_source: bool,
-    /// A scalar load of memory that a later store may write.
-    pub races_stores: bool,
-    /// The line stands for the block in [`Stream::verbatim`] that its `imm` indexes. Nothing goes into that.
-    is_verbatim: bool,
-    is_target: bool,
-    /// One more than the index of its literal's relocation.
-    relocation: u32,
+    pub notes: Notes,
     wait: waits::Counts,
-    remedies: hazards::Remedies,
+    remedies: Remedies,
     nops: u8,
     /// The instructions in the clause that it starts.
     clause: u8,
+    /// What `s_delay_alu` is to wait for: one of the last results of the VALU, and of its transcendental part.
+    delays: [u8; 2],
+}
+
+bitflags::bitflags! {
+    /// What goes before an instruction to avoid a hazard, other than `s_nop`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    struct Remedies: u16 {
+        /// Waits until vector memory has read its operands.
+        const MEMORY_SOURCES = 1 << 0;
+        /// Waits until the scalar unit has written its results, and read EXEC.
+        const SCALAR_RESULTS = 1 << 1;
+        /// These wait until the VALU has written its VGPRs, its SGPRs and VCC.
+        const VECTOR_RESULTS = 1 << 2;
+        const MASK_RESULTS = 1 << 3;
+        const VCC_RESULT = 1 << 4;
+        const SCALAR_INSTRUCTION = 1 << 5;
+        const VECTOR_INSTRUCTION = 1 << 6;
+        const VECTOR_NOP = 1 << 7;
+        const STORES = 1 << 8;
+    }
 }
 
 impl Line {
     #[inline]
     pub fn new(inst: Inst) -> Self {
-        let (wait, remedies) = (waits::Counts::NONE, hazards::Remedies::empty());
-        Self {
-            inst,
-            frees_source: false,
-            races_stores: false,
-            is_verbatim: false,
-            is_target: false,
-            relocation: 0,
-            wait,
-            remedies,
-            nops: 0,
-            clause: 0,
-        }
+        let (wait, remedies) = (waits::Counts::NONE, Remedies::empty());
+        Self { inst, notes: Notes::empty(), wait, remedies, nops: 0, clause: 0, delays: [0; 2] }
+    }
+
+    fn noting(self, notes: Notes) -> Self {
+        Self { notes: self.notes | notes, ..self }
     }
 
     #[inline]
@@ -82,9 +118,21 @@ impl Line {
         matches!(self.inst.op, Op::s_branch | Op::s_endpgm)
     }
 
-    /// A request to wait, which stands for no instruction beyond what is noted on it.
-    fn is_request(&self) -> bool {
-        matches!(self.inst.op, Op::s_waitcnt | Op::s_waitcnt_vscnt)
+    pub fn is_request(&self) -> bool {
+        self.notes.contains(Notes::REQUEST)
+    }
+
+    fn is_target(&self) -> bool {
+        self.notes.contains(Notes::TARGET)
+    }
+
+    fn is_verbatim(&self) -> bool {
+        self.notes.contains(Notes::VERBATIM)
+    }
+
+    /// Control comes only from the line before, and no instruction goes in between.
+    fn follows_at_once(&self) -> bool {
+        !self.is_target() && self.wait == waits::Counts::NONE && self.nops == 0 && self.remedies.is_empty()
     }
 }
 
@@ -108,13 +156,17 @@ impl Stream {
 
     pub fn relocate_last(&mut self, relocation: (RelocationKind, u32)) {
         self.relocations.push(relocation);
-        self.lines.last_mut().into_iter().for_each(|line| line.relocation = self.relocations.len() as u32);
+        self.lines.last_mut().into_iter().for_each(|line| line.notes |= Notes::RELOCATED);
+    }
+
+    pub fn request(&mut self, request: i32) {
+        self.lines.push(Line::new(Inst { imm: request, ..Inst::new(Op::s_nop) }).noting(Notes::REQUEST));
     }
 
     pub fn push_verbatim(&mut self, insts: Vec<Inst>) {
         if !insts.is_empty() {
             let stand_in = Inst { imm: self.verbatim.len() as i32, ..Inst::new(Op::s_nop) };
-            self.lines.push(Line { is_verbatim: true, ..Line::new(stand_in) });
+            self.lines.push(Line::new(stand_in).noting(Notes::VERBATIM));
             self.verbatim.push(insts);
         }
     }
@@ -126,6 +178,8 @@ pub struct Finisher {
     branches: branches::Tidier,
     waits: flow::Flow<waits::Pending>,
     hazards: flow::Flow<hazards::Recent>,
+    dependencies: flow::Flow<dependencies::InFlight>,
+    pairer: dual_issue::Pairer,
     encoder: encode::Encoder,
 }
 
@@ -140,11 +194,15 @@ impl Finisher {
         program: &mut Program,
     ) -> Result<u32> {
         self.branches.tidy(chip, wave, stream);
+        self.pairer.pair(chip, wave, &mut stream.lines);
         let mut range = if options.stress.short_branches { STRESSED_BRANCH_RANGE } else { BRANCH_RANGE };
         loop {
             waits::count(chip, stream, &mut self.waits);
             hazards::avoid(chip, stream, &mut self.hazards);
+            dependencies::await_results(chip, wave, stream, &mut self.dependencies);
+            parameter_loads::protect(chip, &mut stream.lines);
             clauses::form(chip, stream);
+            delays::announce(chip, &mut stream.lines);
             match self.encoder.encode(chip, wave, stream, range, options.verify, program)? {
                 Some(instructions) => return Ok(instructions),
                 None => long_branches::add_hops(stream, &self.encoder.offsets, range),

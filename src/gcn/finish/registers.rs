@@ -1,6 +1,6 @@
 //! The registers that an instruction touches.
 
-use crate::isa::{Field, Flags, Inst, Op, Operand};
+use crate::isa::{self, Field, Flags, Inst, Op, Operand};
 
 pub(super) const EXEC: Operand = Operand::new(Operand::EXEC, 2);
 pub(super) const M0: Operand = Operand::new(Operand::M0, 1);
@@ -64,6 +64,22 @@ pub(super) fn reads(inst: &Inst, is_image: bool) -> impl Iterator<Item = Operand
         .into_iter()
         .chain([implicit])
         .chain(inst.nsa[..further].iter().map(|&number| Operand::vgpr(number.into(), 1)))
+}
+
+/// Visits what an ALU instruction reads, both halves of a pair included.
+#[inline(always)]
+pub(super) fn each_alu_read(inst: &Inst, mut visit: impl FnMut(Operand)) {
+    let mut visit_all = |inst: &Inst| {
+        inst.src[..3].iter().filter(|source| !source.is_none()).for_each(|&source| visit(source));
+        if inst.op.has(Flags::READS_VCC | Flags::ACCUMULATES) {
+            visit(if inst.op.has(Flags::READS_VCC) { VCC } else { inst.dst[0] });
+        }
+    };
+    if inst.op == Op::v_dual { isa::split(inst).iter().for_each(visit_all) } else { visit_all(inst) }
+}
+
+pub(super) fn is_permlane(op: Op) -> bool {
+    matches!(op, Op::v_permlane16_b32 | Op::v_permlanex16_b32 | Op::v_permlane64_b32)
 }
 
 #[inline]

@@ -4,15 +4,67 @@
 
 use super::flow::{Flow, State};
 use super::registers::{EXEC, Registers, overlap, reads, writes};
-use super::{Line, Stream};
+use super::{Line, Notes, Stream};
+use crate::Result;
 use crate::isa::{Field, Flags, Format, Inst, Op, Operand, Waitcnt, slot};
 use crate::recycled::{Reset, emptied};
 use crate::target::{Chip, Features, Hazards};
 
-const VM: usize = 0;
-const LGKM: usize = 1;
-const EXPORT: usize = 2;
+// The counters, in the order of a [`Request`]'s bits. A chip that lacks one counts its operations on another.
+const LOAD: usize = 0;
+const SAMPLE: usize = 1;
+const RAY: usize = 2;
 const STORE: usize = 3;
+const LDS: usize = 4;
+const SCALAR: usize = 5;
+const EXPORT: usize = 6;
+const COUNTERS: usize = 8;
+
+bitflags::bitflags! {
+    /// The kinds of operation to wait for. The bits from 8 on say how many of each may still be outstanding.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Request: i32 {
+        const LOADS = 1 << LOAD;
+        const SAMPLES = 1 << SAMPLE;
+        const RAYS = 1 << RAY;
+        const STORES = 1 << STORE;
+        const LDS = 1 << LDS;
+        const SCALAR = 1 << SCALAR;
+        const EXPORTS = 1 << EXPORT;
+        const READS = Self::LOADS.bits() | Self::SAMPLES.bits() | Self::RAYS.bits();
+        const MEMORY = Self::READS.bits() | Self::STORES.bits();
+        const ALL = Self::MEMORY.bits() | Self::LDS.bits() | Self::SCALAR.bits() | Self::EXPORTS.bits();
+    }
+}
+
+impl Request {
+    #[must_use]
+    pub fn leaving(self, count: u8) -> Self {
+        Self::from_bits_retain(self.bits() | i32::from(count) << 8)
+    }
+
+    /// What the immediate of an `s_waitcnt` asks for.
+    pub fn of_waitcnt(chip: &Chip, immediate: u16) -> [Self; 3] {
+        let Waitcnt { vm, lgkm, export } = Waitcnt::decode(chip, immediate);
+        [Self::READS.leaving(vm), (Self::LDS | Self::SCALAR).leaving(lgkm), Self::EXPORTS.leaving(export)]
+    }
+}
+
+/// The counter on which a chip counts a kind of operation, and its largest value.
+#[inline]
+fn counter_of(chip: &Chip, kind: usize) -> (usize, u8) {
+    let (limits, is_split) = (&chip.limits, chip.has(Features::SPLIT_COUNTERS));
+    match kind {
+        SAMPLE if is_split => (SAMPLE, limits.vm_count),
+        RAY if is_split => (RAY, limits.ray_count),
+        STORE if limits.store_count != 0 => (STORE, limits.store_count),
+        // Scalar loads return in any order, so no count but 0 is of use.
+        SCALAR if is_split => (SCALAR, 1),
+        LDS | SCALAR => (LDS, limits.lgkm_count),
+        EXPORT => (EXPORT, limits.export_count),
+        _ => (LOAD, limits.vm_count),
+    }
+}
 
 /// A wait also serves the instructions this close behind it, if that delays it by at most so many operations.
 const FORESIGHT: usize = 24;
@@ -20,22 +72,67 @@ const PATIENCE: u8 = 8;
 
 /// How many operations may be outstanding on each counter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Counts([u8; 4]);
+pub(super) struct Counts([u8; COUNTERS]);
 
 impl Counts {
-    pub const NONE: Self = Self([u8::MAX; 4]);
+    pub const NONE: Self = Self([u8::MAX; COUNTERS]);
 
+    #[inline]
     pub fn and(self, other: Self) -> Self {
         Self(std::array::from_fn(|counter| self.0[counter].min(other.0[counter])))
     }
 
-    pub fn waitcnt(self) -> Waitcnt {
-        Waitcnt { vm: self.0[VM], lgkm: self.0[LGKM], export: self.0[EXPORT] }
+    pub fn drains_scalar_loads(self) -> bool {
+        self.0[LDS] == 0
     }
 
-    pub fn stores(self) -> Option<u8> {
-        Some(self.0[STORE]).filter(|&count| count != u8::MAX)
+    #[inline]
+    pub fn awaits_memory(self) -> bool {
+        self.0[LOAD] & self.0[SAMPLE] & self.0[RAY] != u8::MAX
     }
+
+    /// Takes out the count of exports and parameter loads, for an instruction that has a field for it.
+    pub fn take_exports(&mut self) -> u8 {
+        std::mem::replace(&mut self.0[EXPORT], u8::MAX)
+    }
+
+    /// The instructions that wait for these counts.
+    #[inline]
+    pub fn spell(self, chip: &Chip, mut put: impl FnMut(Inst) -> Result<()>) -> Result<()> {
+        let Self(mut counts) = self;
+        let with = |op, imm: u16| Inst { imm: imm.into(), ..Inst::new(op) };
+        if !chip.has(Features::SPLIT_COUNTERS) {
+            let joint = Waitcnt { vm: counts[LOAD], lgkm: counts[LDS], export: counts[EXPORT] };
+            if joint != Waitcnt::NONE {
+                put(with(Op::s_waitcnt, joint.encode(chip)))?;
+            }
+            return if counts[STORE] == u8::MAX { Ok(()) } else { put(store_wait(counts[STORE])) };
+        }
+        for (counter, op) in [(LOAD, Op::s_wait_loadcnt_dscnt), (STORE, Op::s_wait_storecnt_dscnt)] {
+            if counts[counter] != u8::MAX && counts[LDS] != u8::MAX {
+                put(with(op, u16::from_le_bytes([counts[LDS], counts[counter]])))?;
+                (counts[counter], counts[LDS]) = (u8::MAX, u8::MAX);
+            }
+        }
+        let singles = [
+            Op::s_wait_loadcnt,
+            Op::s_wait_samplecnt,
+            Op::s_wait_bvhcnt,
+            Op::s_wait_storecnt,
+            Op::s_wait_dscnt,
+            Op::s_wait_kmcnt,
+            Op::s_wait_expcnt,
+        ];
+        singles
+            .into_iter()
+            .zip(counts)
+            .filter(|&(_, count)| count != u8::MAX)
+            .try_for_each(|(op, count)| put(with(op, count.into())))
+    }
+}
+
+pub(super) fn store_wait(count: u8) -> Inst {
+    Inst { imm: count.into(), ..Inst::with(Op::s_waitcnt_vscnt, Operand::NONE, &[Operand::new(Operand::NULL, 1)]) }
 }
 
 /// Operations of one queue finish in order.
@@ -47,6 +144,7 @@ enum Queue {
         class: u8,
     },
     Lds,
+    Parameters,
     Export {
         class: u8,
     },
@@ -67,12 +165,18 @@ struct Entry {
     age: u8,
 }
 
+impl Entry {
+    /// Whether its registers are still being read, and not written.
+    fn is_source(&self) -> bool {
+        self.counter as usize == EXPORT && self.queue != Queue::Parameters
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Pending {
-    /// Under the export counter the registers are still being read; under the others, written.
     entries: Vec<Entry>,
     busy: Registers,
-    outstanding: [u8; 4],
+    outstanding: [u8; COUNTERS],
     /// A scalar load is on its way that a store could overtake.
     races_stores: bool,
 }
@@ -108,25 +212,32 @@ impl State for Pending {
 }
 
 pub(super) fn count(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Pending>) {
+    let releases = stream.lacks_vgprs && chip.has(Features::VGPR_RELEASE);
     flow.run(&mut stream.lines, |pending, lines, index| {
         let inst = &lines[index].inst;
-        if lines[index].is_verbatim {
+        if lines[index].is_verbatim() {
             lines[index].wait = pending.pass_verbatim(chip, &stream.verbatim[inst.imm as usize]);
             return;
         }
         let Some(format) = inst.op.format(chip) else { return };
-        let mut wait =
-            if lines[index].is_request() { pending.requested(chip, inst) } else { pending.needed(inst, format) };
+        let mut wait = if lines[index].is_request() {
+            pending.requested(chip, inst.imm)
+        } else {
+            pending.needed(chip, inst, format)
+        };
         if format == Format::Global && inst.op.has(Flags::LOAD) {
-            wait.0[LGKM] = wait.0[LGKM].min(pending.wait_of_next_load(chip, &lines[index + 1..]));
+            let (scalar, _) = counter_of(chip, SCALAR);
+            wait.0[scalar] = wait.0[scalar].min(pending.wait_of_next_load(chip, &lines[index + 1..]));
         }
         if wait != Counts::NONE {
             wait = pending.with_neighbours(chip, wait, &lines[index..]);
-            pending.retire(wait);
+            pending.retire(chip, wait);
         }
         if is_counted(inst, format) {
             pending.issue(chip, inst, format);
-            pending.races_stores |= lines[index].races_stores;
+            pending.races_stores |= lines[index].notes.contains(Notes::RACES_STORES);
+        } else if releases && inst.op == Op::s_endpgm {
+            lines[index].notes.set(Notes::RELEASES_VGPRS, pending.outstanding[STORE] != 0);
         }
         lines[index].wait = wait;
     });
@@ -134,47 +245,63 @@ pub(super) fn count(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Pending>) 
 
 #[inline]
 fn is_counted(inst: &Inst, format: Format) -> bool {
-    !format.is_vector_alu() && (!format.is_scalar_alu() || inst.op == Op::s_sendmsg)
+    let is_message = matches!(inst.op, Op::s_sendmsg | Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64);
+    !format.is_vector_alu() && (!format.is_scalar_alu() || is_message)
+}
+
+/// The kind of a vector memory instruction that has a result.
+fn kind_of_load(inst: &Inst) -> usize {
+    match inst.op {
+        op if op.has(Flags::RAY) => RAY,
+        op if op.has(Flags::SAMPLER) || op == Op::image_msaa_load => SAMPLE,
+        _ => LOAD,
+    }
 }
 
 fn memory_queue(inst: &Inst) -> Queue {
-    Queue::Memory { class: u8::from(inst.op.has(Flags::SAMPLER)) + 2 * u8::from(inst.op.has(Flags::RAY)) }
+    // Which way `image_msaa_load` takes depends on the chip, so it has a class of its own.
+    Queue::Memory { class: if inst.op == Op::image_msaa_load { u8::MAX } else { kind_of_load(inst) as u8 } }
+}
+
+/// Whether a load may write registers that an earlier one of its queue has yet to write.
+fn writes_in_order(chip: &Chip, inst: &Inst, format: Format) -> bool {
+    let keeps_result = inst.modifiers.has(Field::TFE) || inst.op.has(Flags::ATOMIC);
+    let may_skip_sampler = inst.op.has(Flags::SAMPLER) && chip.suffers(Hazards::POINT_SAMPLE_ORDER);
+    format.is_vector_memory()
+        && format != Format::Flat
+        && !keeps_result
+        && !may_skip_sampler
+        && !chip.has(Features::SPLIT_COUNTERS)
 }
 
 impl Pending {
-    fn requested(&self, chip: &Chip, inst: &Inst) -> Counts {
-        let (Waitcnt { vm, lgkm, export }, limits) = (Waitcnt::decode(chip, inst.imm as u16), &chip.limits);
-        let counts =
-            if inst.op == Op::s_waitcnt { [vm, lgkm, export, u8::MAX] } else { [u8::MAX, u8::MAX, u8::MAX, 0] };
-        let most = [limits.vm_count, limits.lgkm_count, limits.export_count, limits.store_count];
-        Counts(std::array::from_fn(
-            |at| if counts[at] < self.outstanding[at].min(most[at]) { counts[at] } else { u8::MAX },
-        ))
+    fn requested(&self, chip: &Chip, request: i32) -> Counts {
+        let (mut counts, count) = (Counts::NONE, (request >> 8) as u8);
+        for (counter, largest) in
+            (0..=EXPORT).filter(|kind| request >> kind & 1 != 0).map(|kind| counter_of(chip, kind))
+        {
+            counts.0[counter] = if count < self.outstanding[counter].min(largest) { count } else { u8::MAX };
+        }
+        counts
     }
 
     #[inline]
-    fn needed(&self, inst: &Inst, format: Format) -> Counts {
+    fn needed(&self, chip: &Chip, inst: &Inst, format: Format) -> Counts {
         let mut counts = Counts::NONE;
         // After a barrier, the store may be another wave's.
-        if self.races_stores
-            && (format.is_vector_memory() && inst.op.has(Flags::STORE | Flags::ATOMIC) || inst.op == Op::s_barrier)
-        {
-            counts.0[LGKM] = 0;
+        let is_barrier = matches!(inst.op, Op::s_barrier | Op::s_barrier_signal);
+        if self.races_stores && (format.is_vector_memory() && inst.op.has(Flags::STORE | Flags::ATOMIC) || is_barrier) {
+            counts.0[counter_of(chip, SCALAR).0] = 0;
         }
         let (written, read) = (writes(inst), || reads(inst, format == Format::Mimg));
         if self.entries.is_empty() || !written.into_iter().chain(read()).any(|operand| self.busy.meets(operand)) {
             return counts;
         }
-        let keeps_result = inst.modifiers.has(Field::TFE) || inst.op.has(Flags::ATOMIC);
+        let follows = writes_in_order(chip, inst, format).then(|| memory_queue(inst));
         for entry in &self.entries {
-            let follows = format.is_vector_memory()
-                && format != Format::Flat
-                && entry.queue == memory_queue(inst)
-                && !keeps_result
-                && entry.counter as usize == VM;
+            let follows = Some(entry.queue) == follows && entry.counter as usize == LOAD;
             let is_written = written.iter().any(|&operand| overlap(operand, entry.registers)) && !follows;
-            if is_written || entry.counter as usize != EXPORT && read().any(|operand| overlap(operand, entry.registers))
-            {
+            if is_written || !entry.is_source() && read().any(|operand| overlap(operand, entry.registers)) {
                 counts.0[entry.counter as usize] = counts.0[entry.counter as usize].min(entry.age);
             }
         }
@@ -187,43 +314,51 @@ impl Pending {
             .iter()
             .skip(1)
             .take(FORESIGHT)
-            .map_while(|line| Some((line, line.inst.op.format(chip).filter(|_| !line.is_target)?)));
+            .map_while(|line| Some((line, line.inst.op.format(chip).filter(|_| !line.is_target())?)));
         let neighbours = formats.take_while(|(_, format)| {
             format.is_vector_alu() || *format == Format::Exp || format.is_scalar_alu() && *format != Format::Sopp
         });
-        neighbours.fold(wait, |mut merged, (line, format)| {
-            let next = self.needed(&line.inst, format);
-            for counter in [VM, LGKM] {
-                // Beside a wait for memory, one for LDS or constants costs nothing.
-                let is_free = counter == LGKM && wait.0[VM] != u8::MAX;
-                if is_free || wait.0[counter] != u8::MAX && next.0[counter].saturating_add(PATIENCE) >= wait.0[counter]
-                {
-                    merged.0[counter] = merged.0[counter].min(next.0[counter]);
-                }
-            }
-            merged
+        // An interpolation has a field for its own wait.
+        let has_field = lines[0].inst.op.format(chip) == Some(Format::Vinterp);
+        let patience: [u8; COUNTERS] = std::array::from_fn(|counter| match counter {
+            // Beside a wait for memory, one for LDS or constants costs nothing.
+            LDS | SCALAR if wait.awaits_memory() => u8::MAX,
+            _ if wait.0[counter] == u8::MAX || counter == EXPORT && has_field => 0,
+            _ => PATIENCE,
+        });
+        if patience == [0; COUNTERS] {
+            return wait;
+        }
+        neighbours.fold(wait, |merged, (line, format)| {
+            let Counts(next) = self.needed(chip, &line.inst, format);
+            let is_close = |counter: usize| {
+                patience[counter] != 0 && next[counter].saturating_add(patience[counter]) >= wait.0[counter]
+            };
+            merged.and(Counts(std::array::from_fn(|counter| if is_close(counter) { next[counter] } else { u8::MAX })))
         })
     }
 
     /// What the load just after this one waits for on the scalar side. Results come back in order, so waiting for
     /// that one load earlier delays nothing, and the two can go out together.
     fn wait_of_next_load(&self, chip: &Chip, lines: &[Line]) -> u8 {
-        let next = lines.first().filter(|line| !line.is_target && line.inst.op.has(Flags::LOAD));
+        let next = lines.first().filter(|line| !line.is_target() && line.inst.op.has(Flags::LOAD));
         let next = next
             .and_then(|line| Some((&line.inst, line.inst.op.format(chip).filter(|format| format.is_vector_memory())?)));
-        next.map_or(u8::MAX, |(inst, format)| self.needed(inst, format).0[LGKM])
+        next.map_or(u8::MAX, |(inst, format)| self.needed(chip, inst, format).0[counter_of(chip, SCALAR).0])
     }
 
     /// Returns the wait before a block of inline assembly that serves all of it, and notes what it leaves on its way.
     fn pass_verbatim(&mut self, chip: &Chip, insts: &[Inst]) -> Counts {
         let insts = || insts.iter().filter_map(|inst| Some((inst, inst.op.format(chip)?)));
-        let wait = insts().fold(Counts::NONE, |wait, (inst, format)| wait.and(self.needed(inst, format)));
-        self.retire(wait);
+        let wait = insts().fold(Counts::NONE, |wait, (inst, format)| wait.and(self.needed(chip, inst, format)));
+        self.retire(chip, wait);
         // With a branch in it, any of its instructions may be skipped.
         let is_straight = insts().all(|(inst, _)| !inst.op.has(Flags::BRANCH));
         for (inst, format) in insts() {
             if inst.op == Op::s_waitcnt && is_straight {
-                self.retire(self.requested(chip, inst));
+                for request in Request::of_waitcnt(chip, inst.imm as u16) {
+                    self.retire(chip, self.requested(chip, request.bits()));
+                }
             } else if is_counted(inst, format) {
                 self.issue(chip, inst, format);
                 self.entries.iter_mut().filter(|_| !is_straight).for_each(|entry| entry.age = 0);
@@ -232,57 +367,59 @@ impl Pending {
         wait
     }
 
-    fn retire(&mut self, wait: Counts) {
+    fn retire(&mut self, chip: &Chip, wait: Counts) {
         self.outstanding = Counts(self.outstanding).and(wait).0;
-        self.races_stores &= wait.0[LGKM] != 0;
+        self.races_stores &= wait.0[counter_of(chip, SCALAR).0] != 0;
         self.entries.retain(|entry| entry.age < wait.0[entry.counter as usize]);
         self.busy = Registers::default();
         self.entries.iter().for_each(|entry| self.busy.insert(entry.registers));
     }
 
     fn issue(&mut self, chip: &Chip, inst: &Inst, format: Format) {
-        let (result, limits) = (&inst.dst[..1], &chip.limits);
+        let result = &inst.dst[..1];
         match format {
             Format::Ds if inst.modifiers.has(Field::GDS) => {
-                self.add(LGKM, limits.lgkm_count, Queue::Unordered, result);
+                self.add(chip, LDS, Queue::Unordered, result);
                 let [_, a, b, c] = inst.src;
-                self.add(EXPORT, limits.export_count, Queue::Unordered, &[a, b, c, EXEC]);
+                self.add(chip, EXPORT, Queue::Unordered, &[a, b, c, EXEC]);
             }
-            Format::Ds => self.add(LGKM, limits.lgkm_count, Queue::Lds, result),
+            Format::Ds => self.add(chip, LDS, Queue::Lds, result),
+            Format::Ldsdir => self.add(chip, EXPORT, Queue::Parameters, result),
             Format::Exp => {
                 let target = inst.modifiers.get(Field::TARGET);
-                let queue =
-                    Queue::Export { class: [12, 20, 32].into_iter().filter(|&first| target >= first).count() as u8 };
+                let class = [12, 20, 21, 32].into_iter().filter(|&first| target >= first).count() as u8;
                 let [a, b, c, d] = inst.src;
-                self.add(EXPORT, limits.export_count, queue, &[a, b, c, d, EXEC]);
+                self.add(chip, EXPORT, Queue::Export { class }, &[a, b, c, d, EXEC]);
             }
-            _ if !format.is_vector_memory() => self.add(LGKM, limits.lgkm_count, Queue::Unordered, result),
+            _ if !format.is_vector_memory() => self.add(chip, SCALAR, Queue::Unordered, result),
             _ => {
                 let (is_flat, data) = (format == Format::Flat, inst.src[slot::DATA]);
                 if is_flat {
-                    self.add(LGKM, limits.lgkm_count, Queue::Unordered, result);
+                    self.add(chip, LDS, Queue::Unordered, result);
                 }
-                if inst.dst[0].is_none() && !data.is_none() && limits.store_count != 0 {
+                let only_writes = inst.dst[0].is_none() && (!data.is_none() || inst.op == Op::global_wb);
+                if only_writes && chip.limits.store_count != 0 {
                     self.outstanding[STORE] = u8::MAX;
-                } else if !inst.dst[0].is_none() || !data.is_none() {
+                } else if !inst.dst[0].is_none() || only_writes {
                     // Where FLAT is all that reaches global memory, it cannot be told from an access to LDS.
                     let is_ordered = !is_flat || chip.has(Features::WGP);
                     self.add(
-                        VM,
-                        limits.vm_count,
+                        chip,
+                        kind_of_load(inst),
                         if is_ordered { memory_queue(inst) } else { Queue::Unordered },
                         result,
                     );
                 }
                 if !data.is_none() && chip.suffers(Hazards::STORE_HOLDS_DATA) {
-                    self.add(EXPORT, limits.export_count, Queue::Memory { class: 0 }, &[data]);
+                    self.add(chip, EXPORT, Queue::Memory { class: 0 }, &[data]);
                 }
             }
         }
     }
 
     /// A counter at its largest value means no wait, so ages stop one below.
-    fn add(&mut self, counter: usize, largest: u8, queue: Queue, registers: &[Operand]) {
+    fn add(&mut self, chip: &Chip, kind: usize, queue: Queue, registers: &[Operand]) {
+        let (counter, largest) = counter_of(chip, kind);
         self.outstanding[counter] = self.outstanding[counter].saturating_add(1);
         self.entries.retain_mut(|entry| {
             let is_here = entry.counter as usize == counter;

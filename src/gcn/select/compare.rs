@@ -96,6 +96,7 @@ impl Selector<'_> {
                     None => self.sop2(opcodes::scalar_compare(predicate, Format::B32), &[], a, b),
                 }
             }
+            Op::FCmp(predicate) => self.sop2(super::scalar_float::compare(predicate), &[], a, b),
             Op::And | Op::Or | Op::Xor if self.sole(id).is_some() => {
                 let unused = self.new_mask();
                 self.mask_logic(&unused, node, false)

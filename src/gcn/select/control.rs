@@ -2,11 +2,12 @@
 
 use super::values::Words;
 use super::{Selector, opcodes};
+use crate::gcn::abi::Field;
 use crate::gcn::linearise::Entry;
 use crate::gcn::machine::{Arg, Kind, Role, Traits};
 use crate::ir::Gpu;
 use crate::isa::{self, Op::*};
-use crate::opt::{Exit, Home, Id, Op};
+use crate::opt::{Exit, Home, Id, Op, low_mask};
 use crate::target::WaveSize;
 
 impl Selector<'_> {
@@ -51,7 +52,23 @@ impl Selector<'_> {
         for &(id, _, first) in self.abi.registers.iter().filter(|input| input.1 == file) {
             defs.extend(self.result(id).into_iter().zip(first..).map(|(word, reg)| word.pinned(reg)));
         }
+        let fields = || self.abi.fields.iter().filter(|(_, field)| field.register.is_some() == (file == Kind::Scalar));
+        let packed = (file == Kind::Vector && fields().next().is_some()).then(|| self.function.new_registers(file, 1));
+        defs.extend(packed.map(|word| word.pinned(0)));
         self.pseudo(Role::Defines, &defs, &[]).add(Traits::BOUNDARY);
+        for &(id, field) in fields() {
+            self.extract_input(id, field.register.map(Arg::fixed).or(packed).unwrap_or(Arg::ZERO), field);
+        }
+    }
+
+    fn extract_input(&mut self, id: Id, word: Arg, Field { offset, width, .. }: Field) {
+        let (result, number) = (self.result(id), |bits| [self.number(bits)]);
+        match (word.is_vgpr(), offset) {
+            (true, 0) => self.emit(v_and_b32, &[&result], &[&number(low_mask(width)), &[word]]),
+            (true, _) => self.emit(v_bfe_u32, &[&result], &[&[word], &number(offset), &number(width)]),
+            _ if width == 32 => self.emit(s_mov_b32, &[&result], &[&[word]]),
+            _ => self.emit(s_bfe_u32, &[&result], &[&[word], &number(offset | width << 16)]),
+        };
     }
 
     fn initialise_exec(&mut self, id: Id) {
@@ -129,7 +146,17 @@ impl Selector<'_> {
         if let Exit::Branch(condition, yes, no) = exit
             && self.body[condition].home == Home::Divergent
         {
-            self.prepare_phi_args(if self.divergent_condition(self.block).1 { no } else { yes });
+            let is_break = |side| {
+                self.body
+                    .block(side)
+                    .exit
+                    .targets()
+                    .any(|next| !self.body.nest.contains(self.body.nest.loop_of(side), next))
+            };
+            let [first, second] = if self.divergent_condition(self.block).1 { [yes, no] } else { [no, yes] };
+            if !self.prepare_phi_args(second) && !is_break(first) {
+                self.prepare_phi_args(first);
+            }
             return self.branch_lanes(saves);
         }
         if let Some(saved) = saves {
@@ -191,11 +218,11 @@ impl Selector<'_> {
         *branch = branch.map(|(_, target)| (if skips_if_set { s_cbranch_scc1 } else { s_cbranch_scc0 }, target));
     }
 
-    /// Where the second side of a divergent branch only sets phis to uniform values, they are set for all lanes
+    /// Where one side of a divergent branch only sets phis to uniform values, they are set for all lanes
     /// before the branch, and that side needs no code. It has been selected already, so its arguments are patched.
-    fn prepare_phi_args(&mut self, second: u32) {
-        let block = &self.function.blocks[self.plan.step(second).body as usize];
-        let ([_], Exit::Jump(target)) = (&block.instrs[..], self.body.block(second).exit) else { return };
+    fn prepare_phi_args(&mut self, side: u32) -> bool {
+        let block = &self.function.blocks[self.plan.step(side).body as usize];
+        let ([_], Exit::Jump(target)) = (&block.instrs[..], self.body.block(side).exit) else { return false };
         for (index, phi) in block.phi_args().zip(self.function.blocks[self.plan.step(target).body as usize].phis()) {
             let from = self.function.args[index];
             if from.kind != Kind::Absent && !from.is_vgpr() && self.function.args[phi].is_vgpr() {
@@ -203,6 +230,7 @@ impl Selector<'_> {
                 self.copy(self.function.args[index], from);
             }
         }
+        true
     }
 
     fn jump(&mut self, target: u32) {

@@ -25,6 +25,9 @@ impl Selector<'_> {
     pub(super) fn float(&mut self, id: Id) {
         let (result, body) = (self.result(id), self.body);
         let (mut node, mut modifiers) = (&body[id], Modifiers::NONE);
+        if node.home == Home::Scalar && self.scalar_float(&result, node) {
+            return;
+        }
         if node.op == Op::Clamp {
             modifiers = modifiers.with(Field::CLAMP, 1);
             node = if self.takes_output_modifiers(node.args[0], node.format) { &body[node.args[0]] } else { node };
@@ -60,7 +63,7 @@ impl Selector<'_> {
         if node.op != Op::FMul
             || !node.marks.contains(Marks::NSZ)
             || !flushes
-            || self.source.convention == Convention::Kernel
+            || self.source.convention == Convention::Kernel && !self.chip.has(Features::FIXED_NAN_RULES)
         {
             return None;
         }

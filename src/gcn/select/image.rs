@@ -69,8 +69,9 @@ impl Selector<'_> {
         traits.set(Traits::ORDERED, traits.contains(Traits::ORDERED) || image.op.has_implicit_derivatives());
         let resource = self.descriptor(resource, &mut traits);
         let sampler = if sampler == Id::UNDEF { NONE.into() } else { self.descriptor(sampler, &mut traits) };
-        let address = self.image_address(address);
+        let (address, rest) = self.image_address(op, address);
         let data = if kind == Op::Load { Default::default() } else { self.word_ids(data) };
+        self.drain_for(kind, modifiers);
         self.transfer(
             op,
             result,
@@ -80,7 +81,9 @@ impl Selector<'_> {
             has(opt::Traits::TFE | opt::Traits::LWE),
         )
         .add(traits)
-        .set(modifiers, 0);
+        .set(modifiers, 0)
+        .uses += rest.len() as u16;
+        self.push_operand(&rest);
         self.acquire(kind, &access);
     }
 
@@ -92,11 +95,16 @@ impl Selector<'_> {
     }
 
     /// The address may stay scattered where the chip can name each word. Otherwise its length is one that exists.
-    fn image_address(&mut self, address: Id) -> Words {
-        let ids = self.word_ids(address);
-        if ids.len() as u32 <= self.chip.limits.nsa_addresses {
-            let words = ids.iter().map(|&id| self.vgpr(id)).collect();
-            return flagged(words, ArgFlags::SCATTERED);
+    /// The second result is what the last slot takes as a range.
+    fn image_address(&mut self, op: isa::Op, address: Id) -> (Words, Words) {
+        let (ids, is_partial) = (self.word_ids(address), self.chip.has(Features::PARTIAL_NSA));
+        let slots =
+            if is_partial { isa::address_slots(self.chip, op).into() } else { self.chip.limits.nsa_addresses as usize };
+        // The slots of a ray hold whole vectors on these chips.
+        if if is_partial { !op.has(isa::Flags::RAY) } else { ids.len() <= slots } {
+            let (scattered, rest) = ids.split_at(if ids.len() <= slots { ids.len() } else { slots - 1 });
+            let words = scattered.iter().map(|&id| self.vgpr(id)).collect();
+            return (flagged(words, ArgFlags::SCATTERED), self.vgprs(rest));
         }
         let mut words = self.vgprs(&ids);
         if words.len() > 12 {
@@ -104,14 +112,14 @@ impl Selector<'_> {
             self.pseudo(Role::Defines, &padding, &[]);
             words.extend(padding);
         }
-        words
+        (words, Words::new())
     }
 
     pub(super) fn intersect_ray(&mut self, id: Id, node: &Node) {
         let (result, mut traits) = (self.result(id), Traits::READS_MEMORY);
         let resource = self.descriptor(node.args[0], &mut traits);
-        let address = self.image_address(node.args[1]);
         let op = if node.imm & 1 != 0 { isa::Op::image_bvh64_intersect_ray } else { isa::Op::image_bvh_intersect_ray };
+        let (address, _) = self.image_address(op, node.args[1]);
         let modifiers = Modifiers::NONE
             .with(Field::DMASK, 15)
             .with(Field::UNORM, 1)

@@ -104,7 +104,7 @@ impl Selector<'_> {
         orders.iter().find_map(|&(inner, other)| {
             let inner = self.sole(inner).filter(|inner| inner.format == Format::B32)?;
             // A blend stands for three instructions, so it is worth a copy.
-            let is_blend = |op| op == v_bfi_b32 && node.op == Op::Or;
+            let is_blend = |op| op == v_bfi_b32 && node.op != Op::And;
             self.combine(node.op, inner, other).filter(|(op, sources)| is_blend(*op) || self.takes(*op, sources))
         })
     }
@@ -132,12 +132,22 @@ impl Selector<'_> {
             {
                 Some((v_bfi_b32, [y, x, body[other].args[0]].map(Source::from)))
             }
+            // x ^ (x ^ y) & mask
+            (Op::Xor, Op::And) if self.blended(x, other).is_some() => {
+                Some((v_bfi_b32, [y, self.blended(x, other)?, other].map(Source::from)))
+            }
             (Op::SMin, Op::SMax) if body.constant(y)? as i32 <= body.constant(other)? as i32 => Some((v_med3_i32, all)),
             (Op::SMax, Op::SMin) if body.constant(y)? as i32 >= body.constant(other)? as i32 => Some((v_med3_i32, all)),
             (Op::UMin, Op::UMax) if body.constant(y)? <= body.constant(other)? => Some((v_med3_u32, all)),
             (Op::UMax, Op::UMin) if body.constant(y)? >= body.constant(other)? => Some((v_med3_u32, all)),
             _ => Some((opcodes::fused(outer, inner.op)?, all)),
         }
+    }
+
+    /// The other operand of an exclusive or with `base`.
+    fn blended(&self, id: Id, base: Id) -> Option<Id> {
+        let [a, b, _] = self.sole_word(id, Op::Xor)?;
+        if a == base { Some(b) } else { (b == base).then_some(a) }
     }
 
     /// The opcode that adds or subtracts words, with a carry where the chip has none without.

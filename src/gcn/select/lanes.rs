@@ -118,6 +118,10 @@ impl Selector<'_> {
                 self.emit(op, &[&flagged(result, ArgFlags::TIED)], &[&[source], &[low], &[high], &old])
                     .set(modifiers, 0)
             }
+            Gpu::Permlane64 => {
+                let source = [self.vgpr(args[0])];
+                self.emit(v_permlane64_b32, &[&result], &[&source])
+            }
             Gpu::DsSwizzle => {
                 let source = [self.vgpr(args[0])];
                 self.emit(ds_swizzle_b32, &[&result], &[NONE, NONE, &source]).set(Modifiers::NONE, imm(1) as i32)
@@ -143,8 +147,8 @@ impl Selector<'_> {
     fn dpp_modifiers(&self, args: &[Id]) -> Modifiers {
         let fields =
             [Field::DPP_CTRL, Field::ROW_MASK, Field::BANK_MASK, Field::BOUND_CTRL].into_iter().zip(&args[2..]);
-        let modifiers =
-            fields.fold(Modifiers::NONE, |modifiers, (field, &arg)| modifiers.with(field, self.body[arg].imm));
+        let modifiers = Modifiers::NONE.with_flag(Field::FETCH_INACTIVE, self.body.is_parameter(args[1]));
+        let modifiers = fields.fold(modifiers, |modifiers, (field, &arg)| modifiers.with(field, self.body[arg].imm));
         if args[0] == Id::ZERO { modifiers.with(Field::BOUND_CTRL, 1) } else { modifiers }
     }
 
@@ -192,8 +196,9 @@ impl Selector<'_> {
     fn writes_every_lane(&self, args: &[Id]) -> bool {
         let [control, rows, banks] = [2, 3, 4].map(|index| self.body[args[index]].imm);
         let zeroes = self.dpp_modifiers(args).get(Field::BOUND_CTRL);
-        let has_whole_quads =
-            self.mode.contains(Traits::WHOLE_WAVE) || self.in_whole_quads && self.plan.has_whole_quads(self.block);
+        let has_whole_quads = self.mode.contains(Traits::WHOLE_WAVE)
+            || self.body.is_parameter(args[1])
+            || self.in_whole_quads && self.plan.has_whole_quads(self.block);
         let all_rows = if self.wave == WaveSize::Wave32 { 3 } else { 15 };
         args[0] == Id::UNDEF
             || (rows & all_rows, banks) == (all_rows, 15)

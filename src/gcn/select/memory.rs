@@ -6,13 +6,14 @@ use super::vector::Source;
 use super::{Selector, memory_opcodes as opcodes};
 use crate::Error;
 use crate::gcn::machine::{Arg, ArgFlags, Instr, Kind, Special, Traits};
-use crate::ir::AtomicOp;
+use crate::ir::{AtomicOp, Ordering, Scope};
 use crate::isa::{self, Field, Modifiers};
 use crate::opt::{self, Access, Conversion, Format, Home, Id, Node, Op, Storage, arg};
 use crate::target::Features;
 
 /// The last word of a descriptor through which gfx6 reaches global memory: any 32-bit format.
 const RAW_FORMAT: u32 = 0xf000;
+const BIAS: u32 = 1 << 31;
 
 /// What one instruction of an access moves.
 struct Piece {
@@ -33,6 +34,20 @@ struct Address {
     offset: i32,
     modifiers: Modifiers,
     traits: Traits,
+}
+
+impl Address {
+    fn flat(family: opcodes::Family, base: Words, vector: Words, offset: i32) -> Self {
+        Self {
+            family,
+            base,
+            scalar_offset: Arg::ABSENT,
+            vector,
+            offset,
+            modifiers: Modifiers::NONE,
+            traits: Traits::empty(),
+        }
+    }
 }
 
 impl Selector<'_> {
@@ -108,7 +123,7 @@ impl Selector<'_> {
     fn piece_size(&self, rest: &Access) -> u8 {
         match (rest.storage, rest.size) {
             (Storage::Lds | Storage::Gds, _) => rest.lds_piece(self.chip) as u8,
-            (Storage::Private, size) => size.min(4),
+            (Storage::Private, size) if !self.chip.has(Features::ARCHITECTED_SCRATCH) => size.min(4),
             (Storage::Generic, size) if self.body.has_flat_frame && !self.chip.has(Features::FLAT_SCRATCH_POINTER) => {
                 size.min(4)
             }
@@ -240,6 +255,9 @@ impl Selector<'_> {
         let data = if piece.data.is_empty() { NONE.into() } else { self.vgprs(&piece.data) };
         let mut traits = self.memory_traits(piece.op, &access);
         let is_gds = access.storage == Storage::Gds;
+        if is_gds && !self.chip.has(Features::GDS) {
+            return self.fail(Error::unsupported(format!("{} has no GDS", self.chip.name)));
+        }
         let gds_size = || self.number(self.source.attributes.gds_size.unwrap_or(u32::MAX).min(u16::MAX.into()));
         let limit = is_gds.then(gds_size).or(self.chip.has(Features::LDS_LIMIT_IN_M0).then_some(Arg::ALL_ONES));
         traits.set(Traits::READS_M0, limit.is_some());
@@ -252,6 +270,9 @@ impl Selector<'_> {
         let access = piece.access;
         let address = match access.storage {
             Storage::Buffer | Storage::ConstantBuffer => self.buffer_address(&access, args),
+            Storage::Private if self.chip.has(Features::ARCHITECTED_SCRATCH) => {
+                self.scratch_address(args[arg::ADDRESS], access.offset)
+            }
             Storage::Private => {
                 let descriptor = row(self.function.special(Special::ScratchDescriptor, 4), 4);
                 self.offset_into(descriptor, args[arg::ADDRESS], access.offset, None)
@@ -271,6 +292,7 @@ impl Selector<'_> {
         if let Conversion::Typed(format) = access.conversion {
             modifiers = modifiers.with(Field::FORMAT, format.into());
         }
+        self.drain_for(piece.op, modifiers);
         let traits = self.memory_traits(piece.op, &access) | address.traits;
         let shares_registers = address.family == opcodes::Family::Buffer;
         let operands = [&address.base[..], &[address.scalar_offset], &address.vector];
@@ -329,7 +351,9 @@ impl Selector<'_> {
         let scalar_offset = args[arg::SCALAR_OFFSET];
         address.scalar_offset = match self.body[scalar_offset].home {
             Home::Divergent => self.descriptor(scalar_offset, &mut traits)[0],
-            _ => self.short_scalar(scalar_offset),
+            _ if !self.chip.has(Features::SCALAR_OFFSET_IN_REGISTER) => self.short_scalar(scalar_offset),
+            _ if matches!(scalar_offset, Id::ZERO | Id::UNDEF) => Arg::fixed(isa::Operand::NULL),
+            _ => self.sgpr(scalar_offset),
         };
         Address { traits, ..address }
     }
@@ -356,6 +380,35 @@ impl Selector<'_> {
         }
     }
 
+    /// An SGPR and a VGPR are never used together, since their sum must not carry out of the low two bits.
+    fn scratch_address(&mut self, variable: Id, constant: i32) -> Address {
+        let offset = constant & self.chip.limits.global_offsets.1;
+        let (base, vector) = match variable {
+            _ if offset != constant => (NONE.into(), self.vector_sum(variable, (constant - offset) as u32)),
+            Id::ZERO => (NONE.into(), NONE.into()),
+            _ if self.is_scalar(variable) => (self.wide_sgprs(variable), NONE.into()),
+            _ => (NONE.into(), self.vgprs(&[variable])),
+        };
+        Address::flat(opcodes::Family::Scratch, base, vector, offset)
+    }
+
+    /// `global.atomic.ordered.add`.
+    pub(super) fn ordered_global_add(&mut self, result: Words, pointer: Id, data: Id) {
+        let access = Access { ordering: Ordering::Monotonic, scope: Scope::Agent, ..Access::default() };
+        let (address, data) = (self.flat_address(&access, pointer), self.word_ids(data));
+        let (traits, modifiers) = (self.memory_traits(Op::Atomic, &access), self.cache_bits(Op::Atomic, &access));
+        self.transfer(
+            isa::Op::global_atomic_ordered_add_b64,
+            result,
+            [&address.base, NONE, &address.vector],
+            &data,
+            false,
+            false,
+        )
+        .add(traits)
+        .set(modifiers, address.offset);
+    }
+
     /// Sees an address as a scalar pointer plus an extended word.
     fn scalar_plus_word(&self, address: Id, signed: bool) -> Option<(Id, Id, Id)> {
         let [a, b, _] = self.body.matching(address, Op::Add, Format::B64)?;
@@ -379,29 +432,41 @@ impl Selector<'_> {
         (sum, 0)
     }
 
+    /// An address as a pointer in SGPRs and an unsigned word in a VGPR.
+    fn scalar_base(&mut self, address: Id) -> Option<(Words, Words)> {
+        if self.is_scalar(address) {
+            return Some((self.wide_sgprs(address), self.vgprs(&[Id::ZERO])));
+        }
+        if let Some((base, _, word)) = self.scalar_plus_word(address, false) {
+            return Some((self.wide_sgprs(base), self.vgprs(&[word])));
+        }
+        // A signed word becomes unsigned by adding 2^31, which the pointer gives back.
+        let (base, _, word) = self.scalar_plus_word(address, true)?;
+        let pointer = self.wide_sgprs(base);
+        let lowered = self.shared(base, Purpose::Biased, (Kind::Scalar, 2), |this, first| {
+            this.emit(isa::Op::s_add_u32, &[&[first]], &[&pointer[..1], &[this.number(BIAS)]]).add(Traits::GLUED);
+            this.emit(isa::Op::s_addc_u32, &[&[first.next(1)]], &[&pointer[1..], &[Arg::ALL_ONES]]);
+        });
+        let raised = self.shared(word, Purpose::Biased, (self.vector_file(), 1), |this, to| {
+            let sum = this.body.with_constant(word, Op::Add).filter(|_| this.is_near(&this.body[word]));
+            let (variable, constant) = sum.unwrap_or((word, 0));
+            this.vop(this.adder(false), &[to], &[variable.into(), Source::number(constant ^ BIAS)], Modifiers::NONE);
+        });
+        Some((row(lowered, 2), row(raised, 1)))
+    }
+
     fn flat_address(&mut self, access: &Access, address: Id) -> Address {
         let is_global = access.storage == Storage::Global && self.chip.has(Features::GLOBAL);
         let range = if is_global { self.chip.limits.global_offsets } else { (0, 0) };
-        let split = if self.is_scalar(address) {
-            Some((address, address, Id::ZERO))
-        } else {
-            self.scalar_plus_word(address, false)
-        };
-        let (base, (vector, offset)) = match split.filter(|_| is_global && (range.0..=range.1).contains(&access.offset))
+        let (base, (vector, offset)) = match (is_global && (range.0..=range.1).contains(&access.offset))
+            .then(|| self.scalar_base(address))
+            .flatten()
         {
-            Some((base, _, word)) => (self.wide_sgprs(base), (self.vgprs(&[word]), access.offset)),
+            Some((base, word)) => (base, (word, access.offset)),
             None => (NONE.into(), self.vector_pointer(address, access.offset, range)),
         };
         let family = if is_global { opcodes::Family::Global } else { opcodes::Family::Flat };
-        Address {
-            family,
-            base,
-            scalar_offset: Arg::ABSENT,
-            vector,
-            offset,
-            modifiers: Modifiers::NONE,
-            traits: Traits::empty(),
-        }
+        Address::flat(family, base, vector, offset)
     }
 
     /// Without FLAT, global memory is a buffer that starts at a scalar pointer, or at 0.

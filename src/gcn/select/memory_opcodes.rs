@@ -10,7 +10,11 @@ pub enum Family {
     Buffer,
     Flat,
     Global,
+    Scratch,
 }
+
+/// The row of LDS, after the families'.
+const LDS: usize = Family::Scratch as usize + 1;
 
 pub fn scalar_load(is_buffer: bool, words: usize) -> Op {
     const POINTER: [Op; 5] = [s_load_dword, s_load_dwordx2, s_load_dwordx4, s_load_dwordx8, s_load_dwordx16];
@@ -33,26 +37,30 @@ fn by_size(access: &Access, is_variant: bool) -> usize {
     }
 }
 
-/// For each of buffers, FLAT and GLOBAL, then LDS. A load's variant is signed; a store's takes the high half.
+/// For each family, then LDS. A load's variant is signed; a store's takes the high half.
 #[rustfmt::skip]
-const LOADS: [[Op; 8]; 4] = [
+const LOADS: [[Op; 8]; LDS + 1] = [
     [buffer_load_ubyte, buffer_load_sbyte, buffer_load_ushort, buffer_load_sshort,
      buffer_load_dword, buffer_load_dwordx2, buffer_load_dwordx3, buffer_load_dwordx4],
     [flat_load_ubyte, flat_load_sbyte, flat_load_ushort, flat_load_sshort,
      flat_load_dword, flat_load_dwordx2, flat_load_dwordx3, flat_load_dwordx4],
     [global_load_ubyte, global_load_sbyte, global_load_ushort, global_load_sshort,
      global_load_dword, global_load_dwordx2, global_load_dwordx3, global_load_dwordx4],
+    [scratch_load_ubyte, scratch_load_sbyte, scratch_load_ushort, scratch_load_sshort,
+     scratch_load_dword, scratch_load_dwordx2, scratch_load_dwordx3, scratch_load_dwordx4],
     [ds_read_u8, ds_read_i8, ds_read_u16, ds_read_i16, ds_read_b32, ds_read_b64, ds_read_b96, ds_read_b128],
 ];
 
 #[rustfmt::skip]
-const STORES: [[Op; 8]; 4] = [
+const STORES: [[Op; 8]; LDS + 1] = [
     [buffer_store_byte, buffer_store_byte_d16_hi, buffer_store_short, buffer_store_short_d16_hi,
      buffer_store_dword, buffer_store_dwordx2, buffer_store_dwordx3, buffer_store_dwordx4],
     [flat_store_byte, flat_store_byte_d16_hi, flat_store_short, flat_store_short_d16_hi,
      flat_store_dword, flat_store_dwordx2, flat_store_dwordx3, flat_store_dwordx4],
     [global_store_byte, global_store_byte_d16_hi, global_store_short, global_store_short_d16_hi,
      global_store_dword, global_store_dwordx2, global_store_dwordx3, global_store_dwordx4],
+    [scratch_store_byte, scratch_store_byte_d16_hi, scratch_store_short, scratch_store_short_d16_hi,
+     scratch_store_dword, scratch_store_dwordx2, scratch_store_dwordx3, scratch_store_dwordx4],
     [ds_write_b8, ds_write_b8_d16_hi, ds_write_b16, ds_write_b16_d16_hi,
      ds_write_b32, ds_write_b64, ds_write_b96, ds_write_b128],
 ];
@@ -72,8 +80,9 @@ fn named(name: std::fmt::Arguments<'_>) -> Option<Op> {
 pub fn vector(family: Family, op: opt::Op, access: &Access, from_high_half: bool) -> Option<Op> {
     if let Some(atomic) = access.atomic {
         let (family, width) =
-            (["buffer", "flat", "global"][family as usize], if access.size == 8 { "_x2" } else { "" });
-        return named(format_args!("{family}_atomic_{}{width}", atomic.name()));
+            (["buffer", "flat", "global", "scratch"][family as usize], if access.size == 8 { "_x2" } else { "" });
+        let name = if atomic == AtomicOp::FAdd { "add_f32" } else { atomic.name() };
+        return named(format_args!("{family}_atomic_{name}{width}"));
     }
     let firsts = match (access.conversion, op == opt::Op::Load) {
         (Conversion::None, _) => return Some(plain(family as usize, op, access, from_high_half)),
@@ -96,8 +105,8 @@ pub fn lds(op: opt::Op, access: &Access, pair: Option<bool>, from_high_half: boo
         );
     }
     let (name, ty) = match access.atomic {
-        None => return Some(plain(3, op, access, from_high_half)),
-        Some(AtomicOp::Swap) if !returns => return Some(plain(3, op, access, false)),
+        None => return Some(plain(LDS, op, access, from_high_half)),
+        Some(AtomicOp::Swap) if !returns => return Some(plain(LDS, op, access, false)),
         Some(AtomicOp::Swap) => ("wrxchg", 'b'),
         Some(AtomicOp::CmpSwap) => ("cmpst", 'b'),
         Some(op @ (AtomicOp::And | AtomicOp::Or | AtomicOp::Xor)) => (op.name(), 'b'),

@@ -10,17 +10,21 @@ mod float;
 mod image;
 mod integer;
 mod lanes;
+mod matrix;
 mod memory;
 mod memory_opcodes;
 mod opcodes;
+mod ordered_counts;
 mod ordering;
 mod pixel;
+mod scalar_float;
 mod stage;
 mod values;
 mod vector;
 
 pub(super) use opcodes::{AND, AND_NOT, AND_NOT_SAVE_EXEC, AND_SAVE_EXEC, MOVE, OR_SAVE_EXEC, accumulating, for_wave};
 pub(super) use pixel::null_export;
+pub(super) use scalar_float::opcode as scalar_float;
 
 use super::abi::Abi;
 use super::linearise::Plan;
@@ -92,7 +96,7 @@ impl Selection {
             block: 0,
             node,
             mode,
-            in_whole_quads: false,
+            in_whole_quads: plan.keeps_helpers,
             failure: None,
         };
         body.nest.order.iter().rev().for_each(|&block| selector.select_block(block));
@@ -135,6 +139,7 @@ impl Selector<'_> {
             Op::Flag => self.request_flag(id, node),
             Op::Escape => self.escape(id, node),
             Op::Symbol => self.symbol(id, node),
+            Op::Aperture => self.aperture(id, node),
             Op::And | Op::Or | Op::Xor if node.format == Format::Bool => self.logic(id, node),
             Op::ICmp(_) | Op::FCmp(_) | Op::Gpu(Gpu::Class) => self.compare(id, node),
             Op::Select => self.choose(id, node),
@@ -154,16 +159,27 @@ impl Selector<'_> {
         use Gpu::*;
         match op {
             InterpMov | InterpP1 | InterpP2 | InterpP1F16 | InterpP2F16 => self.interpolate(id, op),
+            LdsParamLoad => self.load_parameter(id, node),
+            InterpInregP10 | InterpInregP2 | InterpInregP10F16 | InterpInregP2F16 => {
+                self.interpolate_in_registers(id, op)
+            }
+            WmmaF32F16 | WmmaF32Bf16 | WmmaF16 | WmmaBf16 | WmmaIu8 | WmmaIu4 => self.matrix_product(id, node, op),
+            SuDot4 | SuDot8 | FDot2F16 | FDot2Bf16 | FDot2F32Bf16 => self.dot_product(id, node, op),
+            DsOrderedAdd | DsAddGsReg | DsSubGsReg | GlobalOrderedAdd => self.ordered_count(id, op),
             Export | ExportCompressed => self.export(id, op),
             Kill | WqmDemote => self.kill(op, node.args[0]),
             PsLive | LiveMask | Wqm | WqmVote => self.quad_query(id, node, op),
             Ballot | InverseBallot | ReadFirstLane | ReadLane | WriteLane | SetInactive | StrictWwm => {
                 self.across_lanes(id, node, op)
             }
-            UpdateDpp | MovDpp8 | Permlane16 | PermlaneX16 | DsSwizzle | DsPermute | DsBPermute => self.permute(id, op),
-            SBarrier | WaveBarrier | SWaitcnt | SSendMsg | SSleep | SNop | SMemTime | SMemRealTime | SGetReg
-            | EndPgm => {
-                self.wave_effect(id, node, op);
+            UpdateDpp | MovDpp8 | Permlane16 | PermlaneX16 | Permlane64 | DsSwizzle | DsPermute | DsBPermute => {
+                self.permute(id, op)
+            }
+            SWaitcnt | SWaitLoadcnt | SWaitStorecnt | SWaitSamplecnt | SWaitBvhcnt | SWaitDscnt | SWaitKmcnt
+            | SWaitExpcnt => self.explicit_wait(node, op),
+            SBarrier | SBarrierSignal | SBarrierWait | WaveBarrier => self.barrier(node, op),
+            SSendMsg | SSendMsgRtn | SSleep | SNop | SMemTime | SMemRealTime | SGetReg | EndPgm => {
+                self.wave_effect(id, node, op)
             }
             InitExec | InitExecFromInput if self.block == 0 => {}
             InitExec | InitExecFromInput => {

@@ -2,14 +2,22 @@
 
 use super::Selector;
 use super::values::Words;
-use crate::gcn::machine::{Arg, Role, Traits};
+use crate::gcn::finish::Request;
+use crate::gcn::machine::{Instr, Role, Traits};
 use crate::ir::{Convention, Gpu, Ordering, Scope};
-use crate::isa::{Field, Modifiers, Op::*, Operand, Waitcnt};
+use crate::isa::{Field, Modifiers, Op::*};
 use crate::opt::{self, Access, Id, Node, Storage};
 use crate::target::{Features, Hazards};
 
 /// The trap that ends a launch.
 const ABORT: i32 = 2;
+/// The last two values of [`Field::SCOPE`].
+const DEVICE: u32 = 2;
+const SYSTEM: u32 = 3;
+/// The barrier of the whole workgroup, where there are several.
+const GROUP_BARRIER: i32 = -1;
+/// The message that is answered with the real time.
+const REAL_TIME: i32 = 131;
 
 impl Selector<'_> {
     /// Whether a group is a single wave, whose accesses are in order without any help.
@@ -24,33 +32,60 @@ impl Selector<'_> {
             || scope == Scope::Workgroup && self.chip.has(Features::WGP) && !self.source.attributes.cu_mode
     }
 
-    /// The cache bits of a vector access. On an atomic, GLC asks for the old value instead.
-    pub(super) fn cache_bits(&self, op: opt::Op, access: &Access) -> Modifiers {
-        let has = |traits| access.traits.contains(traits);
-        let is_atomic = !matches!(access.ordering, Ordering::NotAtomic | Ordering::Unordered);
-        let reaches_device = has(opt::Traits::VOLATILE) || is_atomic && access.scope >= Scope::Agent;
-        let (glc, dlc) = match op {
-            opt::Op::Load => (
-                has(opt::Traits::GLC) || reaches_device || is_atomic && self.spans_caches(access.scope),
-                has(opt::Traits::DLC) || reaches_device,
-            ),
-            opt::Op::Store => {
-                let is_narrow = access.size < 4 && access.conversion == opt::Conversion::None;
-                (has(opt::Traits::GLC) || is_narrow && self.chip.suffers(Hazards::SUBDWORD_STORE), false)
-            }
-            _ => (self.is_wanted(self.node), false),
-        };
-        let modifiers = Modifiers::NONE.with_flag(Field::GLC, glc).with_flag(Field::SLC, has(opt::Traits::SLC));
-        modifiers.with_flag(Field::DLC, dlc && self.chip.has(Features::DLC))
+    /// How far an access must go to be seen by a scope: not past the first cache, to the engine's, the device's or memory.
+    fn reach_of(&self, scope: Scope) -> u32 {
+        u32::from(self.spans_caches(scope)) + u32::from(scope >= Scope::Agent) + u32::from(scope == Scope::System)
     }
 
-    /// Waits until earlier accesses are done. The pass that counts them drops what is not needed.
+    /// The cache bits of a vector access. On an atomic, the first of them asks for the old value instead.
+    pub(super) fn cache_bits(&self, op: opt::Op, access: &Access) -> Modifiers {
+        let has = |traits| access.traits.contains(traits);
+        let (is_load, is_store) = (op == opt::Op::Load, op == opt::Op::Store);
+        let is_atomic =
+            !matches!(access.ordering, Ordering::NotAtomic | Ordering::Unordered) && access.storage != Storage::Private;
+        let reach =
+            if has(opt::Traits::VOLATILE) { SYSTEM } else { u32::from(is_atomic) * self.reach_of(access.scope) };
+        let (streams, returns) = (has(opt::Traits::NONTEMPORAL), !is_load && !is_store && self.is_wanted(self.node));
+        if self.chip.has(Features::CACHE_SCOPES) {
+            let hint = (access.traits & opt::Traits::HINT).bits();
+            let hint = if is_load || is_store { hint | u32::from(streams) } else { hint & !1 | u32::from(returns) };
+            return Modifiers::NONE.with(Field::TH, hint).with(Field::SCOPE, reach.max(access.traits.cache_scope()));
+        }
+        let is_narrow = is_store && access.size < 4 && access.conversion == opt::Conversion::None;
+        let glc = (is_load || is_store) && has(opt::Traits::GLC)
+            || returns
+            || is_load && reach > 0
+            || is_narrow && self.chip.suffers(Hazards::SUBDWORD_STORE);
+        let dlc = if self.chip.has(Features::DLC_SKIPS_L1) {
+            is_load && (has(opt::Traits::DLC) || reach >= DEVICE)
+        } else {
+            self.chip.has(Features::DLC) && (has(opt::Traits::DLC) || has(opt::Traits::VOLATILE))
+        };
+        Modifiers::NONE
+            .with_flag(Field::GLC, glc)
+            .with_flag(Field::SLC, has(opt::Traits::SLC) || streams)
+            .with_flag(Field::DLC, dlc)
+    }
+
+    /// Waits until earlier operations are done. The pass that counts them drops what is not needed.
+    pub(super) fn wait(&mut self, request: Request) -> &mut Instr {
+        let instr = self.pseudo(Role::Wait, &[], &[]).add(Traits::FENCE);
+        instr.imm = request.bits();
+        instr
+    }
+
     fn wait_for(&mut self, vector_memory: bool, lds: bool) {
-        let count = |waits: bool| if waits { 0 } else { u8::MAX };
-        let counts = Waitcnt { vm: count(vector_memory), lgkm: count(lds), ..Waitcnt::NONE };
-        self.emit(s_waitcnt, &[], &[]).add(Traits::FENCE).imm = counts.encode(self.chip).into();
-        if vector_memory && self.chip.limits.store_count != 0 {
-            self.emit(s_waitcnt_vscnt, &[], &[&[Arg::fixed(Operand::NULL)]]).add(Traits::FENCE);
+        let when = |condition, request| if condition { request } else { Request::empty() };
+        self.wait(when(vector_memory, Request::MEMORY) | when(lds, Request::LDS));
+    }
+
+    /// Call before a vector access with these cache bits.
+    pub(super) fn drain_for(&mut self, op: opt::Op, modifiers: Modifiers) {
+        if op == opt::Op::Store
+            && self.chip.suffers(Hazards::SYSTEM_STORE_WAITS)
+            && modifiers.get(Field::SCOPE) == SYSTEM
+        {
+            self.wait(Request::MEMORY | Request::SCALAR);
         }
     }
 
@@ -70,6 +105,11 @@ impl Selector<'_> {
     pub(super) fn release(&mut self, access: &Access) {
         if matches!(access.ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst) {
             let (in_memory, in_lds) = self.waits_of(access, true);
+            if in_memory && access.scope == Scope::System && self.chip.has(Features::CACHE_SCOPES) {
+                self.wait_for(true, false);
+                self.emit(global_wb, &[], &[]).add(Traits::FENCE).modifiers =
+                    Modifiers::NONE.with(Field::SCOPE, SYSTEM);
+            }
             self.wait_for(in_memory, in_lds);
         }
     }
@@ -83,6 +123,14 @@ impl Selector<'_> {
         }
         let (in_memory, in_lds) = self.waits_of(access, false);
         self.wait_for(in_memory, in_lds);
+        if self.chip.has(Features::CACHE_SCOPES) {
+            let reach = self.reach_of(access.scope);
+            if in_memory {
+                self.emit(global_inv, &[], &[]).add(Traits::FENCE).modifiers =
+                    Modifiers::NONE.with(Field::SCOPE, reach);
+            }
+            return;
+        }
         let caches: &[_] = match (in_memory, buffer_gl0_inv.exists_on(self.chip)) {
             (false, _) => &[],
             (true, true) if access.scope >= Scope::Agent => &[buffer_gl1_inv, buffer_gl0_inv],
@@ -106,50 +154,78 @@ impl Selector<'_> {
                 self.wide_sgprs(queue).into_iter().zip(0..).map(|(word, reg)| word.pinned(reg)).collect();
             self.pseudo(Role::Reads, &[], &words).add(Traits::BOUNDARY);
             // Only an instruction that reads it would wait for its load.
-            self.emit(s_waitcnt, &[], &[]).add(Traits::BOUNDARY);
+            self.wait(Request::SCALAR).add(Traits::BOUNDARY);
         }
         self.emit(s_trap, &[], &[]).add(Traits::BOUNDARY).imm = ABORT;
     }
 
+    pub(super) fn explicit_wait(&mut self, node: &Node, op: Gpu) {
+        let imm = self.body[node.args[0]].imm;
+        let kind = match op {
+            Gpu::SWaitLoadcnt => Request::LOADS,
+            Gpu::SWaitStorecnt => Request::STORES,
+            Gpu::SWaitSamplecnt => Request::SAMPLES,
+            Gpu::SWaitBvhcnt => Request::RAYS,
+            Gpu::SWaitDscnt => Request::LDS,
+            Gpu::SWaitKmcnt => Request::SCALAR,
+            _ => Request::EXPORTS,
+        };
+        let requests = match op {
+            Gpu::SWaitcnt => &Request::of_waitcnt(self.chip, imm as u16)[..],
+            _ => &[kind.leaving(imm.min(u8::MAX.into()) as u8)],
+        };
+        for &request in requests {
+            // One wave's own accesses to LDS are in order.
+            self.wait(if self.is_one_wave() { request - Request::LDS - Request::SCALAR } else { request });
+        }
+    }
+
+    pub(super) fn barrier(&mut self, node: &Node, op: Gpu) {
+        let (is_split, number) = (self.chip.has(Features::SPLIT_BARRIERS), self.body[node.args[0]].imm);
+        if matches!(op, Gpu::SBarrierSignal | Gpu::SBarrierWait) && (!is_split || number as i16 != GROUP_BARRIER as i16)
+        {
+            return self.lacks(node);
+        }
+        if op == Gpu::WaveBarrier || self.is_one_wave() {
+            self.pseudo(Role::Reads, &[], &[]).add(Traits::FENCE);
+            return;
+        }
+        if !self.chip.has(Features::BACK_OFF_BARRIER) {
+            self.wait_for(true, true);
+        }
+        if !is_split {
+            self.emit(s_barrier, &[], &[]).add(Traits::FENCE);
+        }
+        if is_split && op != Gpu::SBarrierWait {
+            self.emit(s_barrier_signal, &[], &[&[self.number(GROUP_BARRIER as u32)]]).add(Traits::FENCE);
+        }
+        if is_split && op != Gpu::SBarrierSignal {
+            self.emit(s_barrier_wait, &[], &[]).add(Traits::FENCE).imm = GROUP_BARRIER & 0xffff;
+        }
+    }
+
     /// Instructions that act on the wave as a whole.
     pub(super) fn wave_effect(&mut self, id: Id, node: &Node, op: Gpu) {
-        let mut imm = self.body[node.args[0]].imm as i32 & 0xffff;
-        if op == Gpu::SWaitcnt && self.is_one_wave() {
-            imm = Waitcnt { lgkm: u8::MAX, ..Waitcnt::decode(self.chip, imm as u16) }.encode(self.chip).into();
-        }
-        let instr = match op {
-            Gpu::SBarrier if !self.is_one_wave() => {
-                if !self.chip.has(Features::BACK_OFF_BARRIER) {
-                    self.wait_for(true, true);
-                }
-                self.emit(s_barrier, &[], &[])
-            }
-            Gpu::SBarrier | Gpu::WaveBarrier => self.pseudo(Role::Reads, &[], &[]),
+        let imm = self.body[node.args[0]].imm as i32 & 0xffff;
+        let (op, imm) = match op {
             Gpu::SSendMsg => {
                 // A message may tell other hardware to read what was stored.
                 self.wait_for(true, false);
                 let m0 = self.scalar(node.args[1]);
-                self.emit(s_sendmsg, &[], &[&[m0]]).add(Traits::READS_M0)
+                self.emit(s_sendmsg, &[], &[&[m0]]).add(Traits::READS_M0 | Traits::FENCE).imm = imm;
+                return;
             }
-            Gpu::SWaitcnt => self.emit(s_waitcnt, &[], &[]),
-            Gpu::SSleep => self.emit(s_sleep, &[], &[]),
-            Gpu::SNop => self.emit(s_nop, &[], &[]),
-            Gpu::EndPgm => self.emit(s_endpgm, &[], &[]).add(Traits::BOUNDARY),
-            _ => {
-                let result = self.result(id);
-                self.emit(
-                    if op == Gpu::SGetReg {
-                        s_getreg_b32
-                    } else if op == Gpu::SMemTime {
-                        s_memtime
-                    } else {
-                        s_memrealtime
-                    },
-                    &[&result],
-                    &[],
-                )
-            }
+            Gpu::SSleep => (s_sleep, imm),
+            Gpu::SNop => (s_nop, imm),
+            Gpu::EndPgm => (s_endpgm, 0),
+            Gpu::SGetReg => (s_getreg_b32, imm),
+            Gpu::SMemTime => (s_memtime, 0),
+            Gpu::SMemRealTime if self.chip.has(Features::MEMORY_CLOCKS) => (s_memrealtime, 0),
+            Gpu::SMemRealTime => (s_sendmsg_rtn_b64, REAL_TIME),
+            _ => (if node.words == 1 { s_sendmsg_rtn_b32 } else { s_sendmsg_rtn_b64 }, imm),
         };
-        instr.add(Traits::FENCE).imm = imm;
+        let result = if node.words == 0 { Words::new() } else { self.result(id) };
+        let boundary = if op == s_endpgm { Traits::BOUNDARY } else { Traits::empty() };
+        self.emit(op, &[&result], &[]).add(Traits::FENCE | boundary).imm = imm;
     }
 }

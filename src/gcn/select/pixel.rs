@@ -6,14 +6,19 @@
 use super::stage::{NONE, flagged};
 use super::values::Words;
 use super::{Selector, opcodes};
-use crate::gcn::machine::{Arg, ArgFlags, Role, Special, Traits};
-use crate::ir::{Convention, Gpu, Type};
+use crate::Error;
+use crate::gcn::finish::Request;
+use crate::gcn::machine::{Arg, ArgFlags, Kind, Role, Special, Traits};
+use crate::ir::{Convention, Function, Gpu, Type};
 use crate::isa::{Field, Modifiers, Op::*};
 use crate::opt::{Id, Node, Op};
-use crate::target::{Features, Hazards};
+use crate::target::{Chip, Features, Hazards};
 
+const DEPTH_TARGET: u32 = 8;
 /// The export target that takes nothing.
 const NULL_TARGET: u32 = 9;
+const POSITIONS: std::ops::Range<u32> = 12..17;
+const FIRST_PARAMETER: u32 = 32;
 /// `v_interp_mov_f32` reads the first vertex's value with this.
 const FIRST_VERTEX: u32 = 2;
 
@@ -47,10 +52,11 @@ impl Selector<'_> {
         }
     }
 
-    /// Other instructions may cross this point: it does no harm to compute for helper lanes too.
+    /// Other instructions may cross this point: it does no harm to compute for helper lanes too. Those that read a
+    /// parameter across its quad must not, so they count as readers of LDS and this as a writer.
     pub(super) fn leave_whole_quads(&mut self) {
         let live = self.special_mask(Special::Live);
-        self.emit(self.for_wave(opcodes::MOVE), &[&self.exec()], &[&live]).add(Traits::ORDERED);
+        self.emit(self.for_wave(opcodes::MOVE), &[&self.exec()], &[&live]).add(Traits::ORDERED | Traits::WRITES_LDS);
         self.in_whole_quads = true;
     }
 
@@ -64,6 +70,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn kill(&mut self, op: Gpu, survives: Id) {
+        if self.plan.step(self.block).is_top_level {
+            return self.kill_at_top_level(op, survives);
+        }
         let (live, exec) = (self.special_mask(Special::Live), self.exec());
         let dying = match self.literal_of(survives) {
             (Id::FALSE, _) => exec.clone(),
@@ -75,8 +84,7 @@ impl Selector<'_> {
             }
         };
         self.fixed_mask_op(opcodes::AND_NOT, &live, &[&live, &dying]);
-        let exit = self.pseudo(Role::EarlyExit, &[], &[]).add(Traits::BOUNDARY);
-        exit.op = s_cbranch_scc0;
+        self.end_early(s_cbranch_scc0);
         let survivors = self.survivors();
         if self.in_whole_quads && op == Gpu::Kill {
             self.fixed_mask_op(opcodes::AND_NOT, &survivors, &[&survivors, &dying]);
@@ -87,6 +95,42 @@ impl Selector<'_> {
             self.fixed_mask_op(opcodes::AND, &survivors, &[&survivors, &quads]);
         }
         self.fixed_mask_op(opcodes::AND, &exec, &[&exec, &survivors]);
+    }
+
+    /// No lane is waiting elsewhere, so EXEC is the survivors' mask, and that needs a copy only if later code asks for it.
+    fn kill_at_top_level(&mut self, op: Gpu, survives: Id) {
+        let (exec, (condition, is_inverse)) = (self.exec(), self.literal_of(survives));
+        let narrow = if is_inverse { opcodes::AND_NOT } else { opcodes::AND };
+        if self.in_whole_quads {
+            let (live, mask) = (self.special_mask(Special::Live), self.mask(condition));
+            self.fixed_mask_op(narrow, &live, &[&live, &mask]);
+            self.end_early(s_cbranch_scc0);
+            match op {
+                Gpu::Kill => self.fixed_mask_op(narrow, &exec, &[&exec, &mask]),
+                _ if !self.plan.kills => self.fixed_mask_op(opcodes::WHOLE_QUADS, &exec, &[&live]),
+                _ => {
+                    let quads = self.new_mask();
+                    self.fixed_mask_op(opcodes::WHOLE_QUADS, &quads, &[&live]);
+                    self.fixed_mask_op(opcodes::AND, &exec, &[&exec, &quads]);
+                }
+            }
+        } else {
+            if self.body[survives].uses == 1 && self.is_plain_compare(condition) {
+                self.compare_into_exec(condition, is_inverse);
+            } else {
+                let mask = self.mask(condition);
+                self.fixed_mask_op(narrow, &exec, &[&exec, &mask]);
+            }
+            self.end_early(s_cbranch_execz);
+        }
+        if self.uses(if self.in_whole_quads { Special::Alive } else { Special::Live }) {
+            let survivors = self.survivors();
+            self.fixed_mask_op(opcodes::MOVE, &survivors, &[&exec]);
+        }
+    }
+
+    fn end_early(&mut self, branch: crate::isa::Op) {
+        self.pseudo(Role::EarlyExit, &[], &[]).add(Traits::BOUNDARY).op = branch;
     }
 
     pub(super) fn quad_query(&mut self, id: Id, node: &Node, op: Gpu) {
@@ -149,6 +193,33 @@ impl Selector<'_> {
         instr.add(Traits::READS_M0).set(modifiers, 0);
     }
 
+    pub(super) fn load_parameter(&mut self, id: Id, node: &Node) {
+        let (result, [channel, attribute, m0]) = (self.result(id), node.args);
+        if result[0].kind == Kind::WholeWave {
+            self.special_mask(Special::SavedExec);
+        }
+        let modifiers = Modifiers::NONE
+            .with(Field::CHANNEL, self.body[channel].imm)
+            .with(Field::ATTRIBUTE, self.body[attribute].imm);
+        let m0 = [self.scalar(m0)];
+        self.emit(lds_param_load, &[&result], &[&m0]).add(Traits::READS_M0).set(modifiers, 0);
+    }
+
+    pub(super) fn interpolate_in_registers(&mut self, id: Id, op: Gpu) {
+        let (args, result) = (self.body.args(id), self.result(id));
+        let (op, halves) = match op {
+            Gpu::InterpInregP10 => (v_interp_p10_f32, 0),
+            Gpu::InterpInregP2 => (v_interp_p2_f32_inreg, 0),
+            Gpu::InterpInregP10F16 => (v_interp_p10_f16_f32, 0b101),
+            _ => (v_interp_p2_f16_f32, 0b001),
+        };
+        let modifiers = Modifiers::NONE.with(Field::OP_SEL, if args.get(3) == Some(&Id::TRUE) { halves } else { 0 });
+        let sources = [0, 1, 2].map(|index| [self.vgpr(args[index])]);
+        self.emit(op, &[&result], &sources.each_ref().map(|source| &source[..]))
+            .add(Traits::READS_LDS)
+            .set(modifiers, 0);
+    }
+
     pub(super) fn export(&mut self, id: Id, op: Gpu) {
         let (args, is_compressed) = (self.body.args(id), op == Gpu::ExportCompressed);
         let (channels, flags) = args[2..].split_at(if is_compressed { 2 } else { 4 });
@@ -162,10 +233,31 @@ impl Selector<'_> {
         {
             sources[index] = [self.vgpr(if channel == Id::UNDEF { filler } else { channel })];
         }
-        let (traits, whole_pairs) = (self.exact(), |bits: u32| if enabled & bits == 0 { 0 } else { bits });
+        // The hardware drops what a pixel exports that was a helper from the start.
+        let traits = if self.plan.kills || self.plan.demotes { self.exact() } else { Traits::ORDERED };
+        let whole_pairs = |bits: u32| if enabled & bits == 0 { 0 } else { bits };
         let enabled = if is_compressed { whole_pairs(3) | whole_pairs(12) } else { enabled };
-        let modifiers =
-            export_modifiers(target, enabled, done != 0, valid != 0).with_flag(Field::COMPRESSED, is_compressed);
+        let modifiers = match target {
+            _ if !self.chip.has(Features::NGG_ONLY) => {
+                export_modifiers(target, enabled, done != 0, valid != 0).with_flag(Field::COMPRESSED, is_compressed)
+            }
+            NULL_TARGET => null_export(self.chip, self.source).with(Field::DONE, done),
+            FIRST_PARAMETER.. => {
+                let name = self.chip.name;
+                return self
+                    .fail(Error::unsupported(format!("{name} has no parameter exports; store to the attribute ring")));
+            }
+            // The colour format tells whether a register holds two channels.
+            _ => export_modifiers(
+                target,
+                if is_compressed { enabled & 1 | enabled >> 1 & 2 } else { enabled },
+                done != 0,
+                false,
+            ),
+        };
+        if done != 0 && POSITIONS.contains(&target) && self.chip.suffers(Hazards::ATTRIBUTE_RING_WAIT) {
+            self.wait(Request::STORES);
+        }
         self.emit(exp, &[], &sources.each_ref().map(|source| &source[..])).add(traits).set(modifiers, 0);
     }
 
@@ -180,7 +272,8 @@ impl Selector<'_> {
         };
         let is_optional = self.chip.has(Features::OPTIONAL_PS_EXPORT);
         if !has(&[Gpu::Export, Gpu::ExportCompressed]) && (!is_optional || has(&[Gpu::Kill, Gpu::WqmDemote])) {
-            self.emit(exp, &[], &[]).add(Traits::BOUNDARY).set(null_export(), 0);
+            let modifiers = null_export(self.chip, self.source);
+            self.emit(exp, &[], &[]).add(Traits::BOUNDARY).set(modifiers, 0);
         }
     }
 }
@@ -193,6 +286,11 @@ fn export_modifiers(target: u32, enabled: u32, done: bool, valid: bool) -> Modif
         .with_flag(Field::VALID_MASK, valid)
 }
 
-pub fn null_export() -> Modifiers {
-    export_modifiers(NULL_TARGET, 0, true, true)
+/// A chip without a null target takes no channels of a target that the shader has.
+pub fn null_export(chip: &Chip, source: &Function) -> Modifiers {
+    if !chip.has(Features::NGG_ONLY) {
+        return export_modifiers(NULL_TARGET, 0, true, true);
+    }
+    let only_depth = source.attributes.color_export == Some(false) && source.attributes.depth_export == Some(true);
+    export_modifiers(if only_depth { DEPTH_TARGET } else { 0 }, 0, true, false)
 }

@@ -32,10 +32,13 @@ impl Selector<'_> {
 
     /// Moves the staged code into a machine block, in the order in which it runs.
     pub(super) fn finish_block(&mut self, block: u32) {
-        let (state, instrs) = (&mut *self.state, &mut self.function.blocks[block as usize].instrs);
+        let (state, block) = (&mut *self.state, &mut self.function.blocks[block as usize]);
         let mut end = state.staged.len();
         for start in state.starts.drain(..).rev() {
-            state.staged[start as usize..end].iter().flatten().for_each(|instr| instrs.push(*instr));
+            for instr in state.staged[start as usize..end].iter().flatten() {
+                block.instrs.push(*instr);
+                block.loaded_words += if instr.unit == Unit::VectorMemory { instr.defs.into() } else { 0 };
+            }
             end = start as usize;
         }
         state.staged.clear();
@@ -89,9 +92,9 @@ impl Selector<'_> {
             Some(format) if format.is_scalar_alu() => Unit::Scalar,
             Some(format) if format.is_vector_memory() => Unit::VectorMemory,
             Some(Format::Smem) => Unit::ScalarMemory,
-            Some(Format::Ds) => Unit::Lds,
+            Some(Format::Ds | Format::Ldsdir) => Unit::Lds,
             Some(Format::Exp) => Unit::Other,
-            Some(_) if op.signature().src[0] == OperandType::F64 => Unit::Double,
+            Some(_) if op.signature().src[0] == OperandType::F64 || op.has(Flags::MATRIX) => Unit::Double,
             Some(_)
                 if op.has(Flags::TRANSCENDENTAL)
                     || matches!(

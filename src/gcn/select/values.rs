@@ -7,6 +7,7 @@ use crate::ir::Gpu;
 use crate::isa::{self, OperandType};
 use crate::object::RelocationKind;
 use crate::opt::{Home, Id, Node, Op};
+use crate::target::Hazards;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -14,6 +15,8 @@ use std::ops::Range;
 pub(super) type Words = SmallVec<[Arg; 4]>;
 
 const NONE: u32 = u32::MAX;
+/// The operands that give the generic addresses of private memory and of LDS.
+const APERTURE_BASES: [u16; 2] = [237, 235];
 /// A copy serves users up to this many instructions apart; beyond that its register is worth more.
 const COPY_REACH: u32 = 64;
 
@@ -34,6 +37,7 @@ pub(super) enum Purpose {
     Vgpr,
     Sgpr,
     Descriptor,
+    Biased,
 }
 
 /// Registers that are made from a value, just before the earliest user selected so far.
@@ -93,6 +97,10 @@ impl Selector<'_> {
             Home::Scalar => Kind::Scalar,
             _ if node.is_bool() || matches!(node.op, Op::Tuple) => Kind::Scalar,
             _ if node.is_whole_wave() => Kind::WholeWave,
+            // It is written to inactive lanes too, where another branch may keep a value in an ordinary VGPR.
+            Home::Divergent if node.op == Op::Gpu(Gpu::LdsParamLoad) && !self.plan.has_whole_quads(node.block) => {
+                Kind::WholeWave
+            }
             _ => Kind::Vector,
         };
         let first = &mut self.state.values[id.index()].first;
@@ -329,6 +337,11 @@ impl Selector<'_> {
         }
     }
 
+    pub(super) fn aperture(&mut self, id: Id, node: &Node) {
+        let (result, base) = (self.result(id), Arg::fixed(APERTURE_BASES[node.imm as usize]));
+        self.emit(isa::Op::s_mov_b64, &[&result], &[&[base; 2]]);
+    }
+
     pub(super) fn symbol(&mut self, id: Id, node: &Node) {
         let result = self.result(id);
         let mut relocated = |kind| {
@@ -342,8 +355,12 @@ impl Selector<'_> {
         }
         // The addends lead back to the PC; the encoder fills them in.
         let (low, high) = (relocated(RelocationKind::Rel32Lo), relocated(RelocationKind::Rel32Hi));
-        let pc = self.temporary(Kind::Scalar, 2);
+        let mut pc = self.temporary(Kind::Scalar, 2);
         self.emit(isa::Op::s_getpc_b64, &[&pc], &[]).add(Traits::GLUED);
+        if self.chip.suffers(Hazards::PC_ZERO_EXTENDED) {
+            let high = std::mem::replace(&mut pc[1], self.function.new_registers(Kind::Scalar, 1));
+            self.emit(isa::Op::s_sext_i32_i16, &[&pc[1..]], &[&[high]]).add(Traits::GLUED);
+        }
         self.emit(isa::Op::s_add_u32, &[&result[..1]], &[&pc[..1], &[low]]).add(Traits::GLUED);
         self.emit(isa::Op::s_addc_u32, &[&result[1..]], &[&pc[1..], &[high]]);
     }

@@ -160,7 +160,7 @@ impl Selector<'_> {
             draft.sources.swap(0, 1);
             draft.kinds.swap(0, 1);
         }
-        if masks.input.is_none() && self.chip.has(Features::SDWA) {
+        if masks.input.is_none() && self.chip.features.intersects(Features::SDWA | Features::TRUE16) {
             self.take_fields(&mut draft);
         }
         let copies = self.copies_needed(&draft, masks.input.is_some());
@@ -193,7 +193,10 @@ impl Selector<'_> {
         let first = self.function.args.len();
         if is_compare || carry.is_some() {
             let mask = self.constrain_mask(draft, operands, carry.unwrap_or_else(|| result.into()));
-            self.push_operand(if is_compare { &[] } else { result });
+            let keeps_apart =
+                result.len() == 2 && signature.src[2] == OperandType::B64 && self.chip.suffers(Hazards::MAD64_OVERLAP);
+            let result = flagged(result.into(), if keeps_apart { ArgFlags::EARLY } else { ArgFlags::empty() });
+            self.push_operand(if is_compare { &[] } else { &result });
             self.push_operand(&mask);
         } else {
             self.push_operand(result);
@@ -361,6 +364,7 @@ impl Selector<'_> {
         } else if signature.has(Flags::OP_SEL)
             && self.chip.has(Features::PACKED_MATH)
             && draft.op.format(self.chip) == Some(isa::Format::Vop3)
+            || signature.halves != 0 && self.chip.has(Features::TRUE16)
         {
             for (index, field) in fields.into_iter().enumerate() {
                 if let (Some((id, 5, _)), OperandType::F16 | OperandType::B16) = (field, signature.src[index]) {

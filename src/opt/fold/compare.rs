@@ -133,7 +133,7 @@ impl Builder {
         match predicate as u8 & outcome {
             0 => Id::FALSE,
             accepted if accepted == outcome => Id::TRUE,
-            _ => self.intern(Node::new(Op::FCmp(predicate), format, &[a, b]).words(0)),
+            _ => self.intern(Node::new(Op::FCmp(predicate), format, &[a, b].map(|id| self.raw(format, id))).words(0)),
         }
     }
 

@@ -93,7 +93,16 @@ impl Builder {
             (a, b) = self.sign_to_constant(format, a, b);
         }
         let folded = self.float_value(format, b).and_then(|value| self.fold_float(op, format, a, value));
-        folded.unwrap_or_else(|| self.float_node(op, format, &[a, b]))
+        let flushes = matches!(op, Op::FAdd | Op::FMul);
+        folded.unwrap_or_else(|| {
+            self.float_node(op, format, &[a, b].map(|id| if flushes { self.raw(format, id) } else { id }))
+        })
+    }
+
+    /// The operand for an instruction that flushes denormals and quiets NaNs by itself.
+    #[inline]
+    pub(super) fn raw(&self, format: Format, id: Id) -> Id {
+        self.matching(id, Op::Canonicalize, format).map_or(id, |args| args[0])
     }
 
     fn fold_float(&mut self, op: Op, format: Format, a: Id, b: f64) -> Option<Id> {
@@ -133,7 +142,8 @@ impl Builder {
             return self.marked(self.marks - Marks::CONTRACT, |builder| builder.float(Op::FAdd, format, product, c));
         }
         (a, b) = self.sign_to_constant(format, a, b);
-        self.fold_fma(format, [a, b, c]).unwrap_or_else(|| self.float_node(Op::Fma, format, &[a, b, c]))
+        self.fold_fma(format, [a, b, c])
+            .unwrap_or_else(|| self.float_node(Op::Fma, format, &[a, b, c].map(|id| self.raw(format, id))))
     }
 
     fn fold_fma(&mut self, format: Format, [a, b, c]: [Id; 3]) -> Option<Id> {
@@ -180,8 +190,19 @@ impl Builder {
     }
 
     /// Flushes a denormal if the mode says so, and quiets a NaN.
-    pub fn canonicalize(&mut self, format: Format, a: Id) -> Id {
-        if self.is_canonical(format, a, 4) { a } else { self.float_node(Op::Canonicalize, format, &[a]) }
+    pub fn canonicalize(&mut self, format: Format, mut a: Id) -> Id {
+        if self.is_canonical(format, a, 4) {
+            return a;
+        }
+        // Flushing keeps the order of values, so once at the end is enough.
+        if let Node { op: op @ (Op::FMin | Op::FMax), args: [x, y, _], marks, .. } = self[a]
+            && self[a].format == format
+            && !self.ieee
+        {
+            let (x, y) = (self.raw(format, x), self.raw(format, y));
+            a = self.marked(marks, |this| this.float(op, format, x, y));
+        }
+        self.float_node(Op::Canonicalize, format, &[a])
     }
 
     fn is_canonical(&self, format: Format, id: Id, depth: u32) -> bool {
@@ -192,6 +213,7 @@ impl Builder {
             Op::Const | Op::Tuple => self.float_value(format, id).is_some_and(|value| !value.is_nan()),
             Op::Select => all(&node.args[1..]),
             Op::Widen => node.format.wider() == format,
+            Op::Gpu(InterpP2) => format == Format::F32,
             _ if node.format != format => false,
             Op::FNeg | Op::FAbs => all(&node.args[..1]),
             Op::FMin | Op::FMax | Op::Clamp | Op::Gpu(FMed3) => {

@@ -2,7 +2,7 @@
 
 use super::{Lowerer, Slot};
 use crate::ir::{Aggregate, BinaryOp, Flags, Inst, Type, Value};
-use crate::opt::{Builder, Format, Id, Marks, Node, Op};
+use crate::opt::{Builder, Format, Id, Marks, Node, Op, low_mask};
 use crate::{Error, Result};
 
 /// How deep in an address expression constants are looked for.
@@ -28,6 +28,17 @@ impl Builder {
             false => node.op == Op::Or || self.cannot_wrap(node),
         };
         self.constant(id).map(|all| (Id::ZERO, all)).or(self.as_sum(id).filter(|_| is_exact)).unwrap_or((id, 0))
+    }
+
+    /// The same, or else splits off as much of the constant as fits below the other operand's lowest bit.
+    fn split_index(&mut self, id: Id, signed: bool) -> (Id, u32) {
+        match (self.split_exactly(id, signed), self.as_sum(id)) {
+            ((_, 0), Some((base, constant))) => {
+                let low = constant & low_mask(self.max(base).trailing_zeros().min(31));
+                (self.int_by(Op::Add, base, constant - low), low)
+            }
+            (exact, _) => exact,
+        }
     }
 
     /// The constant that [`Self::without_constant`] would take out of a sum that may wrap.
@@ -171,11 +182,11 @@ impl Lowerer<'_> {
         }
         let (index, steps) = match (self.b.narrow(index, false), self.b.narrow(index, true)) {
             (Some(word), _) => {
-                let (word, steps) = self.b.split_exactly(word, false);
+                let (word, steps) = self.b.split_index(word, false);
                 (self.b.widen(word, false), steps.into())
             }
             (_, Some(word)) => {
-                let (word, steps) = self.b.split_exactly(word, true);
+                let (word, steps) = self.b.split_index(word, true);
                 (self.b.widen(word, true), (steps as i32).into())
             }
             _ => self.b.split_pointer(index),

@@ -90,7 +90,9 @@ impl Lowerer<'_> {
             && chip.has(Features::LDS_FLOAT_ADD)
             && self.b.float_mode.round_f32 == Rounding::NearestEven;
         // Float atomics do not cross the bus to the host's memory.
-        let orders_floats = is_lds || chip.has(Features::GLOBAL_FLOAT_MIN_MAX) && place.access.scope < Scope::System;
+        let needed = Features::GLOBAL_FLOAT_MIN_MAX
+            | if ty == Type::DOUBLE { Features::DOUBLE_ATOMICS } else { Features::empty() };
+        let orders_floats = is_lds || chip.has(needed) && place.access.scope < Scope::System;
         let op = match op {
             RmwOp::Xchg => AtomicOp::Swap,
             RmwOp::Add => AtomicOp::Add,

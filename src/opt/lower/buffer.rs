@@ -6,7 +6,7 @@ use super::{Lowerer, Slot};
 use crate::ir::{BufferKind, BufferOp, Flags, Inst, Type, Value};
 use crate::opt::expand::words_for;
 use crate::opt::{Access, Conversion, Id, Op, Storage, Traits, arg};
-use crate::target::Features;
+use crate::target::{Features, Hazards};
 use crate::{Error, Result};
 
 /// The size of the piece that starts with `left` bytes to go.
@@ -21,9 +21,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn cache_traits(&self, cache: Value, flags: Flags) -> Traits {
-        let bits = self.immediate(cache);
-        let mut traits = Traits::from_bits_retain(bits as u16 & 15);
-        traits.set(Traits::VOLATILE, bits >> 31 != 0);
+        let mut traits = Traits::of_cache_operand(self.b.chip, self.immediate(cache));
         traits.set(Traits::INVARIANT, flags.contains(Flags::INVARIANT));
         traits
     }
@@ -60,10 +58,11 @@ impl Lowerer<'_> {
     pub(super) fn buffer(&mut self, op: BufferOp, operands: &[Value], inst: &Inst) -> Result<Slot> {
         let operands = op.operands(operands);
         let mut traits = self.cache_traits(operands.cache, inst.flags);
-        traits.set(Traits::INDEXED, op.indexed);
+        let needs_index = traits.contains(Traits::SWIZZLED) && self.b.chip.suffers(Hazards::SWIZZLE_NEEDS_INDEX);
+        traits.set(Traits::INDEXED, op.indexed || needs_index);
         let offset = self.scalar(operands.offset);
         let (base, offset) = self.b.split_wrapping(offset, self.b.chip.limits.buffer_offset);
-        let index = operands.index.map_or(Id::UNDEF, |index| self.scalar(index));
+        let index = operands.index.map_or(Id::ZERO, |index| self.scalar(index));
         let mut args = [base, Id::UNDEF, self.packed(operands.resource), index, self.scalar(operands.scalar_offset)];
         let mut access =
             Access { storage: Storage::Buffer, traits, offset: offset as i32, align: 1, ..Access::default() };

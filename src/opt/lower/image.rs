@@ -30,7 +30,8 @@ impl Lowerer<'_> {
             (data, _) => data.map_or(Id::UNDEF, |data| self.packed(data)),
         };
         let mut dmask = operands.dmask.map_or((1 << self.b[data].words) - 1, |dmask| self.immediate(dmask));
-        let whole_texel = op.kind == ImageKind::Gather4;
+        let whole_texel = op.kind == ImageKind::Gather4
+            || op.kind == ImageKind::MsaaLoad && self.b.chip.has(Features::MSAA_LOAD_GATHERS);
         while operands.dmask.is_some() && !whole_texel && dmask.count_ones() as usize > texel.element_count() {
             dmask &= !(1 << dmask.ilog2());
         }
@@ -126,6 +127,9 @@ impl Lowerer<'_> {
         let mut directions = self.lanes(operands[3])?;
         directions.extend(self.lanes(operands[4])?);
         let bits = self.type_of(operands[3]).element_bits();
+        if bits == 16 && self.b.chip.has(Features::PAIRED_RAY_DIRECTIONS) {
+            directions = [0, 3, 1, 4, 2, 5].into_iter().map(|index| directions[index]).collect();
+        }
         words.extend(self.pack(directions, bits));
         let args = [self.packed(operands[5]), self.b.tuple(&words)];
         let form = u32::from(self.type_of(operands[0]) == Type::I64) | u32::from(bits == 16) << 1;

@@ -3,9 +3,10 @@
 use super::Lowerer;
 use super::memory::Place;
 use super::values::Slot;
-use crate::ir::{Gpu, Intrinsic, Pointee, Triple, Type};
+use crate::ir::{Convention, Gpu, Intrinsic, Pointee, Triple, Type};
 use crate::object::{HIDDEN_ARGUMENTS, Hidden};
 use crate::opt::{Access, Format, Id, Input, Marks, Node, Op, Traits};
+use crate::target::Features;
 use crate::{Error, Result};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
@@ -66,6 +67,8 @@ impl Lowerer<'_> {
         if let Some(&(_, known)) = self.b.inputs.iter().find(|(input, _)| *input == Input::System(op)) {
             return Ok(known);
         }
+        let is_compute = matches!(self.source.function.convention, Convention::Cs | Convention::Kernel);
+        let has_architected_ids = is_compute && self.b.chip.has(Features::ARCHITECTED_GROUP_IDS);
         let (words, align) = match (op, self.source.kernel) {
             (WavefrontSize, _) => return Ok(self.b.word_constant(self.source.wave.lanes())),
             (ImplicitBufferPtr, None) if self.module.triple == Triple::Mesa3d => (2, SYSTEM_ALIGN),
@@ -82,6 +85,7 @@ impl Lowerer<'_> {
                 return Ok(id);
             }
             (WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ, Some(_)) => (1, 1),
+            (WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ | WaveId, _) if has_architected_ids => (1, 1),
             (KernargSegmentPtr, Some(_)) => (2, KERNARG_ALIGN),
             (DispatchPtr | QueuePtr, Some(_)) if self.module.triple == Triple::Hsa => (2, SYSTEM_ALIGN),
             (DispatchId, Some(_)) if self.module.triple == Triple::Hsa => (2, 1),
@@ -90,6 +94,9 @@ impl Lowerer<'_> {
         let id = self.new_input(Input::System(op), words);
         let low = self.b.word(id, 0);
         self.b.nodes[low].bits = align - 1;
+        if op == WaveId {
+            self.b.bound(id, 31);
+        }
         Ok(id)
     }
 

@@ -10,6 +10,8 @@ use crate::target::Features;
 use crate::{Error, Result};
 use smallvec::SmallVec;
 
+const WIDEST_MATRIX: u32 = 256;
+
 impl Lowerer<'_> {
     #[inline]
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Value], inst: &Inst) -> Result<Slot> {
@@ -34,9 +36,21 @@ impl Lowerer<'_> {
             BvhIntersectRay => self.intersect_ray(operands, ty)?,
             Kill | WqmDemote => self.kill(op, operands[0])?,
             Export | ExportCompressed => self.export(op, operands),
+            LdsParamLoad | InterpInregP10 | InterpInregP2 | InterpInregP10F16 | InterpInregP2F16 => {
+                self.interpolate_in_registers(op, operands)?
+            }
+            InterpMov | InterpP1 | InterpP2 | InterpP1F16 | InterpP2F16
+                if self.b.chip.has(Features::PARAMETER_LOADS) =>
+            {
+                self.interpolate_in_registers(op, operands)?
+            }
             InitExec | InitExecFromInput | EndPgm | SSleep | SNop | SMemTime | SMemRealTime | SGetReg | SSendMsg
-            | SWaitcnt => self.effect(op, operands, ty),
-            SBarrier | WaveBarrier => {
+            | SSendMsgRtn | SWaitcnt | SWaitLoadcnt | SWaitStorecnt | SWaitSamplecnt | SWaitBvhcnt | SWaitDscnt
+            | SWaitKmcnt | SWaitExpcnt | DsOrderedAdd | DsAddGsReg | DsSubGsReg => self.effect(op, operands, ty),
+            WmmaF32F16 | WmmaF32Bf16 | WmmaF16 | WmmaBf16 | WmmaIu8 | WmmaIu4 => {
+                self.matrix_product(op, operands, ty)?
+            }
+            SBarrier | SBarrierSignal | SBarrierWait | WaveBarrier | GlobalOrderedAdd => {
                 self.note_write();
                 self.effect(op, operands, ty)
             }
@@ -48,7 +62,8 @@ impl Lowerer<'_> {
             Wqm | SoftWqm if !is_pixel_shader => self.slot(operands[0]),
             Wqm | SoftWqm => self.word_by_word(Wqm, operands, &[0], ty)?,
             StrictWwm | StrictWqm => self.whole_wave(operands[0], ty)?,
-            ReadFirstLane | ReadLane | MovDpp8 | DsSwizzle => self.word_by_word(op, operands, &[0], ty)?,
+            Permlane64 if self.source.wave.lanes() == 32 => self.slot(operands[0]),
+            ReadFirstLane | ReadLane | MovDpp8 | DsSwizzle | Permlane64 => self.word_by_word(op, operands, &[0], ty)?,
             SetInactive | UpdateDpp | Permlane16 | PermlaneX16 | DsPermute | DsBPermute => {
                 self.word_by_word(op, operands, &[0, 1], ty)?
             }
@@ -91,6 +106,19 @@ impl Lowerer<'_> {
         let args: Lanes = operands.iter().map(|&operand| self.packed(operand)).collect();
         let node = self.b.node_with(Op::Gpu(op), Format::B32, &args).words((ty.bits() / 32) as u8);
         Slot::one(self.b.append(node.marks(Marks::KEEP)))
+    }
+
+    fn matrix_product(&mut self, op: Gpu, operands: &[Value], ty: Type) -> Result<Slot> {
+        if operands.iter().any(|&operand| self.type_of(operand).bits() > WIDEST_MATRIX) {
+            return Err(Error::invalid(format!(
+                "no operand of {} has more than {WIDEST_MATRIX} bits",
+                Intrinsic::Gpu(op)
+            )));
+        }
+        let args: Lanes = operands.iter().map(|&operand| self.packed(operand)).collect();
+        let node = self.b.node_with(Op::Gpu(op), Format::B32, &args).words(ty.bits().div_ceil(32) as u8);
+        let product = self.b.append(node);
+        Ok(self.unpacked(product, ty))
     }
 
     /// Only HSA has a trap handler. Elsewhere the wave just ends.
@@ -145,8 +173,12 @@ impl Lowerer<'_> {
         }
         let words: Lanes = (0..sources[0].len())
             .map(|word| {
-                data.iter().zip(&sources).for_each(|(&index, source)| args[index] = source[word]);
-                if matches!(op, Gpu::ReadFirstLane | Gpu::ReadLane | Gpu::Wqm) && self.b.constant(args[0]).is_some() {
+                data.iter()
+                    .zip(&sources)
+                    .for_each(|(&index, source)| args[index] = self.b.parameter_here(source[word]));
+                if matches!(op, Gpu::ReadFirstLane | Gpu::ReadLane | Gpu::Wqm) && self.b.constant(args[0]).is_some()
+                    || op == Gpu::Wqm && self.b.is_parameter(args[0])
+                {
                     return args[0];
                 }
                 let node = self.b.node_with(Op::Gpu(op), Format::B32, &args);

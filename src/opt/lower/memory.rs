@@ -103,7 +103,7 @@ impl Lowerer<'_> {
         let is_constant = matches!(space, space::CONSTANT | space::CONSTANT_32BIT);
         traits.set(Traits::INVARIANT, is_constant || flags.contains(Flags::INVARIANT));
         traits.set(Traits::VOLATILE, flags.contains(Flags::VOLATILE));
-        traits.set(Traits::SLC, flags.contains(Flags::NONTEMPORAL));
+        traits.set(Traits::NONTEMPORAL, flags.contains(Flags::NONTEMPORAL));
         traits.set(Traits::ONE_STORAGE, flags.contains(Flags::ONE_ADDRESS_SPACE));
         let ir::Access { ordering, scope, align_log2 } = access;
         Ok(Place {

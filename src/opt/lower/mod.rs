@@ -17,6 +17,7 @@ mod inputs;
 mod intrinsic;
 mod math;
 mod memory;
+mod parameters;
 mod spaces;
 mod values;
 mod whole_wave;

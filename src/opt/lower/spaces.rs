@@ -6,7 +6,7 @@
 use super::Lowerer;
 use super::memory::Place;
 use super::values::Lanes;
-use crate::ir::{self, CastOp, Flags, Gpu, IntPredicate, Triple, Type, Value, space};
+use crate::ir::{self, CastOp, Flags, IntPredicate, Triple, Type, Value, space};
 use crate::object::Hidden;
 use crate::opt::{Format, Id, Node, Op, Storage};
 use crate::target::Features;
@@ -16,8 +16,6 @@ use crate::{Error, Result};
 const WHOLE: [u16; 3] = [space::GENERIC, space::GLOBAL, space::CONSTANT];
 /// What the generic null pointer is in LDS and in private memory, where 0 is an address.
 const NARROW_NULL: u32 = !0;
-/// All of the hardware register `SH_MEM_BASES`, as `s_getreg_b32` names it.
-const MEMORY_BASES: u32 = 15 | 31 << 11;
 
 /// A space that generic pointers reach through an aperture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,12 +69,8 @@ impl Lowerer<'_> {
         if !self.b.chip.has(Features::APERTURE_REGISTER) {
             return self.hidden_argument(Hidden::APERTURES, window as usize);
         }
-        let register = self.b.word_constant(MEMORY_BASES);
-        let bases = self.b.intern(Node::new(Op::Gpu(Gpu::SGetReg), Format::B32, &[register]));
-        Ok(match window {
-            Window::Private => self.b.int_by(Op::Shl, bases, 16),
-            Window::Lds => self.b.int_by(Op::And, bases, 0xffff_0000),
-        })
+        let start = self.b.intern(Node::new(Op::Aperture, Format::B64, &[]).imm(window as u32));
+        Ok(self.b.word(start, 1))
     }
 
     /// Whether a generic pointer leads there.

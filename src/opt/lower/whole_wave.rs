@@ -56,7 +56,7 @@ fn is_recomputed(node: &Node) -> bool {
     match node.op {
         Op::Undef | Op::Const | Op::Input | Op::Symbol | Op::Phi | Op::Load | Op::Atomic | Op::Image => false,
         Op::Gpu(Gpu::StrictWwm | Gpu::Ballot | Gpu::ReadFirstLane | Gpu::PsLive | Gpu::LiveMask | Gpu::Wqm) => false,
-        Op::Gpu(Gpu::BvhIntersectRay) => false,
+        Op::Gpu(Gpu::BvhIntersectRay | Gpu::LdsParamLoad) => false,
         _ => !node.marks.contains(Marks::KEEP),
     }
 }

@@ -25,6 +25,8 @@ pub enum Status {
 
 pub struct Wave {
     pub(super) lanes: u32,
+    /// EXEC at the start.
+    pub(super) launched: u64,
     /// By operand code, so VCC, M0 and EXEC are among them.
     pub(super) sgprs: [Word; 128],
     pub(super) vgprs: Vec<Row>,
@@ -50,6 +52,7 @@ impl Wave {
     pub(super) fn new(config: &Config, lanes: u32, exec: u64) -> Self {
         let mut wave = Self {
             lanes,
+            launched: exec,
             sgprs: [UNWRITTEN; 128],
             vgprs: vec![Row::splat(UNWRITTEN); config.vgprs.min(256) as usize],
             scc: UNWRITTEN.extract(0, 1),

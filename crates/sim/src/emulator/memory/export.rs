@@ -7,13 +7,15 @@ use crate::emulator::machine::Machine;
 use crate::emulator::registers::Registers;
 use crate::emulator::step::Facts;
 use crate::emulator::waits::Queue;
-use crate::emulator::{Export, LANES};
+use crate::emulator::{Export, LANES, Stage};
 use crate::{Result, Word, ones};
 
 const FIRST_POSITION: u32 = 12;
 const FIRST_PARAMETER: u32 = 32;
 
 pub fn run(machine: &mut Machine, facts: &Facts) -> Result<()> {
+    // The rasteriser's coverage still decides, so a helper lane's export has no effect.
+    let covered = if matches!(machine.config.stage, Stage::Pixel { .. }) { machine.wave.launched } else { !0 };
     let mut export = Export {
         wave: machine.index,
         instruction: machine.offset,
@@ -22,7 +24,7 @@ pub fn run(machine: &mut Machine, facts: &Facts) -> Result<()> {
         done: facts.has(Field::DONE),
         compressed: facts.has(Field::COMPRESSED),
         valid_mask: facts.has(Field::VALID_MASK),
-        lanes: machine.exec()?,
+        lanes: machine.exec()? & covered,
         values: Box::new([[Word::UNDEFINED; LANES]; 4]),
     };
     for (values, source) in export.values.iter_mut().zip(facts.inst.src).filter(|(_, source)| !source.is_none()) {
