@@ -81,16 +81,13 @@ impl Body {
                 Exit::Branch(_, yes, no) => {
                     let rank = |target: u32| {
                         let block = &self.blocks[target as usize];
-                        let order = match block.exit {
-                            Exit::Jump(next) if block.nodes.is_empty() => {
-                                if arrivals[next as usize] > NEST_ARRIVALS {
-                                    0
-                                } else {
-                                    2
+                        let order =
+                            match block.exit {
+                                Exit::Jump(next) if block.nodes.is_empty() => {
+                                    if arrivals[next as usize] > NEST_ARRIVALS { 0 } else { 2 }
                                 }
-                            }
-                            _ => 1,
-                        };
+                                _ => 1,
+                            };
                         (first.binary_search(&target).is_err(), order)
                     };
                     self.graph.add_node(if rank(no) < rank(yes) { [no, yes] } else { [yes, no] });

@@ -42,9 +42,13 @@ def start(parser: argparse.ArgumentParser) -> argparse.Namespace:
     options = parser.parse_args()
     options.set = runpy.run_path(str(options.set))
     options.out = (options.out or CACHE / options.set["OUT"]).resolve()
+    build_probe()
+    return options
+
+
+def build_probe() -> None:
     subprocess.run(["bash", HERE / "setup"], check=True)
     tool("probe", "cc", "-O2", HERE / "probe.c", "-lvulkan")
-    return options
 
 
 def tool(name: str, compiler: str, level: str, source: Path, *flags: str) -> Path:
@@ -80,6 +84,8 @@ class Pipeline:
     statistics: dict[str, int] = field(default_factory=dict)
     # Nanoseconds for each call, by timer.
     times: dict[str, list[int]] = field(default_factory=dict)
+    # What the driver logged.
+    messages: list[str] = field(default_factory=list)
     error: str | None = None
 
     def own_time(self, timer: str) -> int:
@@ -89,7 +95,7 @@ class Pipeline:
 
 def parse_report(report: str, status: int) -> Pipeline:
     name, *lines = report.splitlines()
-    pipeline, messages = Pipeline(name), []
+    pipeline = Pipeline(name)
     for line in lines:
         match line.split("\t"):
             case ["stat", key, value]:
@@ -97,17 +103,17 @@ def parse_report(report: str, status: int) -> Pipeline:
             case ["time", timer, value]:
                 pipeline.times.setdefault(timer, []).append(int(value))
             case [*_, message] if line != "done":
-                messages.append(message)
+                pipeline.messages.append(message)
     # RADV returns success after an error of LLVM's.
     if "done" not in lines or "compile failed" in report:
-        pipeline.error = " ".join(messages)[-200:] or f"exit {status}"
+        pipeline.error = " ".join(pipeline.messages)[-200:] or f"exit {status}"
     return pipeline
 
 
 def probe(
-    icd: Path, target: str, backend: str, folder: Path, names: Sequence[str], dump: Path | None = None
+    icd: Path, target: str, backend: str, folder: Path, names: Sequence[str], dump: Path | None = None, **variables: str
 ) -> Iterator[Pipeline]:
-    """Runs the jobs that lie in the folder, and goes on after one that kills the driver."""
+    """Runs the jobs that lie in the folder, and goes on after one that kills the driver. `variables` are for it."""
     debug = "nocache" + ("" if target.endswith("-cull") else ",nonggc") + (",llvm" if backend == "llvm" else "")
     environment = {
         "VK_ICD_FILENAMES": str(icd),
@@ -115,6 +121,8 @@ def probe(
         "RADV_FORCE_FAMILY": FAMILIES[target],
         "RADV_DEBUG": debug,
         "RADV_PERFTEST": "cswave32,pswave32,gewave32" if target.endswith("-wave32") else "",
+        "RADV_BACKEND": backend,
+        **variables,
     }
     while names:
         done = subprocess.run(

@@ -18,12 +18,12 @@
         }                                                                                                              \
     } while (0)
 #define EXT(name) ((PFN_##name)vkGetDeviceProcAddr(device, #name))
-enum { SETS = 8, MAX = 128 };
+enum { STAGES = 5, SETS = 8, MAX = 128 };
 enum { SPIRV_HEADER_WORDS = 5, SPIRV_OP_CAPABILITY = 2 << 16 | 17, SPIRV_FLOAT16 = 9 };
 
 typedef struct {
-    uint32_t stages, specs, sets, attributes, colors, float16, bindings[SETS], spec_value[MAX];
-    VkPipelineShaderStageCreateInfo stage[2];
+    uint32_t stages, specs, sets, attributes, colors, float16, patch, bindings[SETS], spec_value[MAX];
+    VkPipelineShaderStageCreateInfo stage[STAGES];
     VkSpecializationMapEntry spec[MAX];
     VkDescriptorSetLayoutBinding binding[SETS][MAX];
     VkVertexInputAttributeDescription attribute[MAX];
@@ -95,6 +95,8 @@ static void read_job(Job *job, const char *path)
             job->binding[a][job->bindings[a]++] = (VkDescriptorSetLayoutBinding){b, c, d, VK_SHADER_STAGE_ALL, NULL};
             if (job->sets <= a)
                 job->sets = a + 1;
+        } else if (sscanf(line, "patch %u", &a) == 1) {
+            job->patch = a;
         } else if (sscanf(line, "attribute %u %u", &a, &b) == 2) {
             job->attribute[job->attributes++] = (VkVertexInputAttributeDescription){a, 0, b, 16 * a};
         } else if (sscanf(line, "color %u %u", &a, &b) == 2) {
@@ -106,7 +108,7 @@ static void read_job(Job *job, const char *path)
     fclose(file);
 }
 
-/* Triangle lists, one sample, no blending, every colour channel written. */
+/* Triangle lists or patches, one sample, no blending, every colour channel written. */
 static VkResult create_graphics(Job *job, VkPipelineLayout layout, VkPipelineCreateFlags flags, VkPipeline *pipeline)
 {
     VkPipelineColorBlendAttachmentState blend[8];
@@ -115,7 +117,7 @@ static VkResult create_graphics(Job *job, VkPipelineLayout layout, VkPipelineCre
     VkGraphicsPipelineCreateInfo create = {
         S(GRAPHICS_PIPELINE_CREATE_INFO),
         .flags = flags,
-        .stageCount = 2,
+        .stageCount = job->stages,
         .pStages = job->stage,
         .layout = layout,
         .pNext =
@@ -129,7 +131,10 @@ static VkResult create_graphics(Job *job, VkPipelineLayout layout, VkPipelineCre
                 .vertexAttributeDescriptionCount = job->attributes, .pVertexAttributeDescriptions = job->attribute},
         .pInputAssemblyState =
             &(VkPipelineInputAssemblyStateCreateInfo){S(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
-                                                      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+                                                      .topology = job->patch ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                                                                             : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+        .pTessellationState = &(VkPipelineTessellationStateCreateInfo){S(PIPELINE_TESSELLATION_STATE_CREATE_INFO),
+                                                                       .patchControlPoints = job->patch},
         .pViewportState =
             &(VkPipelineViewportStateCreateInfo){S(PIPELINE_VIEWPORT_STATE_CREATE_INFO), .viewportCount = 1,
                                                  .pViewports = &(VkViewport){0, 0, 1024, 1024, 0, 1}, .scissorCount = 1,
@@ -146,16 +151,16 @@ static VkResult create_graphics(Job *job, VkPipelineLayout layout, VkPipelineCre
 
 static void dump(VkPipeline pipeline, VkShaderStageFlags stage, const char *dir, const char *name)
 {
-    VkPipelineExecutablePropertiesKHR executable[4];
+    VkPipelineExecutablePropertiesKHR executable[STAGES];
     VkPipelineExecutableStatisticKHR stat[MAX];
     VkPipelineExecutableInternalRepresentationKHR text[4];
-    uint32_t executables = 4, stats = MAX, texts = 4;
+    uint32_t executables = STAGES, stats = MAX, texts = 4;
     for (int i = 0; i < MAX; i++)
         stat[i] = (VkPipelineExecutableStatisticKHR){S(PIPELINE_EXECUTABLE_STATISTIC_KHR)};
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < STAGES; i++)
         executable[i] = (VkPipelineExecutablePropertiesKHR){S(PIPELINE_EXECUTABLE_PROPERTIES_KHR)};
+    for (int i = 0; i < 4; i++)
         text[i] = (VkPipelineExecutableInternalRepresentationKHR){S(PIPELINE_EXECUTABLE_INTERNAL_REPRESENTATION_KHR)};
-    }
     CHECK(EXT(vkGetPipelineExecutablePropertiesKHR)(device, &(VkPipelineInfoKHR){S(PIPELINE_INFO_KHR), 0, pipeline},
                                                     &executables, executable));
     VkPipelineExecutableInfoKHR which = {S(PIPELINE_EXECUTABLE_INFO_KHR), 0, pipeline};

@@ -17,7 +17,7 @@ CARGO_HOME = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
 TOOLS = CACHE / "amdgcn-peers"
 
 # VkShaderStageFlagBits.
-STAGES = {"vert": 1, "frag": 16, "comp": 32}
+STAGES = {"vert": 1, "tesc": 2, "tese": 4, "geom": 8, "frag": 16, "comp": 32}
 # VkDescriptorType, for a plain resource and for a texel buffer.
 DESCRIPTORS = {
     "separate_samplers": (0, 0),

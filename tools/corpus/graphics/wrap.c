@@ -18,6 +18,9 @@ typedef void *P;
 /* NIR to machine code. */
 WRAP(void, aco_compile_shader, (P a, P b, unsigned n, P c, P d, P e, P f),
      __real_aco_compile_shader(a, b, n, c, d, e, f), )
+/* The same through libamdgcn, in the RADV of integrations/radv. */
+WRAP(bool, radv_amdgcn_compile_shader, (P a, P b, unsigned n, P c, P d, P e, P f),
+     bool ok = __real_radv_amdgcn_compile_shader(a, b, n, c, d, e, f), ok)
 /* NIR to ELF: builds the IR, then calls the two below. */
 WRAP(void, llvm_compile_shader, (P a, P b, unsigned n, P c, P d, P e), __real_llvm_compile_shader(a, b, n, c, d, e), )
 /* Mesa's few IR passes. */
