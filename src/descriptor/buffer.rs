@@ -1,6 +1,6 @@
 //! The four words that describe a buffer.
 
-use super::fields::{FORMAT_EXTENDS_STRIDE, RECORDS_IN_BYTES, buffer::*};
+use super::fields::{FORMAT_EXTENDS_STRIDE, RECORDS_IN_BYTES, SWIZZLE_HOLDS_SIZE, buffer::*};
 use super::format::{DataFormat, FormatFields, NumberFormat, Swizzle};
 use super::words::{Words, address_bits, size_log2};
 use crate::target::Chip;
@@ -45,7 +45,8 @@ pub struct BufferDescriptor {
     pub bounds: Bounds,
     /// Elements of a swizzled buffer that are interleaved: 8, 16, 32 or 64. With 0, the buffer is not swizzled.
     pub index_stride: u32,
-    /// Bytes of one element that stay together in a swizzled buffer: 2, 4, 8 or 16, and only 4 from gfx9. 0 is 4.
+    /// Bytes of one element that stay together in a swizzled buffer: 2, 4, 8 or 16. gfx9 and gfx10 have only 4, and
+    /// later chips 4 and 16. 0 is 4.
     pub element_size: u32,
     /// Adds the lane's number to the index. gfx8 and gfx9 then have no room for a format.
     pub add_lane: bool,
@@ -95,8 +96,7 @@ impl BufferDescriptor {
         };
         if words.flag(SWIZZLE_ENABLE) {
             buffer.index_stride = 8 << words.get(INDEX_STRIDE);
-            buffer.element_size =
-                if words.has(ELEMENT_SIZE) { 2 << words.get(ELEMENT_SIZE) } else { DEFAULT_ELEMENT_SIZE };
+            buffer.element_size = 2 << words.get(if words.has(ELEMENT_SIZE) { ELEMENT_SIZE } else { SWIZZLE_ENABLE });
         }
         buffer.records = words.get(NUM_RECORDS) / buffer.record_scale(chip);
         let bounds = BOUNDS[words.get(OOB_SELECT) as usize];
@@ -130,12 +130,15 @@ impl BufferDescriptor {
             return Ok(());
         }
         let element_size = if self.element_size == 0 { DEFAULT_ELEMENT_SIZE } else { self.element_size };
-        if element_size != DEFAULT_ELEMENT_SIZE && !words.has(ELEMENT_SIZE) {
-            return Err(Error::unsupported(format!("{} has only an element_size of 4", words.chip.name)));
+        let size = size_log2(element_size, 2..=16, "element_size")?;
+        let holds_size = SWIZZLE_HOLDS_SIZE.contains(&words.chip.generation);
+        if !(words.has(ELEMENT_SIZE) || element_size == DEFAULT_ELEMENT_SIZE || holds_size && element_size == 16) {
+            let sizes = if holds_size { "4 or 16" } else { "4" };
+            return Err(Error::unsupported(format!("{} has only an element_size of {sizes}", words.chip.name)));
         }
-        words.set(SWIZZLE_ENABLE, true);
+        words.set(SWIZZLE_ENABLE, if holds_size { size } else { 1 });
         words.set(INDEX_STRIDE, size_log2(self.index_stride, 8..=64, "index_stride")?);
-        words.set(ELEMENT_SIZE, size_log2(element_size, 2..=16, "element_size")?);
+        words.set(ELEMENT_SIZE, size);
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! The formats of buffers and images, and the routing of their channels.
 
+use super::fields::RENUMBERED_FORMATS;
 use super::words::{Field, Words};
 use crate::target::Chip;
 use crate::{Error, Result, isa};
@@ -89,20 +90,24 @@ const SELECTORS: [Option<Swizzle>; 8] = {
 
 const FIRST_CHANNEL_SELECTOR: usize = 4;
 
-/// The unified numbers of the formats that buffers lack.
+/// The unified numbers of the formats that buffers lack, on gfx10 and from gfx11 on.
 #[rustfmt::skip]
-const IMAGE_FORMATS: &[(DataFormat, NumberFormat, u32)] = {
+const IMAGE_FORMATS: &[(DataFormat, NumberFormat, [u32; 2])] = {
     use {DataFormat::*, NumberFormat::*};
     &[
-        (_8, Srgb, 128), (_8_8, Srgb, 129), (_8_8_8_8, Srgb, 130), (_5_9_9_9, Float, 132),
-        (_5_6_5, Unorm, 133), (_1_5_5_5, Unorm, 134), (_5_5_5_1, Unorm, 135), (_4_4_4_4, Unorm, 136),
-        (_4_4, Unorm, 137), (_8_24, Unorm, 141), (_8_24, Uint, 142), (_24_8, Unorm, 143), (_24_8, Uint, 144),
-        (X24_8_32, Uint, 145), (X24_8_32, Float, 146),
-        (GbGr, Unorm, 147), (GbGr, Snorm, 148), (GbGr, Uint, 149), (GbGr, Srgb, 150),
-        (BgRg, Unorm, 151), (BgRg, Snorm, 152), (BgRg, Uint, 153), (BgRg, Srgb, 154),
-        (Bc1, Unorm, 169), (Bc1, Srgb, 170), (Bc2, Unorm, 171), (Bc2, Srgb, 172), (Bc3, Unorm, 173), (Bc3, Srgb, 174),
-        (Bc4, Unorm, 175), (Bc4, Snorm, 176), (Bc5, Unorm, 177), (Bc5, Snorm, 178), (Bc6, Unorm, 179),
-        (Bc6, Snorm, 180), (Bc7, Unorm, 181), (Bc7, Srgb, 182),
+        (_8, Srgb, [128, 64]), (_8_8, Srgb, [129, 65]), (_8_8_8_8, Srgb, [130, 66]),
+        (_5_9_9_9, Float, [132, 67]), (_5_6_5, Unorm, [133, 68]), (_1_5_5_5, Unorm, [134, 69]),
+        (_5_5_5_1, Unorm, [135, 70]), (_4_4_4_4, Unorm, [136, 71]), (_4_4, Unorm, [137, 72]),
+        (_8_24, Unorm, [141, 76]), (_8_24, Uint, [142, 77]), (_24_8, Unorm, [143, 78]),
+        (_24_8, Uint, [144, 79]), (X24_8_32, Uint, [145, 80]), (X24_8_32, Float, [146, 81]),
+        (GbGr, Unorm, [147, 82]), (GbGr, Snorm, [148, 83]), (GbGr, Uint, [149, 84]),
+        (GbGr, Srgb, [150, 85]), (BgRg, Unorm, [151, 86]), (BgRg, Snorm, [152, 87]),
+        (BgRg, Uint, [153, 88]), (BgRg, Srgb, [154, 89]), (Bc1, Unorm, [169, 109]),
+        (Bc1, Srgb, [170, 110]), (Bc2, Unorm, [171, 111]), (Bc2, Srgb, [172, 112]),
+        (Bc3, Unorm, [173, 113]), (Bc3, Srgb, [174, 114]), (Bc4, Unorm, [175, 115]),
+        (Bc4, Snorm, [176, 116]), (Bc5, Unorm, [177, 117]), (Bc5, Snorm, [178, 118]),
+        (Bc6, Unorm, [179, 119]), (Bc6, Snorm, [180, 120]), (Bc7, Unorm, [181, 121]),
+        (Bc7, Srgb, [182, 122]),
     ]
 };
 
@@ -118,7 +123,8 @@ pub(super) struct FormatFields {
 impl FormatFields {
     /// The number of a format where chips have one field for it.
     fn unified(&self, chip: &Chip, data: DataFormat, number: NumberFormat) -> Option<u32> {
-        let of_images = || IMAGE_FORMATS.iter().find(|row| (row.0, row.1) == (data, number)).map(|row| row.2);
+        let column = usize::from(RENUMBERED_FORMATS.contains(&chip.generation));
+        let of_images = || IMAGE_FORMATS.iter().find(|row| (row.0, row.1) == (data, number)).map(|row| row.2[column]);
         let of_buffers = isa::buffer_format(chip, data as u32, number as u32);
         of_buffers.or_else(|| of_images().filter(|_| self.is_image))
     }

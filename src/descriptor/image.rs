@@ -2,7 +2,7 @@
 
 use super::fields::image::*;
 use super::format::{DataFormat, FormatFields, NumberFormat, Swizzle};
-use super::words::{LOD_STEPS, Words, address_bits, lod_bits, size_log2};
+use super::words::{Field, LOD_STEPS, Words, address_bits, lod_bits, size_log2};
 use crate::target::Chip;
 use crate::{Error, Result};
 use derive_more::TryFrom;
@@ -48,12 +48,12 @@ pub struct ImageDescriptor {
     pub data_format: DataFormat,
     pub number_format: NumberFormat,
     pub swizzle: [Swizzle; 4],
-    /// Of level 0, up to 16,384.
+    /// Of level 0, up to 16,384, or 65,536 on gfx12.
     pub width: u32,
     pub height: u32,
-    /// Of a 3D image, up to 8,192.
+    /// Of a 3D image, up to 8,192, or 16,384 on gfx12.
     pub depth: u32,
-    /// Texels from row to row; 0 for the width. gfx10.1 cannot set it, and gfx10.3 only for plain 1D and 2D images.
+    /// Texels from row to row; 0 for the width. gfx10.1 cannot set it, and later chips only for 1D and 2D.
     pub pitch: u32,
     /// The levels in view.
     pub first_level: u32,
@@ -67,7 +67,7 @@ pub struct ImageDescriptor {
     pub samples: u32,
     /// The tiling index up to gfx8, and the swizzle mode from gfx9.
     pub tiling: u32,
-    /// No finer level is sampled. It is clamped to [0, 15].
+    /// No finer level is sampled. It is clamped to [0, 15], or [0, 17] on gfx12.
     pub min_lod: f32,
     pub border_order: BorderOrder,
 }
@@ -79,6 +79,8 @@ const FORMAT_FIELDS: FormatFields = FormatFields {
     selectors: [DST_SEL_X, DST_SEL_Y, DST_SEL_Z, DST_SEL_W],
     is_image: true,
 };
+
+const MIN_LOD_FIELDS: [Field; 3] = [MIN_LOD, MIN_LOD_LO, MIN_LOD_HI];
 
 const ADDRESS_ALIGN: u64 = 256;
 
@@ -120,7 +122,7 @@ impl ImageDescriptor {
         self.put_layers(&mut words)?;
         self.put_pitch(&mut words)?;
         words.put_across(&[TILING_INDEX, SW_MODE], self.tiling.into(), 0, "tiling")?;
-        words.set(MIN_LOD, lod_bits(self.min_lod));
+        words.put_across(&MIN_LOD_FIELDS, lod_bits(chip, self.min_lod).into(), 0, "min_lod")?;
         words.set(BC_SWIZZLE, self.border_order as u32);
         words.set(PERF_MOD, NEUTRAL_PERF_MOD);
         words.set(RESOURCE_LEVEL, true);
@@ -211,7 +213,7 @@ impl ImageDescriptor {
             last_layer: words.get(if depth_is_layer { DEPTH } else { LAST_ARRAY }),
             samples: 1,
             tiling: words.get_across(&[TILING_INDEX, SW_MODE]) as u32,
-            min_lod: words.get(MIN_LOD) as f32 / LOD_STEPS,
+            min_lod: words.get_across(&MIN_LOD_FIELDS) as f32 / LOD_STEPS,
             border_order: words.choice(BC_SWIZZLE, "the border order")?,
         };
         Ok(if dimension.is_multisampled() {

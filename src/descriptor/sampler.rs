@@ -101,7 +101,7 @@ pub struct SamplerDescriptor {
     pub max_anisotropy: u32,
     pub compare: CompareFunction,
     pub min_lod: f32,
-    /// Set it to 15 for all levels to be used.
+    /// Set it to 17 for all levels to be used.
     pub max_lod: f32,
     pub lod_bias: f32,
     pub border_color: BorderColor,
@@ -139,12 +139,13 @@ impl SamplerDescriptor {
         words.set(MAX_ANISO_RATIO, ratio);
         words.set(ANISO_THRESHOLD, ratio / 2);
         words.set(ANISO_BIAS, ratio);
-        words.set(PERF_MIP, if ratio == 0 { 0 } else { ratio + 6 });
+        let mip_speed = if ratio == 0 { 0 } else { ratio + 6 };
+        words.put_across(&[PERF_MIP, PERF_MIP_LO, PERF_MIP_HI], mip_speed.into(), 0, "max_anisotropy")?;
 
         let (least, most) = if NARROW_LOD_BIAS.contains(&chip.generation) { (-16.0, 16.0) } else { (-32.0, 31.0) };
         words.set(LOD_BIAS, (self.lod_bias.clamp(least, most) * LOD_STEPS) as i32 as u32);
-        words.set(MIN_LOD, lod_bits(self.min_lod));
-        words.set(MAX_LOD, lod_bits(self.max_lod));
+        words.set(MIN_LOD, lod_bits(chip, self.min_lod));
+        words.set(MAX_LOD, lod_bits(chip, self.max_lod));
 
         words.set(BORDER_COLOR_TYPE, self.border_color as u32);
         words.put(BORDER_COLOR_PTR, self.border_index, "border_index")?;

@@ -13,6 +13,26 @@ fn a_raw_buffer_has_the_words_that_drivers_use() {
     let buffer = BufferDescriptor { address: 0xffff_8000_1234_5678, records: 100, ..Default::default() };
     assert_eq!(buffer.encode(chip("gfx600")), Ok([0x1234_5678, 0x8000, 100, 0x0002_7fac]));
     assert_eq!(buffer.encode(chip("gfx1030")), Ok([0x1234_5678, 0x8000, 100, 0x3101_6fac]));
+    for name in ["gfx1100", "gfx1200"] {
+        assert_eq!(buffer.encode(chip(name)), Ok([0x1234_5678, 0x8000, 100, 0x3001_6fac]));
+    }
+}
+
+/// The words are those of Mesa's `ac_build_attr_ring_descriptor`.
+#[test]
+fn an_attribute_ring_keeps_sixteen_bytes_together() {
+    let ring = BufferDescriptor {
+        records: 0x1000,
+        data_format: DataFormat::_32_32_32_32,
+        number_format: NumberFormat::Float,
+        bounds: Bounds::IndexAndOffset,
+        index_stride: 32,
+        element_size: 16,
+        ..Default::default()
+    };
+    assert_eq!(ring.encode(chip("gfx1100")), Ok([0, 0xc000_0000, 0x1000, 0x0043_ffac]));
+    assert_eq!(BufferDescriptor::decode(chip("gfx1200"), ring.encode(chip("gfx1200")).unwrap()), Ok(ring));
+    assert_eq!(ring.encode(chip("gfx1030")).unwrap_err().kind(), ErrorKind::Unsupported);
 }
 
 #[test]
@@ -83,7 +103,7 @@ fn images_come_back_as_they_went_in() {
 #[test]
 fn a_pitch_is_kept_or_refused() {
     let image = ImageDescriptor { pitch: 9000, ..texture() };
-    for chip in ["gfx600", "gfx900", "gfx1030"].map(chip) {
+    for chip in ["gfx600", "gfx900", "gfx1030", "gfx1100", "gfx1200"].map(chip) {
         assert_eq!(ImageDescriptor::decode(chip, image.encode(chip).unwrap()), Ok(image));
     }
     assert_eq!(image.encode(chip("gfx1010")).unwrap_err().kind(), ErrorKind::Unsupported);

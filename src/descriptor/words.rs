@@ -1,5 +1,6 @@
 //! Reading and writing the fields of a descriptor.
 
+use super::fields::MORE_LEVELS;
 use crate::target::{Chip, Generation};
 use crate::{Error, Result};
 
@@ -24,8 +25,9 @@ pub(super) type Field = &'static [Place];
 pub(super) const LOD_STEPS: f32 = 256.0;
 
 /// An unsigned level of detail, as `MIN_LOD` and `MAX_LOD` hold it.
-pub(super) fn lod_bits(lod: f32) -> u32 {
-    (lod.clamp(0.0, 15.0) * LOD_STEPS) as u32
+pub(super) fn lod_bits(chip: &Chip, lod: f32) -> u32 {
+    let most = if MORE_LEVELS.contains(&chip.generation) { 17.0 } else { 15.0 };
+    (lod.clamp(0.0, most) * LOD_STEPS) as u32
 }
 
 /// A descriptor of one chip. A field that the chip lacks reads as 0 and ignores writes.

@@ -274,6 +274,7 @@ impl Check<'_> {
         let (inst, op) = (self.inst, self.inst.op);
         let accesses = op.has(Flags::LOAD | Flags::STORE | Flags::ATOMIC);
         self.allow(Field::TH, accesses, "a cache policy")?;
+        self.allow(Field::SCOPE, accesses || self.format == Format::Global, "a scope")?;
         self.hint()?;
         self.require(accesses || self.format != Format::Global || inst.imm == 0, "it takes no offset")?;
         self.allow(Field::LDS, op.has(Flags::TO_LDS), "lds")?;
@@ -286,15 +287,15 @@ impl Check<'_> {
             Op::buffer_store_lds_dword => {
                 self.require(self.has(Field::LDS) && inst.src[ADDRESS].is_none(), "it needs lds and no address")
             }
+            _ if op.has(Flags::PREFETCH) => {
+                self.require(inst.modifiers.get(Field::PROBE) < 32, "the length has five bits")
+            }
             Op::ds_nop => self.require(inst.imm == 0, "it takes no offset"),
             _ if self.format == Format::Smem => {
                 let data = inst.operand(Place::data(op)).code;
                 let is_special = matches!(data, Operand::M0 | Operand::EXEC | 127);
                 self.require(!is_special, "scalar memory cannot reach M0 or EXEC")?;
-                self.require(
-                    inst.src[OFFSET].is_none() || !inst.src[BASE].is_none() || op.has(Flags::PREFETCH),
-                    "it takes no offset",
-                )
+                self.require(inst.src[OFFSET].is_none() || !inst.src[BASE].is_none(), "it takes no offset")
             }
             _ if self.format == Format::Scratch => {
                 let has_address = !inst.src[ADDRESS].is_none() || !inst.src[BASE].is_none();

@@ -11,7 +11,7 @@ use crate::target::{Chip, Features, WaveSize};
 pub struct Config {
     pub rsrc1: u32,
     pub rsrc2: u32,
-    /// Up to gfx10.3 it counts only shared VGPRs, and we use none.
+    /// From gfx11 on, how much of a compute shader to fetch before it starts. Otherwise 0, as we use no shared VGPRs.
     pub rsrc3: u32,
     /// `SPI_TMPRING_SIZE` or `COMPUTE_TMPRING_SIZE`, less the number of waves, which the driver chooses.
     pub tmpring_size: u32,
@@ -56,9 +56,11 @@ const SYSTEM_SGPRS: [(Inputs, u32); 4] =
 const ITEM_IDS: Field = Field::new(11, 2);
 pub(super) const COMPUTE_LDS_SIZE: Field = Field::new(15, 9);
 
-// TMPRING_SIZE.
-const WAVE_SIZE: Field = Field::new(12, 13);
-const SCRATCH_UNIT: u32 = 1024;
+// RSRC3.
+const INST_PREF_SIZE: Field = Field::new(4, 8);
+
+// TMPRING_SIZE. The field's width depends on the chip.
+const WAVE_SIZE_AT: u32 = 12;
 
 const SPI_PS_INPUT_ENA: u32 = 0x286cc;
 const SPI_PS_INPUT_ADDR: u32 = 0x286d0;
@@ -100,24 +102,30 @@ fn is_compute(convention: Convention) -> bool {
 impl Config {
     pub fn new(chip: &Chip, entry: &Entry) -> Self {
         let usage = &entry.usage;
-        let scratch_units = usage.scratch.div_ceil(SCRATCH_UNIT / usage.wave.lanes());
+        let (scratch_unit, scratch_bits) = chip.limits.scratch_size;
+        let scratch_units = usage.scratch.div_ceil(scratch_unit / usage.wave.lanes());
+        let lines = entry.size.div_ceil(chip.limits.instruction_line).min(chip.limits.prefetched_lines);
         Self {
             rsrc1: rsrc1(chip, entry),
             rsrc2: rsrc2(chip, entry),
-            rsrc3: 0,
-            tmpring_size: WAVE_SIZE.of(scratch_units),
-            scratch_per_wave: scratch_units.saturating_mul(SCRATCH_UNIT),
+            rsrc3: if is_compute(entry.convention) { INST_PREF_SIZE.of(lines) } else { 0 },
+            tmpring_size: Field::new(WAVE_SIZE_AT, scratch_bits).of(scratch_units),
+            scratch_per_wave: scratch_units.saturating_mul(scratch_unit),
         }
     }
 }
 
 fn rsrc1(chip: &Chip, entry: &Entry) -> u32 {
     let usage = &entry.usage;
-    let mut word = register_counts(chip, usage) | FLOAT_MODE.of(float_mode(usage.float_mode)) | DX10_CLAMP.of(true);
-    word |= IEEE_MODE.of(entry.convention == Convention::Kernel);
+    let mut word = register_counts(chip, usage) | FLOAT_MODE.of(float_mode(usage.float_mode));
+    if !chip.has(Features::FIXED_NAN_RULES) {
+        word |= DX10_CLAMP.of(true) | IEEE_MODE.of(entry.convention == Convention::Kernel);
+    }
     if chip.has(Features::WGP) {
         let stage = Stage::of(entry.convention);
-        word |= stage.ordering | if usage.cu_mode { 0 } else { stage.wgp_mode };
+        // With a counter for each kind of load, the graphics stages have no bit that orders them.
+        let has_ordering = is_compute(entry.convention) || !chip.has(Features::SPLIT_COUNTERS);
+        word |= if has_ordering { stage.ordering } else { 0 } | if usage.cu_mode { 0 } else { stage.wgp_mode };
     }
     word
 }
@@ -140,17 +148,25 @@ fn rsrc2(chip: &Chip, entry: &Entry) -> u32 {
     let usage = &entry.usage;
     let (inputs, user_sgprs) = match &entry.kernel {
         Some(kernel) => (kernel.inputs, kernel.user_sgprs()),
+        // These take no SGPRs, so a compute shader can always have them.
+        None if chip.has(Features::ARCHITECTED_GROUP_IDS) => {
+            (Inputs::GROUP_ID_X | Inputs::GROUP_ID_Y | Inputs::GROUP_ID_Z, usage.user_sgprs)
+        }
         None => (Inputs::empty(), usage.user_sgprs),
     };
     let common =
         SCRATCH_EN.of(usage.scratch > 0 || inputs.contains(Inputs::SCRATCH_OFFSET)) | USER_SGPRS.of(user_sgprs);
-    let lds = usage.lds.div_ceil(chip.limits.lds_unit);
     if is_compute(entry.convention) {
+        let lds = usage.lds.div_ceil(chip.limits.lds_unit);
         let system: u32 = SYSTEM_SGPRS.iter().map(|&(input, bit)| u32::from(inputs.contains(input)) << bit).sum();
         return common | system | ITEM_IDS.of(inputs.vgprs() - 1) | COMPUTE_LDS_SIZE.of(lds);
     }
     let user_sgprs_top = Field::new(if chip.has(Features::WGP) { 27 } else { 28 }, 1);
-    let lds = if entry.convention == Convention::Ps { PS_LDS_SIZE.of(lds) } else { 0 };
+    let lds = if entry.convention == Convention::Ps {
+        PS_LDS_SIZE.of(usage.lds.div_ceil(chip.limits.pixel_lds_unit))
+    } else {
+        0
+    };
     common | user_sgprs_top.of(user_sgprs >> USER_SGPRS.width) | lds
 }
 

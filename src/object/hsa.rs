@@ -17,8 +17,7 @@ const WAVE32: Field = Field::new(10, 1);
 const NT_AMDGPU_METADATA: u32 = 32;
 
 const S_CODE_END: u32 = 0xbf9f_0000;
-const CACHE_LINE: usize = 64;
-const PREFETCHED_LINES: usize = 3;
+const LINES_AHEAD: usize = 3;
 
 pub struct HsaKernel<'a> {
     /// Its place in [`Program::entries`].
@@ -44,7 +43,8 @@ pub fn kernels(program: &Program) -> impl Iterator<Item = HsaKernel<'_>> {
 /// Keeps the instruction fetch, which runs ahead, off whatever page follows the code.
 pub fn pad_code(chip: &Chip, out: &mut Vec<u8>) {
     if chip.has(Features::CODE_END_PADDING) {
-        let end = out.len().next_multiple_of(CACHE_LINE) + PREFETCHED_LINES * CACHE_LINE;
+        let line = chip.limits.instruction_line as usize;
+        let end = out.len().next_multiple_of(line) + LINES_AHEAD * line;
         while out.len() < end {
             put!(out, S_CODE_END);
         }

@@ -22,6 +22,9 @@ pub(super) const GFX6: Chip = Chip {
         waves: 10,
         lds: 32 << 10,
         lds_unit: 256,
+        pixel_lds_unit: 256,
+        instruction_line: 64,
+        prefetched_lines: 0,
         scratch_size: (1024, 13),
         constant_bus: 1,
         scalar_offset: 255 * 4,
@@ -54,7 +57,7 @@ const GFX7: Chip = Chip {
     generation: Generation::Gfx7,
     features: GFX6.features.union(set!(F: FLAT SCALAR_OFFSET_LITERAL UNALIGNED_BUFFERS WIDE_ACCESSES ROUND_F64)),
     hazards: GFX6.hazards.difference(GFX6_ONLY),
-    limits: Limits { lds: 64 << 10, lds_unit: 512, global_offsets: (0, 0), ..GFX6.limits },
+    limits: Limits { lds: 64 << 10, lds_unit: 512, pixel_lds_unit: 512, global_offsets: (0, 0), ..GFX6.limits },
     ..GFX6
 };
 
@@ -149,6 +152,9 @@ const GFX11: Chip = Chip {
         .union(GFX11_ONLY)
         .union(GFX11_0_ONLY),
     limits: Limits {
+        pixel_lds_unit: 1024,
+        instruction_line: 128,
+        prefetched_lines: 63,
         scratch_size: (256, 15),
         global_offsets: (-4096, 4095),
         nsa_addresses: 5,
@@ -180,6 +186,7 @@ const GFX12: Chip = Chip {
         .difference(GFX11_0_ONLY)
         .union(set!(H: VALU_READ_SGPR SYSTEM_STORE_WAITS PC_ZERO_EXTENDED)),
     limits: Limits {
+        prefetched_lines: 255,
         scratch_size: (256, 18),
         ray_count: 7,
         scalar_offset: (1 << 23) - 1,

@@ -77,6 +77,12 @@ pub struct Limits {
     pub lds_unit: u32,
     /// The unit of a wave's scratch size in bytes, and the bits of the field that holds it.
     pub scratch_size: (u32, u32),
+    /// The same in a pixel shader's.
+    pub pixel_lds_unit: u32,
+    /// The bytes of a line of the instruction cache.
+    pub instruction_line: u32,
+    /// The most such lines that can be fetched before a wave starts.
+    pub prefetched_lines: u32,
     /// Distinct SGPRs and literals that a vector instruction may read.
     pub constant_bus: u32,
     /// The largest immediate offset of a scalar load, in bytes.

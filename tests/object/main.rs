@@ -18,8 +18,8 @@ fn chip(name: &str) -> &'static Chip {
     Chip::named(name).unwrap()
 }
 
-fn some_chips() -> [&'static Chip; 4] {
-    ["gfx600", "gfx803", "gfx906", "gfx1030"].map(chip)
+fn some_chips() -> [&'static Chip; 6] {
+    ["gfx600", "gfx803", "gfx906", "gfx1030", "gfx1101", "gfx1200"].map(chip)
 }
 
 fn kernels(chip: &'static Chip) -> Twin {
@@ -81,9 +81,17 @@ fn register_words_are_those_that_llc_gives_pal() {
             let (config, stage) = (Config::new(chip, &entry), format!("{:?}", entry.convention).to_uppercase());
             for (register, ours) in [("RSRC1", config.rsrc1), ("RSRC2", config.rsrc2)] {
                 let (_, rest) = pal.split_once(&format!("{register}_{stage})': ")).unwrap();
+                // llc sets MEM_ORDERED for graphics on gfx12 too, where Mesa's register database has no such bit.
+                let is_gone = chip.has(Features::SPLIT_COUNTERS) && register == "RSRC1";
+                let ordering = match entry.convention {
+                    Convention::Ps | Convention::Gs if is_gone => 1 << 25,
+                    Convention::Hs if is_gone => 1 << 24,
+                    Convention::Vs if is_gone => 1 << 27,
+                    _ => 0,
+                };
                 assert_eq!(
                     u64::from(ours),
-                    llvm::hex(rest.lines().next().unwrap()),
+                    llvm::hex(rest.lines().next().unwrap()) & !ordering,
                     "{} {register} {stage}",
                     chip.name
                 );

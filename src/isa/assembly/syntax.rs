@@ -247,8 +247,9 @@ fn sdwa_modifiers(op: Op, format: Format) -> ModifierList {
 /// Whether the halves of registers are written with `.l` and `.h`. LLVM takes whole registers in their place, in all
 /// versions, so they are written only where `op_sel` cannot say the same or the operation insists.
 pub fn names_halves(chip: &Chip, inst: &Inst, format: Format) -> bool {
-    let has_list = inst.op.has(Flags::OP_SEL) && (is_vop3(inst.form, format) || format == Format::Vinterp);
-    let is_needed = inst.modifiers.has(Field::OP_SEL) && (!has_list || inst.op == Op::v_cndmask_b16);
+    // LLVM has the list on whole registers only beside other modifiers.
+    let has_list = inst.op.has(Flags::OP_SEL) && inst.op.has(Flags::CLAMP) && !format.is_short();
+    let is_needed = inst.modifiers.has(Field::OP_SEL) && !has_list;
     chip.has(Features::TRUE16)
         && inst.op.signature().halves != 0
         && (is_needed || matches!(inst.op, Op::v_mov_b16 | Op::v_swap_b16))
