@@ -3,7 +3,7 @@
 use super::devices::{Frozen, thread};
 use super::machine::registers;
 use super::{Failure, Share};
-use crate::emulator::{Code, Group};
+use crate::emulator::{Code, Group, Message};
 use crate::interpreter::{Address, Column, Export, Launch, Plan, SEVERAL, Scalar, Space, Trace};
 use crate::{Word, ones};
 use amdgcn::ir::{Aggregate, Convention, Type, Value};
@@ -221,7 +221,8 @@ impl Comparison<'_> {
 
     fn messages(&self) -> Outcome {
         for (wave, _) in (0..).zip(&self.trace.endings).filter(|(_, ending)| ending.lost == 0) {
-            let mut expected = self.trace.messages.iter().filter(|message| message.wave == wave);
+            let sent = self.trace.messages.iter().filter(|message| message.wave == wave);
+            let mut expected = sent.filter(|message| !Message::releases_vgprs(self.plan.chip, message.code));
             let mut actual = self.group.messages().iter().filter(|message| message.wave == wave);
             loop {
                 let pair = (expected.next(), actual.next());

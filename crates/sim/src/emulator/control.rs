@@ -1,4 +1,4 @@
-//! Branches, waits, barriers, messages, hardware registers, and the end of a wave.
+//! Branches, waits, hardware registers, and the end of a wave.
 
 use amdgcn::isa::{Inst, Op, Operand};
 use amdgcn::target::Generation;
@@ -7,7 +7,7 @@ use super::definedness::Wide;
 use super::machine::Machine;
 use super::step::{Action, Facts};
 use super::waits::Counter;
-use super::{Config, Message, Stage, Status, Wave};
+use super::{Config, Stage, Status, Wave, barrier, messages};
 use crate::{Fault, Result, Rule, Word, bits};
 
 const MODE: u32 = 1;
@@ -22,6 +22,7 @@ pub fn prepare(facts: &Facts) -> Option<Action> {
     let action: fn(&mut Machine, &Facts) -> Result<()> = match facts.inst.op {
         s_nop | s_sleep | s_wakeup | s_setprio | s_icache_inv | s_incperflevel | s_decperflevel | s_ttracedata
         | s_ttracedata_imm | s_inst_prefetch | s_clause | s_waitcnt_depctr | s_version => |_, _| Ok(()),
+        s_delay_alu | s_wait_event | s_sleep_var => |_, _| Ok(()),
         // No debugger is attached.
         s_cbranch_cdbgsys | s_cbranch_cdbguser | s_cbranch_cdbgsys_or_user | s_cbranch_cdbgsys_and_user => {
             |_, _| Ok(())
@@ -37,13 +38,16 @@ pub fn prepare(facts: &Facts) -> Option<Action> {
         s_endpgm | s_endpgm_ordered_ps_done => |machine, _| machine.end(),
         s_code_end => |_, _| Err(past_the_end()),
         s_trap | s_sethalt | s_sendmsghalt => |_, _| Err(Fault::new(Rule::Trap, "the program stops itself")),
-        s_barrier => barrier,
-        s_waitcnt | s_waitcnt_vmcnt | s_waitcnt_lgkmcnt | s_waitcnt_expcnt | s_waitcnt_vscnt | s_wait_idle => wait,
-        s_sendmsg => send_message,
+        s_barrier => barrier::whole,
+        s_barrier_signal | s_barrier_signal_isfirst => barrier::signal,
+        s_barrier_wait => barrier::wait,
+        s_sendmsg => messages::send,
+        s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 => messages::ask,
         s_getreg_b32 => get_register,
         s_setreg_b32 | s_setreg_imm32_b32 | s_round_mode | s_denorm_mode => set_register,
         s_set_gpr_idx_on | s_set_gpr_idx_off | s_set_gpr_idx_idx | s_set_gpr_idx_mode => set_indexing,
         s_movrels_b32 | s_movrels_b64 | s_movreld_b32 | s_movreld_b64 | s_movrelsd_2_b32 => move_relative,
+        _ if Counter::ALL.into_iter().any(|counter| facts.waits_for(counter).is_some()) => wait,
         _ => return None,
     };
     Some(Box::new(action))
@@ -91,51 +95,27 @@ impl Machine<'_, '_> {
 }
 
 fn jump(machine: &mut Machine, facts: &Facts) -> Result<()> {
-    let next = Wide::new(machine.wave.pc);
+    const ADDRESS: u64 = (1 << 48) - 1;
+    // gfx12 leaves out the sign of an address, so the upper bits are right only by luck.
+    let lacks_sign = facts.inst.op == Op::s_getpc_b64 && !facts.is_before(Generation::Gfx12);
+    let next = Wide { bits: machine.wave.pc, undefined: if lacks_sign { !ADDRESS } else { 0 } };
     match facts.inst.op {
         Op::s_getpc_b64 => {}
         Op::s_call_b64 => machine.branch(facts, Word::ZERO, 0)?,
-        _ => machine.wave.pc = machine.source(facts, 0)?.defined("the jump")?,
+        _ => machine.wave.pc = machine.source(facts, 0)?.masked(ADDRESS).defined("the jump")?,
     }
     machine.wave.last_jump = Some(machine.wave.pc).filter(|&pc| pc != next.bits);
     machine.wave.write(facts.inst.dst[0], next);
     Ok(())
 }
 
-fn barrier(machine: &mut Machine, _: &Facts) -> Result<()> {
-    machine.wave.status = Status::AtBarrier;
-    Ok(())
-}
-
-impl Facts {
-    /// The count that it waits for on a counter, less what an SGPR may add.
-    pub fn waits_for(&self, counter: Counter) -> Option<u32> {
-        match (self.inst.op, counter) {
-            (Op::s_wait_idle, _) => Some(0),
-            (Op::s_waitcnt, _) => Some(counter.count(self.chip, self.immediate())),
-            (Op::s_waitcnt_vmcnt, Counter::Vm)
-            | (Op::s_waitcnt_lgkmcnt, Counter::Lgkm)
-            | (Op::s_waitcnt_expcnt, Counter::Export)
-            | (Op::s_waitcnt_vscnt, Counter::Store) => Some(self.immediate()),
-            _ => None,
-        }
-    }
-}
-
 fn wait(machine: &mut Machine, facts: &Facts) -> Result<()> {
     let addend = machine.source(facts, 0)?.defined("the count")? as u32;
-    for counter in [Counter::Vm, Counter::Lgkm, Counter::Export, Counter::Store] {
+    for counter in Counter::ALL {
         if let Some(count) = facts.waits_for(counter) {
             machine.wave.waits.wait(counter, count.saturating_add(addend));
         }
     }
-    Ok(())
-}
-
-fn send_message(machine: &mut Machine, facts: &Facts) -> Result<()> {
-    let (wave, instruction, lanes) = (machine.index, machine.offset, machine.wave.exec());
-    machine.shared.check_room()?;
-    machine.shared.messages.push(Message { wave, instruction, message: facts.immediate(), m0: machine.m0(), lanes });
     Ok(())
 }
 
@@ -155,9 +135,11 @@ fn get_register(machine: &mut Machine, facts: &Facts) -> Result<()> {
     let (number, first, width) = facts.hardware_field();
     let value = match number {
         MODE => machine.wave.mode.register.into(),
-        STATUS => Word::UNDEFINED.insert(0, 1, machine.wave.scc),
+        STATUS if facts.is_before(Generation::Gfx12) => Word::UNDEFINED.insert(0, 1, machine.wave.scc),
+        STATUS => Word::UNDEFINED,
         MEMORY_BASES => (Config::SHARED_APERTURE & !0xffff | Config::PRIVATE_APERTURE >> 16).into(),
         FLAT_SCRATCH_LOW | FLAT_SCRATCH_HIGH => machine.wave.flat_scratch[(number - FLAT_SCRATCH_LOW) as usize],
+        SHADER_CYCLES if !facts.is_before(Generation::Gfx12) => Word::new(machine.shared.steps as u32),
         SHADER_CYCLES => bits(machine.shared.steps as u32, 0, 20).into(),
         // The rest say where the wave runs and what has befallen it: in the first slot, and nothing.
         _ => Word::ZERO,
@@ -171,8 +153,11 @@ fn set_register(machine: &mut Machine, facts: &Facts) -> Result<()> {
     let value = if facts.inst.src[0].is_none() { facts.immediate().into() } else { machine.source(facts, 0)?.word(0) };
     let wave = &mut *machine.wave;
     match number {
-        MODE => wave.mode.register = Word::new(wave.mode.register).insert(first, width, value).defined("the mode")?,
-        FLAT_SCRATCH_LOW | FLAT_SCRATCH_HIGH => {
+        MODE => {
+            let register = Word::new(wave.mode.register).insert(first, width, value).defined("the mode")?;
+            wave.set_mode(facts.chip.generation, register);
+        }
+        FLAT_SCRATCH_LOW | FLAT_SCRATCH_HIGH if facts.is_before(Generation::Gfx11) => {
             let register = &mut wave.flat_scratch[(number - FLAT_SCRATCH_LOW) as usize];
             *register = register.insert(first, width, value);
         }

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use amdgcn::target::{Chip, Generation};
+
 use super::hazards::fixed_sgprs;
 use super::machine::Machine;
 use super::memory::Lds;
@@ -66,6 +68,8 @@ pub(super) struct Shared {
     /// Allocated by its first use.
     pub gds: Lds,
     pub counters: Counters,
+    /// Some wave has arrived at the barrier.
+    pub is_signalled: bool,
     pub exports: Vec<Export>,
     pub messages: Vec<Message>,
     pub warnings: Vec<Fault>,
@@ -83,6 +87,13 @@ impl Shared {
             return Ok(());
         }
         Err(Fault::new(Rule::StepLimit, format!("still running after {MOST_EVENTS} exports and messages")))
+    }
+}
+
+impl Message {
+    /// Whether it only hands the wave's VGPRs back. Such a message is not recorded.
+    pub fn releases_vgprs(chip: &Chip, message: u32) -> bool {
+        message == 3 && chip.generation >= Generation::Gfx11
     }
 }
 
@@ -114,7 +125,7 @@ impl Group {
     /// Adds a wave in which EXEC is set and all other registers are undefined.
     pub fn add_wave(&mut self, exec: u64) -> &mut Wave {
         let index = self.waves.len();
-        self.waves.push(Wave::new(&self.config, self.code.wave().lanes(), exec));
+        self.waves.push(Wave::new(&self.code, &self.config, exec));
         &mut self.waves[index]
     }
 
@@ -184,12 +195,14 @@ impl Group {
     fn next_turn<'a, 'd>(&'a mut self, devices: &'a mut Devices<'d>) -> Option<Machine<'a, 'd>> {
         let first_running = |waves: &[Wave]| waves.iter().position(|wave| wave.status == Status::Running);
         if first_running(&self.waves).is_none() {
-            self.shared.lds.pass_barrier(&self.waves);
+            self.shared.lds.pass_barrier();
+            self.shared.is_signalled = false;
             let waiting = self.waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier);
             waiting.for_each(|wave| wave.status = Status::Running);
         }
         let index = first_running(&self.waves)?;
-        let (code, config, shared) = (&self.code, &self.config, &mut self.shared);
-        Some(Machine { code, config, wave: &mut self.waves[index], index: index as u32, shared, devices, offset: 0 })
+        let (code, config, shared, is_alone) = (&self.code, &self.config, &mut self.shared, self.waves.len() == 1);
+        let wave = &mut self.waves[index];
+        Some(Machine { code, config, wave, index: index as u32, is_alone, shared, devices, offset: 0 })
     }
 }

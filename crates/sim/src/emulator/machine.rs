@@ -1,12 +1,13 @@
 //! One wave at work, with all that an instruction can reach.
 
-use amdgcn::isa::{Inst, Operand};
+use amdgcn::isa::{Field, Format, Inst, Operand};
 use amdgcn::target::Generation;
 
 use super::definedness::Wide;
 use super::group::Shared;
 use super::registers::Type;
 use super::step::{Facts, Step};
+use super::waits::Counter;
 use super::{Code, Config, Devices, Strictness, Wave, vector};
 use crate::memory::Origin;
 use crate::{Fault, Place, Result, Rule, Word};
@@ -16,6 +17,8 @@ pub struct Machine<'a, 'd> {
     pub config: &'a Config,
     pub wave: &'a mut Wave,
     pub index: u32,
+    /// The group has no other wave.
+    pub is_alone: bool,
     pub shared: &'a mut Shared,
     pub devices: &'a mut Devices<'d>,
     /// The running instruction, in bytes from the start of the code. The wave's PC is past it already.
@@ -49,6 +52,9 @@ impl Machine<'_, '_> {
     #[inline]
     fn execute(&mut self, step: &Step) -> Result<()> {
         self.check_counts(step)?;
+        if step.facts.format == Format::Vinterp {
+            self.wave.waits.wait(Counter::Export, step.facts.get(Field::WAIT_EXP));
+        }
         let lanes = if step.crosses_lanes { u64::MAX } else { self.wave.exec() };
         self.wave.waits.check(step.facts.reads, step.facts.writes, lanes, step.returns_in)?;
         (step.action)(self, &step.facts)
@@ -76,6 +82,9 @@ impl Machine<'_, '_> {
     #[inline]
     pub fn check_vgprs(&self, count: u32) -> Result<()> {
         match self.wave.vgprs.len() as u32 {
+            _ if self.wave.has_released_vgprs && count != 0 => {
+                Err(Fault::new(Rule::RegisterCount, "a VGPR is used after the message that hands them back"))
+            }
             declared if count <= declared => Ok(()),
             declared => Err(Fault::new(
                 Rule::RegisterCount,

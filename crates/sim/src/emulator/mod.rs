@@ -1,9 +1,10 @@
-//! A strict emulator for gfx6 to gfx10.3. It is written from the manuals, and keeps its own rules for waits and
+//! A strict emulator for gfx6 to gfx12. It is written from the manuals, and keeps its own rules for waits and
 //! hazards, so that it shares no mistake with the compiler.
 //!
 //! Make a [`Code`], a [`Config`] and from them a [`Group`]; add its waves and set their registers; run it on some
 //! [`Devices`]; read the exports, the messages and the registers.
 
+mod barrier;
 mod code;
 mod config;
 mod control;
@@ -13,6 +14,7 @@ mod group;
 mod hazards;
 mod machine;
 mod memory;
+mod messages;
 mod registers;
 mod row;
 mod scalar;

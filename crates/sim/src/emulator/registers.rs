@@ -20,6 +20,8 @@ impl Registers {
     pub const M0: Self = Self::scalars(1 << Operand::M0);
     pub const EXEC: Self = Self::scalars(3 << Operand::EXEC);
     pub const SCALARS: Self = Self::scalars(u128::MAX);
+    /// All below M0, so VCC is among them.
+    pub const SGPRS: Self = Self::scalars((1 << Operand::M0) - 1);
     pub const VECTORS: Self = Self { scalar: 0, vector: [u128::MAX; 2] };
 
     pub const fn scalars(scalar: u128) -> Self {
@@ -51,6 +53,19 @@ impl Registers {
     #[inline]
     pub fn meets(self, other: Self) -> bool {
         !(self & other).is_empty()
+    }
+
+    #[inline]
+    pub fn without(self, other: Self) -> Self {
+        Self {
+            scalar: self.scalar & !other.scalar,
+            vector: [self.vector[0] & !other.vector[0], self.vector[1] & !other.vector[1]],
+        }
+    }
+
+    /// The aligned pairs of scalar registers that it meets.
+    pub fn scalar_pairs(self) -> Self {
+        Self::scalars(((self.scalar | self.scalar >> 1) & (u128::MAX / 3)) * 3)
     }
 
     /// The set itself if `condition` holds, and else the empty one.

@@ -1,13 +1,13 @@
 //! An instruction with all that can be worked out before it runs.
 
-use amdgcn::isa::{self, Field, Form, Format, Inst, Op, Operand, slot};
+use amdgcn::isa::{self, Field, Format, Inst, Op, Operand, slot};
 use amdgcn::target::{Chip, Generation, WaveSize};
 
 use super::hazards::Roles;
 use super::machine::Machine;
 use super::registers::Registers;
 use super::waits::{Class, Queue};
-use super::{control, memory, scalar, vector};
+use super::{Message, control, memory, scalar, vector};
 use crate::{Fault, Result, Rule};
 
 /// What running an instruction does.
@@ -49,15 +49,12 @@ impl Step {
     }
 
     pub fn new(chip: &'static Chip, wave: WaveSize, inst: Inst, bytes: u64) -> Result<Self> {
-        let (name, none) = (inst.op.name(), Registers::NONE);
+        let name = inst.op.name();
         let lacks = || Fault::new(Rule::IllegalInstruction, format!("{} has no {name}", chip.name));
-        let format = inst.op.format(chip).ok_or_else(lacks)?;
-        let mut facts = Facts { chip, wave, inst, name, format, bytes, reads: none, writes: none };
-        facts.reads = Registers::of_all(inst.src.into_iter().chain(facts.further_addresses())) | facts.implicit_reads();
-        facts.writes = Registers::of_all(inst.dst) | facts.implicit_writes();
-        let action = match format {
-            _ if format.is_scalar_alu() => control::prepare(&facts).or_else(|| scalar::prepare(&facts)),
-            _ if format.is_vector_alu() => vector::prepare(&facts),
+        let facts = Facts::new(chip, wave, inst, inst.op.format(chip).ok_or_else(lacks)?, bytes);
+        let action = match facts.format {
+            _ if facts.is_valu() || facts.is_scalar_float() => vector::prepare(&facts),
+            _ if facts.is_salu() => control::prepare(&facts).or_else(|| scalar::prepare(&facts)),
             _ => memory::prepare(&facts),
         };
         let touched = facts.reads | facts.writes;
@@ -65,7 +62,7 @@ impl Step {
             action: action.ok_or_else(|| Fault::unsupported(format!("the instruction {name}")))?,
             roles: Roles::of(&facts),
             returns_in: Queue::of_load(&facts),
-            crosses_lanes: matches!(inst.form, Form::Dpp16 | Form::Dpp8) || name.contains("lane"),
+            crosses_lanes: inst.form.is_dpp() || name.contains("lane") || facts.is_matrix_product(),
             vgprs: facts.vgprs(),
             sgprs: touched.scalars_below(chip.limits.sgprs),
             extra_sgprs: extra_sgprs(chip.generation, touched),
@@ -84,6 +81,23 @@ fn extra_sgprs(generation: Generation, touched: Registers) -> u32 {
 }
 
 impl Facts {
+    fn new(chip: &'static Chip, wave: WaveSize, inst: Inst, format: Format, bytes: u64) -> Self {
+        let (name, none) = (inst.op.name(), Registers::NONE);
+        let mut facts = Self { chip, wave, inst, name, format, bytes, reads: none, writes: none };
+        facts.reads = match facts.dual_halves() {
+            Some([x, y]) => x.reads | y.reads,
+            None => Registers::of_all(inst.src.into_iter().chain(facts.further_addresses())) | facts.implicit_reads(),
+        };
+        facts.writes = Registers::of_all(inst.dst) | facts.implicit_writes();
+        facts
+    }
+
+    /// The two operations of a VOPD instruction.
+    pub fn dual_halves(&self) -> Option<[Self; 2]> {
+        let half = |inst| Self::new(self.chip, self.wave, inst, Format::Vop2, self.bytes);
+        (self.format == Format::Vopd).then(|| isa::split(&self.inst).map(half))
+    }
+
     #[inline]
     pub fn get(&self, field: Field) -> u32 {
         self.inst.modifiers.get(field)
@@ -114,6 +128,18 @@ impl Facts {
 
     pub fn is_vmem(&self) -> bool {
         self.format.is_vector_memory()
+    }
+
+    pub fn is_scalar_float(&self) -> bool {
+        self.is_salu() && self.named(&["_f16", "_f32"])
+    }
+
+    pub fn is_matrix_product(&self) -> bool {
+        self.named(&["v_wmma", "v_swmmac"])
+    }
+
+    pub fn releases_vgprs(&self) -> bool {
+        self.inst.op == Op::s_sendmsg && Message::releases_vgprs(self.chip, self.immediate())
     }
 
     pub fn is_branch(&self) -> bool {
@@ -157,10 +183,13 @@ impl Facts {
 
     fn implicit_reads(&self) -> Registers {
         let has_lds_limit = self.is_before(Generation::Gfx9) && !self.named(&["swizzle", "permute"]);
-        let reads_m0 = self.named(&["interp", "movrel", "swaprel", "sendmsg", "ds_append", "ds_consume", "addtid_b32"])
+        let reads_m0 = self.named(&["movrel", "swaprel", "sendmsg", "ds_append", "ds_consume", "addtid_b32"])
+            || self.named(&["interp"]) && self.format != Format::Vinterp
+            || self.format == Format::Ldsdir
+            || self.format == Format::Exp && self.has(Field::ROW)
             || self.format == Format::Ds && (has_lds_limit || self.is_gds())
             || self.loads_into_lds();
-        let reads_destination = self.named(&["s_cmov", "s_bitset", "s_addk", "s_mulk", "v_swap"]);
+        let reads_destination = self.named(&["s_cmov", "s_bitset", "s_addk", "s_mulk", "s_fmac", "v_swap"]);
         Registers::M0.when(reads_m0)
             | Registers::of(self.mask(Operand::VCC)).when(self.named(&["v_div_fmas", "s_cbranch_vcc"]))
             | Registers::EXEC.when(self.named(&["saveexec", "wrexec"]))
@@ -198,8 +227,9 @@ mod tests {
 
     /// Parts of the names of the instructions that docs/emulator.md lists as not emulated.
     const LEFT_OUT: &str = "s_rfe _fork s_cbranch_join s_subvector s_setvskip s_setkill s_endpgm_saved s_scratch _src2_ \
-        ds_gws ds_ordered_count ds_condxchg buffer_store_lds v_mqsad_u32 v_screen_partition image_atomic_fcmpswap \
-        image_atomic_rsub gather4h";
+        ds_gws ds_condxchg buffer_store_lds v_mqsad_u32 v_screen_partition image_atomic_fcmpswap \
+        image_atomic_rsub gather4h fp8 bf8 v_swmmac ds_bvh_stack _load_tr_ _block image_atomic_pk image_bvh8 \
+        image_bvh_dual s_alloc_vgpr s_barrier_init s_barrier_join s_barrier_leave s_get_barrier_state";
 
     #[test]
     fn all_other_instructions_are_emulated() {

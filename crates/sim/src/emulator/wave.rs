@@ -1,12 +1,13 @@
 //! The registers of a wave.
 
 use amdgcn::isa::Operand;
+use amdgcn::target::Generation;
 
-use super::Config;
 use super::definedness::Wide;
 use super::hazards::History;
 use super::row::Row;
-use super::waits::Waits;
+use super::waits::{Ticket, Waits};
+use super::{Code, Config};
 use crate::math::Mode;
 use crate::{Fault, Result, Rule, Word};
 
@@ -41,6 +42,13 @@ pub struct Wave {
     pub(super) status: Status,
     pub(super) waits: Waits,
     pub(super) history: History,
+    /// The latest stores to scratch and to the attribute ring.
+    pub(super) scratch_store: Option<Ticket>,
+    pub(super) ring_store: Option<Ticket>,
+    /// It has handed its VGPRs back.
+    pub(super) has_released_vgprs: bool,
+    /// It has signalled a barrier, and has yet to wait for it.
+    pub(super) has_signalled: bool,
     /// The most SGPRs named so far, and the most needed for VCC and its like.
     pub(super) sgprs_used: (u32, u32),
 }
@@ -49,9 +57,10 @@ impl Wave {
     /// The bit of the MODE register that `s_set_gpr_idx_on` sets.
     pub(super) const INDEXES_VGPRS: u32 = 1 << 27;
 
-    pub(super) fn new(config: &Config, lanes: u32, exec: u64) -> Self {
+    pub(super) fn new(code: &Code, config: &Config, exec: u64) -> Self {
+        let generation = code.chip().generation;
         let mut wave = Self {
-            lanes,
+            lanes: code.wave().lanes(),
             launched: exec,
             sgprs: [UNWRITTEN; 128],
             vgprs: vec![Row::splat(UNWRITTEN); config.vgprs.min(256) as usize],
@@ -61,13 +70,27 @@ impl Wave {
             pc: config.entry,
             last_jump: None,
             status: Status::Running,
-            waits: Waits::default(),
+            waits: Waits::new(generation),
             history: History::default(),
+            scratch_store: None,
+            ring_store: None,
+            has_released_vgprs: false,
+            has_signalled: false,
             sgprs_used: (0, 0),
         };
         wave.sgprs[usize::from(Operand::NULL)] = Word::ZERO;
         wave.set_exec(exec);
+        wave.set_mode(generation, config.mode.register);
         wave
+    }
+
+    /// gfx12 has no bits for the treatment of NaNs, and from gfx10 on no chip indexes VGPRs by a mode.
+    pub(super) fn set_mode(&mut self, generation: Generation, register: u32) {
+        self.mode.register = match generation {
+            Generation::Gfx12 => register & !(Mode::IEEE | Self::INDEXES_VGPRS) | Mode::DX10_CLAMP,
+            _ if generation >= Generation::Gfx10 => register & !Self::INDEXES_VGPRS,
+            _ => register,
+        };
     }
 
     pub fn status(&self) -> Status {

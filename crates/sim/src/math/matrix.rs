@@ -160,3 +160,9 @@ pub fn dot_pairs(factors: Element, sum: Element, [a, b, addend]: [u32; 3]) -> u3
     let total = sum.value(flushed(sum, addend)) + half(a, 0) * half(b, 0) + half(a, 16) * half(b, 16);
     flushed(sum, sum.encode(total, false))
 }
+
+/// The sums of the low halves and of the high halves.
+pub fn add_pairs(element: Element, a: u32, b: u32) -> u32 {
+    let sum = |first: u32| element.value(a >> first & 0xffff) + element.value(b >> first & 0xffff);
+    element.encode(sum(0), false) | element.encode(sum(16), false) << 16
+}

@@ -21,5 +21,5 @@ pub use integer::{
     align_byte, bfe_i32, bfe_u32, dot, leading_sign_bits, lerp, msad_u8, mul_i24, mul_u24, perm, sad_u8, sad_u16,
 };
 pub use lanes::{dpp_enabled, dpp_source, dpp8_source, permlane_source, permute_reach, swizzle_source, whole_quads};
-pub use matrix::{Element, MatrixProduct, dot_pairs};
+pub use matrix::{Element, MatrixProduct, add_pairs, dot_pairs};
 pub use mode::Mode;

@@ -1,5 +1,7 @@
 //! Watches the instructions that a wave runs, in their real order, for the hazards in [`rules`].
 
+mod dependencies;
+mod protocols;
 mod rules;
 mod sequences;
 
@@ -10,6 +12,7 @@ use super::machine::Machine;
 use super::registers::Registers;
 use super::step::{Facts, Step};
 use crate::{Result, bits, ones};
+use dependencies::Usage;
 use rules::{ERRATA, Erratum, PAIRS};
 use sequences::Sequences;
 
@@ -33,6 +36,7 @@ pub struct Roles {
     /// The wait states that it stands for.
     states: u64,
     may_be_replayed: bool,
+    usage: Usage,
 }
 
 impl Roles {
@@ -42,6 +46,7 @@ impl Roles {
             erratum: ERRATA.iter().find(|erratum| erratum.on.contains(&generation) && (erratum.applies)(facts)),
             states: 1 + if facts.inst.op == Op::s_nop { nop_count(facts) } else { 0 },
             may_be_replayed: matches!(facts.chip.name, "gfx801" | "gfx810" | "gfx902" | "gfx909" | "gfx90c"),
+            usage: if generation >= Generation::Gfx11 { Usage::of(facts) } else { Usage::default() },
             ..Self::default()
         };
         for (rule, pair) in PAIRS.iter().enumerate().filter(|(_, pair)| pair.on.contains(&generation)) {
@@ -71,7 +76,6 @@ struct Trace {
 /// As many as the wait states of any rule.
 const TRACES: usize = 5;
 
-#[derive(Default)]
 pub struct History {
     clock: u64,
     /// The rules whose traces count.
@@ -79,6 +83,13 @@ pub struct History {
     /// For each rule, a ring of its latest traces and the next place in it. A rule that lasts uses only the first.
     traces: Box<[([Trace; TRACES], usize); PAIRS.len()]>,
     sequences: Sequences,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        let traces = Box::new([Default::default(); PAIRS.len()]);
+        Self { clock: 0, armed: 0, traces, sequences: Sequences::default() }
+    }
 }
 
 impl History {
@@ -133,7 +144,7 @@ impl Machine<'_, '_> {
             }
         }
         self.wave.history.record(roles, self.offset);
-        match self.wave.history.sequences.watch(&step.facts, &self.wave.waits, roles.may_be_replayed) {
+        match self.wave.history.sequences.watch(&step.facts, roles, &self.wave.waits) {
             Some((standing, what)) => self.hazard(standing.is_disputed(&step.facts), what),
             None => Ok(()),
         }

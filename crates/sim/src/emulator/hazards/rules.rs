@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use amdgcn::isa::{Field, Form, Format, Op, Operand, slot};
-use amdgcn::target::Generation::{self, Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx10_3};
+use amdgcn::target::Generation::{self, Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx10_3, Gfx11, Gfx11_5, Gfx12};
+use amdgcn::target::WaveSize;
 
 use crate::bits;
 use crate::emulator::registers::Registers;
@@ -168,6 +169,15 @@ fn frees_exec(facts: &Facts) -> bool {
     facts.is_valu() && writes_sgpr || depctr_clears(facts, 0, 1)
 }
 
+fn is_permlane(facts: &Facts) -> Registers {
+    event(facts.name.starts_with("v_permlane"))
+}
+
+fn is_working_valu(facts: &Facts) -> bool {
+    facts.is_valu() && facts.inst.op != Op::v_nop
+}
+
+const PERMLANE: &str = "a permlane follows a compare that writes EXEC, with no VALU instruction between";
 const VMEM_AFTER_VALU: &str = "a vector memory instruction reads an SGPR that the VALU has just written";
 const WIDE_STORE: &str = "the VALU overwrites the data of a store of more than 64 bits";
 const SET_AFTER_SET: &str = "a hardware register is set again";
@@ -177,7 +187,7 @@ const SCALAR_AFTER_MEMORY: &str =
 const EXEC_AFTER_READ: &str = "the VALU writes EXEC, which another unit has yet to read, before any sa_sdst(0)";
 
 #[rustfmt::skip]
-pub static PAIRS: [Pair; 30] = [
+pub static PAIRS: [Pair; 33] = [
     spaced(Gfx6..=Gfx6, Agreed, 4, "a scalar load reads an SGPR that the VALU has just written",
         valu_writes_sgprs, smem_reads),
     spaced(Gfx6..=Gfx6, Agreed, 4, "a scalar load reads a descriptor that the SALU has just written",
@@ -219,9 +229,7 @@ pub static PAIRS: [Pair; 30] = [
         scalar_unit_writes, |facts| frees_memory_operands(facts) || drains(facts, Counter::Lgkm)),
     lasting(Agreed, "the VALU writes an operand of a scalar load before any SALU instruction or lgkmcnt(0)",
         smem_reads, valu_writes_sgprs, frees_smem_operands),
-    lasting(Agreed, "a permlane follows a compare that writes EXEC, with no VALU instruction between",
-        |facts| valu_writes_exec(facts).when(facts.format == Format::Vopc),
-        |facts| event(facts.name.starts_with("v_permlane")), |facts| facts.is_valu() && facts.inst.op != Op::v_nop),
+    lasting(Agreed, PERMLANE, valu_writes_exec, is_permlane, is_working_valu),
     lasting(Agreed, EXEC_AFTER_READ,
         |facts| facts.reads.when(!facts.is_valu()) & Registers::EXEC, valu_writes_exec, frees_exec),
     lasting(Disputed, EXEC_AFTER_READ, uses_exec_unnamed, valu_writes_exec, frees_exec),
@@ -238,6 +246,15 @@ pub static PAIRS: [Pair; 30] = [
         ..spaced(Gfx10..=Gfx10_3, Disputed, 3, "s_denorm_mode follows a float atomic",
             |facts| event(facts.is_vmem() && facts.name.contains("_atomic_f")),
             |facts| event(facts.inst.op == Op::s_denorm_mode))
+    },
+
+    Pair { on: Gfx11..=Gfx12, ..lasting(Agreed, PERMLANE, valu_writes_exec, is_permlane, Facts::is_valu) },
+    Pair { on: Gfx11..=Gfx12, ..lasting(Disputed, PERMLANE, valu_writes_exec, is_permlane, is_working_valu) },
+    Pair {
+        on: Gfx11..=Gfx12,
+        ..lasting(Agreed, "a factor of a matrix product is the result of the one before, with no VALU instruction between",
+            |facts| facts.writes.when(facts.is_matrix_product()),
+            |facts| (facts.source(0) | facts.source(1)).when(facts.is_matrix_product()), Facts::is_valu)
     },
 ];
 
@@ -284,11 +301,29 @@ fn has_flat_offset(facts: &Facts) -> bool {
     facts.format == Format::Flat && facts.inst.imm != 0
 }
 
+fn dot_selects_halves(facts: &Facts) -> bool {
+    let is_dot = facts.name.starts_with("v_dot") && facts.format == Format::Vop3p;
+    is_dot && (facts.get(Field::OP_SEL) & 3 != 0 || facts.get(Field::OP_SEL_HI) & 3 != 3)
+}
+
+/// Each source has a port to each of four banks; the third source and the result have two. gfx12 can read one VGPR for
+/// both operations, and gives the second of two moves a port of its own.
+fn share_a_port(x: &Facts, y: &Facts) -> bool {
+    let is_gfx12 = !x.is_before(Gfx12);
+    let are_moves = is_gfx12 && x.inst.op == Op::v_mov_b32 && y.inst.op == Op::v_mov_b32;
+    let collide = |a: Operand, b: Operand, banks: u16| a.is_vgpr() && b.is_vgpr() && a.code % banks == b.code % banks;
+    let sources_collide = |(slot, banks): (usize, u16)| {
+        let (a, b) = (x.inst.src[slot], y.inst.src[slot]);
+        collide(a, b, banks) && !(is_gfx12 && a == b)
+    };
+    collide(x.inst.dst[0], y.inst.dst[0], 2) || !are_moves && [(0, 4), (1, 4), (2, 2)].into_iter().any(sources_collide)
+}
+
 const BANKS: &str = "with 16 LDS banks, the result of v_interp_p1_f32 must not be its source";
 const FLAT_OFFSET: &str = "FLAT ignores its offset";
 
 #[rustfmt::skip]
-pub static ERRATA: [Erratum; 12] = [
+pub static ERRATA: [Erratum; 19] = [
     erratum(Gfx6..=Gfx6, Disputed, "a depth export looks only at its X enable bit", exports_depth_without_x),
     erratum(Gfx7..=Gfx8, Agreed, BANKS, |facts| overlaps_on_16_banks(facts, ["gfx703", "gfx810"])),
     erratum(Gfx7..=Gfx7, Disputed, BANKS, |facts| overlaps_on_16_banks(facts, ["gfx702", "gfx705"])),
@@ -305,6 +340,20 @@ pub static ERRATA: [Erratum; 12] = [
         |facts| facts.is_nsa() && facts.get(Field::NSA) > 4),
     erratum(Gfx10..=Gfx10_3, Disputed, "a store or an atomic must not have dlc",
         |facts| facts.stores() && facts.has(Field::DLC)),
-    erratum(Gfx10..=Gfx10_3, Disputed, "a wave64 mask is written over an SGPR that the second half has yet to read",
+    erratum(Gfx10..=Gfx12, Disputed, "a wave64 mask is written over an SGPR that the second half has yet to read",
         mask_overwrites_operand),
+    erratum(Gfx11..=Gfx11, Agreed, "the result of a 64-bit multiply-add must not overlap a source",
+        |facts| matches!(facts.inst.op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32)
+            && facts.reads.meets(facts.writes & Registers::VECTORS)),
+    erratum(Gfx11..=Gfx11_5, Disputed, "a dot product ignores op_sel", dot_selects_halves),
+    erratum(Gfx11..=Gfx12, Disputed, "DPP does not work on v_pk_fmac_f16",
+        |facts| facts.inst.op == Op::v_pk_fmac_f16 && facts.inst.form.is_dpp()),
+    erratum(Gfx11..=Gfx12, Disputed, "a clause must not be longer than 32 instructions",
+        |facts| facts.inst.op == Op::s_clause && bits(facts.immediate(), 0, 6) >= 32),
+    erratum(Gfx11..=Gfx12, Agreed, "two operations issue together only in wave32, and only on different VGPR banks",
+        |facts| facts.dual_halves().is_some_and(|[x, y]| facts.wave == WaveSize::Wave64 || share_a_port(&x, &y))),
+    erratum(Gfx12..=Gfx12, Agreed, "the first of two operations that issue together must not write what the second reads",
+        |facts| facts.dual_halves().is_some_and(|[x, y]| x.writes.meets(y.reads))),
+    erratum(Gfx12..=Gfx12, Agreed, "a scalar transcendental cannot write VCC",
+        |facts| facts.name.starts_with("v_s_") && facts.writes.meets(Registers::VCC)),
 ];

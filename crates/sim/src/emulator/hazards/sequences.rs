@@ -3,13 +3,16 @@
 use amdgcn::isa::{Format, Op};
 use amdgcn::target::Generation;
 
+use super::Roles;
+use super::dependencies::Dependencies;
+use super::protocols::Protocols;
 use super::rules::Standing::{self, Agreed, Disputed};
 use crate::bits;
 use crate::emulator::registers::Registers;
 use crate::emulator::step::Facts;
 use crate::emulator::waits::{Queue, Waits};
 
-type Finding = Option<(Standing, &'static str)>;
+pub type Finding = Option<(Standing, &'static str)>;
 
 #[derive(Default)]
 pub struct Sequences {
@@ -21,15 +24,20 @@ pub struct Sequences {
     hard_clause: u32,
     /// The run of memory instructions up to here: whether it is scalar, what it reads and what it writes.
     soft_clause: Option<(bool, Registers, Registers)>,
+    dependencies: Dependencies,
+    protocols: Protocols,
 }
 
 impl Sequences {
     #[inline]
-    pub fn watch(&mut self, facts: &Facts, waits: &Waits, may_be_replayed: bool) -> Finding {
+    pub fn watch(&mut self, facts: &Facts, roles: &Roles, waits: &Waits) -> Finding {
         match facts.chip.generation {
             Generation::Gfx10 => self.branch_between_accesses(facts).or(self.nsa_in_clause(facts)),
             Generation::Gfx10_3 => None,
-            _ if may_be_replayed => self.vccz(facts, waits).or(self.replay(facts)),
+            Generation::Gfx11 | Generation::Gfx11_5 | Generation::Gfx12 => {
+                self.dependencies.watch(facts, &roles.usage).or(self.protocols.watch(facts, waits))
+            }
+            _ if roles.may_be_replayed => self.vccz(facts, waits).or(self.replay(facts)),
             _ => self.vccz(facts, waits),
         }
     }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::transfer::{Kind, Space, Target, Transfer, d16_half};
 use crate::buffer::{Access, Buffer, Conversion};
+use crate::emulator::Export;
 use crate::emulator::definedness::Wide;
 use crate::emulator::machine::Machine;
 use crate::emulator::step::{Action, Facts};
@@ -61,10 +62,14 @@ fn for_each_lane(
     facts: &Facts,
     body: impl Fn(&mut Machine, Buffer, Access) -> Result<()>,
 ) -> Result<()> {
-    let (exec, address) = (machine.exec()?, facts.inst.src[slot::ADDRESS]);
+    let (exec, address, mut fills_ring) = (machine.exec()?, facts.inst.src[slot::ADDRESS], false);
     if exec != 0 {
         let buffer = Buffer::new(facts.chip, machine.descriptor(facts.inst.src[slot::BASE])?);
         let scalar_offset = machine.source(facts, slot::OFFSET)?.defined("the scalar offset")? as u32;
+        if buffer.is_swizzled() && !facts.is_before(Generation::Gfx11) {
+            fills_ring = facts.stores() && facts.is_before(Generation::Gfx12);
+            check_swizzled(machine, facts, fills_ring)?;
+        }
         for lane in ones(exec) {
             let part = |field, word| {
                 facts.has(field).then(|| machine.word(address, word, lane).defined("the address")).transpose()
@@ -82,7 +87,22 @@ fn for_each_lane(
             machine.report_residency(facts, lane);
         }
     }
-    machine.issue_vector(facts);
+    let ticket = machine.issue_vector(facts);
+    if fills_ring {
+        machine.wave.ring_store = Some(ticket);
+    }
+    Ok(())
+}
+
+/// From gfx11 on. A swizzled buffer that a geometry wave writes is taken to be the attribute ring.
+fn check_swizzled(machine: &mut Machine, facts: &Facts, fills_ring: bool) -> Result<()> {
+    if !facts.has(Field::IDXEN) {
+        machine.hazard(true, "from gfx11 on, a swizzled buffer needs idxen")?;
+    }
+    let frees_ring = |export: &Export| export.wave == machine.index && export.is_position() && export.done;
+    if fills_ring && machine.shared.exports.iter().any(frees_ring) {
+        machine.hazard(false, "on gfx11, the last position export has freed the attribute ring")?;
+    }
     Ok(())
 }
 

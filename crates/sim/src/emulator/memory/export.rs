@@ -11,6 +11,7 @@ use crate::emulator::{Export, LANES, Stage};
 use crate::{Result, Word, ones};
 
 const FIRST_POSITION: u32 = 12;
+const PRIMITIVE: u32 = 20;
 const FIRST_PARAMETER: u32 = 32;
 
 pub fn run(machine: &mut Machine, facts: &Facts) -> Result<()> {
@@ -27,6 +28,12 @@ pub fn run(machine: &mut Machine, facts: &Facts) -> Result<()> {
         lanes: machine.exec()? & covered,
         values: Box::new([[Word::UNDEFINED; LANES]; 4]),
     };
+    if !facts.is_before(Generation::Gfx11) {
+        export.valid_mask = export.done && !export.is_position() && export.target != PRIMITIVE;
+    }
+    if export.is_position() && export.done && machine.wave.waits.is_pending(machine.wave.ring_store) {
+        machine.hazard(false, "on gfx11, stores to the attribute ring must end before the last position export")?;
+    }
     for (values, source) in export.values.iter_mut().zip(facts.inst.src).filter(|(_, source)| !source.is_none()) {
         ones(export.lanes).for_each(|lane| values[lane] = machine.word(source, 0, lane));
     }
@@ -40,7 +47,7 @@ pub fn run(machine: &mut Machine, facts: &Facts) -> Result<()> {
         FIRST_PARAMETER.. => Queue::Parameter,
         _ => Queue::Colour,
     };
-    machine.hold(facts, queue, facts.reads | Registers::EXEC, None);
+    machine.hold(queue, facts.reads & Registers::VECTORS | Registers::EXEC, None);
     machine.shared.check_room()?;
     machine.shared.exports.push(export);
     Ok(())

@@ -51,8 +51,8 @@ pub fn prepare(facts: &Facts) -> Option<Action> {
         ["load", ..] => ImageKind::Load,
         ["msaa", "load"] => ImageKind::MsaaLoad,
         ["store", ..] => ImageKind::Store,
-        ["bvh" | "bvh64", ..] => return Some(Box::new(intersect)),
-        ["atomic", name] => match Atomic::named(name)? {
+        ["bvh" | "bvh64", "intersect", ..] => return Some(Box::new(intersect)),
+        ["atomic", ..] => match Atomic::named(&parts[2..].join("_"))? {
             Atomic::Common(op) => ImageKind::Atomic(op),
             _ => return None,
         },
@@ -75,7 +75,9 @@ fn intersect(machine: &mut Machine, facts: &Facts) -> Result<()> {
         let (direction, inverse_direction) = match [next(), next(), next()] {
             pairs if facts.has(Field::A16) => {
                 let half = |at: usize| widen_half(pairs[at / 2].extract(16 * (at as u32 % 2), 16));
-                ([0, 1, 2].map(half), [3, 4, 5].map(half))
+                // From gfx11 on, each register has one axis of both vectors.
+                let places = if facts.is_before(Generation::Gfx11) { [0, 1, 2, 3, 4, 5] } else { [0, 2, 4, 1, 3, 5] };
+                ([0, 1, 2].map(|at| half(places[at])), [3, 4, 5].map(|at| half(places[at])))
             }
             direction => (direction, [next(), next(), next()]),
         };

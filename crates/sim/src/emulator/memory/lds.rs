@@ -6,14 +6,14 @@ use amdgcn::ir::AtomicOp;
 use amdgcn::isa::{Op, Operand, slot};
 use amdgcn::target::Generation;
 
+use super::streamout;
 use super::transfer::{Atomic, Data, Kind, Space, Target, Transfer, d16_half, rest_of};
 use crate::emulator::machine::Machine;
 use crate::emulator::registers::Registers;
 use crate::emulator::row::Row;
 use crate::emulator::step::{Action, Facts};
-use crate::emulator::waits::{Queue, Ticket};
-use crate::emulator::{Status, Wave};
-use crate::math::{atomic, swizzle_source};
+use crate::emulator::waits::{Queue, Ticket, Waits};
+use crate::math::{atomic, permute_reach, swizzle_source};
 use crate::memory::{Bytes, Memory, Origin, read_modify_write};
 use crate::{Fault, Result, Rule, Word, bits, ones};
 
@@ -29,6 +29,8 @@ pub struct Lds {
     recent: Vec<VecDeque<(Ticket, u64, Origin)>>,
     /// By address, those that were still incomplete at the last barrier.
     unsettled: HashMap<u64, Origin>,
+    /// The same for the barrier that the waves are arriving at.
+    arriving: HashMap<u64, Origin>,
 }
 
 impl Lds {
@@ -36,12 +38,15 @@ impl Lds {
         Self { bytes, ..Self::default() }
     }
 
-    pub fn pass_barrier(&mut self, waves: &[Wave]) {
-        self.unsettled.clear();
-        for (stores, wave) in self.recent.iter().zip(waves).filter(|(_, wave)| wave.status == Status::AtBarrier) {
-            let incomplete = stores.iter().filter(|(ticket, ..)| !wave.waits.is_complete(*ticket));
-            self.unsettled.extend(incomplete.map(|&(_, address, origin)| (address, origin)));
-        }
+    /// A wave tells the others that it has reached the barrier.
+    pub fn arrive(&mut self, wave: u32, waits: &Waits) {
+        let stores = self.recent.get(wave as usize).into_iter().flatten();
+        let incomplete = stores.filter(|(ticket, ..)| !waits.is_complete(*ticket));
+        self.arriving.extend(incomplete.map(|&(_, address, origin)| (address, origin)));
+    }
+
+    pub fn pass_barrier(&mut self) {
+        self.unsettled = std::mem::take(&mut self.arriving);
     }
 
     fn stray(&self, address: u64, size: u32) -> Fault {
@@ -130,11 +135,11 @@ impl Machine<'_, '_> {
         Ok((space, address + u64::from(start)))
     }
 
-    fn issue_share(&mut self, facts: &Facts) {
+    pub(super) fn issue_share(&mut self, facts: &Facts) {
         if facts.is_gds() {
             self.shared.gds.stored.clear();
             let ticket = self.issue(facts, Queue::Gds);
-            self.hold(facts, Queue::GdsData, facts.reads & Registers::VECTORS | Registers::EXEC, Some(ticket));
+            self.hold(Queue::GdsData, facts.reads & Registers::VECTORS | Registers::EXEC, Some(ticket));
         } else {
             self.issue_lds(facts, Queue::Lds);
         }
@@ -147,11 +152,25 @@ impl Machine<'_, '_> {
 
 pub fn prepare(facts: &Facts) -> Option<Action> {
     match facts.inst.op {
-        Op::ds_swizzle_b32 | Op::ds_permute_b32 | Op::ds_bpermute_b32 => return Some(Box::new(permute)),
+        Op::ds_swizzle_b32 | Op::ds_permute_b32 | Op::ds_bpermute_b32 | Op::ds_bpermute_fi_b32 => {
+            return Some(Box::new(permute));
+        }
         Op::ds_append | Op::ds_consume => return Some(Box::new(count_lanes)),
+        Op::ds_ordered_count => return Some(Box::new(streamout::ordered_count)),
+        Op::ds_add_gs_reg_rtn | Op::ds_sub_gs_reg_rtn => return Some(Box::new(streamout::change_register)),
         _ if facts.name.contains("src2") => return None,
         _ => {}
     }
+    let (transfer, scale) = match Atomic::named(&facts.name.strip_prefix("ds_")?.replace("_rtn", "")) {
+        Some(atomic) => (Transfer { kind: Kind::Atomic(atomic), bytes: 4, is_signed: false, half: None }, None),
+        None => described_by_name(facts)?,
+    };
+    let parts = split(facts, transfer, scale);
+    Some(Box::new(move |machine, facts| run(machine, facts, transfer, &parts)))
+}
+
+/// For a name of a verb and a type. The instructions that make two accesses also have the unit of their offsets.
+fn described_by_name(facts: &Facts) -> Option<(Transfer, Option<u32>)> {
     let mut parts = facts.name.split('_').skip(1);
     let verb = parts.next()?;
     let (number, width) = parts.find(|part| !matches!(*part, "rtn" | "addtid"))?.split_at(1);
@@ -168,9 +187,7 @@ pub fn prepare(facts: &Facts) -> Option<Action> {
         _ => Kind::Atomic(Atomic::named(verb)?),
     };
     let bytes = width.parse::<u32>().ok()? / 8;
-    let transfer = Transfer { kind, bytes, is_signed: number == "i", half: d16_half(facts.name) };
-    let parts = split(facts, transfer, scale);
-    Some(Box::new(move |machine, facts| run(machine, facts, transfer, &parts)))
+    Some((Transfer { kind, bytes, is_signed: number == "i", half: d16_half(facts.name) }, scale))
 }
 
 /// The offset and the registers of each access. `scale` is there for the instructions that have two.
@@ -219,20 +236,17 @@ fn count_lanes(machine: &mut Machine, facts: &Facts) -> Result<()> {
     let update = |old, [count, _]: [u64; 2]| atomic(op, 32, old, count, 0);
     let [old, _] = read_modify_write(machine.space(space), address, [&count, &[]], true, origin, update)?;
     // When a wave of 64 runs as two halves, the low one gets a stale value.
-    let stale = if runs_in_halves(facts) && exec >> 32 != 0 { 32 } else { 0 };
+    let stale = if !facts.is_before(Generation::Gfx10) && exec >> 32 != 0 { 32 } else { 0 };
     ones(exec).for_each(|lane| machine.set_word(facts.inst.dst[0], 0, lane, old.spoiled_if(lane < stale)));
     machine.issue_share(facts);
     Ok(())
 }
 
-fn runs_in_halves(facts: &Facts) -> bool {
-    !facts.is_before(Generation::Gfx10)
-}
-
 fn permute(machine: &mut Machine, facts: &Facts) -> Result<()> {
     let (exec, op) = (machine.exec()?, facts.inst.op);
     let data = facts.inst.src[if op == Op::ds_swizzle_b32 { slot::ADDRESS } else { slot::DATA }];
-    let reach = if runs_in_halves(facts) { 31 } else { 63 };
+    let reach = permute_reach(facts.chip, facts.wave);
+    let readable = if op == Op::ds_bpermute_fi_b32 { u64::MAX } else { exec };
     let mut result = Row::splat(Word::ZERO);
     for lane in ones(exec) {
         let addressed = |address: u32| lane as u32 & !reach | (address + facts.immediate()) >> 2 & reach;
@@ -244,7 +258,7 @@ fn permute(machine: &mut Machine, facts: &Facts) -> Result<()> {
             result.set(other.defined("the choice of lane")? as usize, machine.word(data, 0, lane));
         } else {
             let value =
-                if exec >> other.bits & 1 != 0 { machine.word(data, 0, other.bits as usize) } else { Word::ZERO };
+                if readable >> other.bits & 1 != 0 { machine.word(data, 0, other.bits as usize) } else { Word::ZERO };
             result.set(lane, value.spoiled_if(!other.is_defined()));
         }
     }

@@ -34,23 +34,26 @@ fn run(machine: &mut Machine, facts: &Facts, transfer: Transfer) -> Result<()> {
     // The literal of gfx7 reaches the sign bit without being negative.
     let immediate =
         if facts.is_before(Generation::Gfx8) { (facts.inst.imm as u32).into() } else { i64::from(facts.inst.imm) };
-    let offset = register as i64 + immediate;
+    let unit = transfer.bytes.min(4);
+    let aligned = -i64::from(unit);
+    // gfx12 aligns each term, not their sum.
+    let offset = register as i64 + if facts.is_before(Generation::Gfx12) { immediate } else { immediate & aligned };
     if offset < 0 && !facts.inst.src[slot::OFFSET].is_none() {
         return Err(Fault::new(Rule::Hazard, "the two offsets of a scalar access have a negative sum"));
     }
     let buffer = if base.words == 4 { Some(Buffer::new(facts.chip, machine.descriptor(base)?)) } else { None };
     let start = if buffer.is_none() { machine.wave.read(base).defined("the address")? } else { 0 };
     let locate = |at: u32| match buffer {
-        Some(buffer) => buffer.locate_scalar(u32::try_from(offset + i64::from(at)).ok()?, 4),
-        None => Some((start & !3).wrapping_add_signed((offset & !3) + i64::from(at))),
+        Some(buffer) => buffer.locate_scalar(u32::try_from(offset + i64::from(at)).ok()?, unit),
+        None => Some((start & aligned as u64).wrapping_add_signed((offset & aligned) + i64::from(at))),
     };
     let (data, piece) =
-        (transfer.data(facts), if matches!(transfer.kind, Kind::Atomic(_)) { transfer.bytes } else { 4 });
-    for word in (0..transfer.words()).step_by(piece as usize / 4) {
+        (transfer.data(facts), if matches!(transfer.kind, Kind::Atomic(_)) { transfer.bytes } else { unit });
+    for word in (0..transfer.words()).step_by(piece.div_ceil(4) as usize) {
         let data = Data { result: rest_of(data.result, word), first: rest_of(data.first, word), ..data };
         match locate(4 * word).map(|address| Target::Linear(Space::Global, address)) {
             Some(target) => machine.transfer(facts, Transfer { bytes: piece, ..transfer }, data, target, 0)?,
-            None => (0..piece / 4).for_each(|word| machine.set_word(data.result, word, 0, Word::ZERO)),
+            None => (0..piece.div_ceil(4)).for_each(|word| machine.set_word(data.result, word, 0, Word::ZERO)),
         }
     }
     machine.issue(facts, Queue::Scalar);

@@ -6,7 +6,7 @@ use amdgcn::isa::{Field, Operand, slot};
 use crate::buffer::{Access, Buffer};
 use crate::emulator::machine::Machine;
 use crate::emulator::step::Facts;
-use crate::math::{self, Float};
+use crate::math::{self, Element, Float};
 use crate::memory::{Memory, read_modify_write};
 use crate::{Result, Word};
 
@@ -62,6 +62,10 @@ pub enum Atomic {
     SaturatingSub,
     MaskOr,
     Wrap,
+    ConditionalSub,
+    /// Of two f16, or of two bf16.
+    PairAdd(Element),
+    OrderedAdd,
 }
 
 impl Atomic {
@@ -81,14 +85,18 @@ impl Atomic {
             "xor" => Xor,
             "inc" => Inc,
             "dec" => Dec,
-            "fadd" => FAdd,
+            "fadd" | "add_f32" | "add_flt" => FAdd,
             "fmin" => FMin,
             "fmax" => FMax,
             "fcmpswap" | "fcmpst" => return Some(Self::FloatCmpSwap),
             "rsub" => return Some(Self::ReverseSub),
-            "csub" => return Some(Self::SaturatingSub),
+            "csub" | "sub_clamp_u32" => return Some(Self::SaturatingSub),
             "mskor" => return Some(Self::MaskOr),
             "wrap" => return Some(Self::Wrap),
+            "cond_sub_u32" => return Some(Self::ConditionalSub),
+            "pk_add_f16" => return Some(Self::PairAdd(Element::F16)),
+            "pk_add_bf16" => return Some(Self::PairAdd(Element::Bf16)),
+            "ordered_add_b64" => return Some(Self::OrderedAdd),
             _ => return None,
         }))
     }
@@ -107,6 +115,9 @@ impl Atomic {
             Self::SaturatingSub => old.saturating_sub(data),
             Self::MaskOr => old & !data | second,
             Self::Wrap => old.checked_sub(data).unwrap_or(old + second),
+            Self::ConditionalSub => old.checked_sub(data).unwrap_or(old),
+            Self::PairAdd(element) => math::add_pairs(element, old as u32, data as u32).into(),
+            Self::OrderedAdd => math::ordered_add(old, data),
         }
     }
 }
@@ -154,16 +165,16 @@ impl Transfer {
         let kind = match verb {
             "load" => Kind::Load,
             "store" => Kind::Store,
-            _ => Kind::Atomic(Atomic::named(object)?),
+            _ => Kind::Atomic(Atomic::named(name.split_once("atomic_")?.1.trim_end_matches("_x2"))?),
         };
         let bytes = match object {
-            "ubyte" | "sbyte" | "byte" => 1,
-            "ushort" | "sshort" | "short" => 2,
-            _ if name.ends_with("_x2") => 8,
+            "ubyte" | "sbyte" | "byte" | "u8" | "i8" => 1,
+            "ushort" | "sshort" | "short" | "u16" | "i16" => 2,
+            _ if name.ends_with("_x2") || name.ends_with("_b64") => 8,
             _ if verb == "atomic" || object == "dword" => 4,
             _ => 4 * object.strip_prefix("dwordx")?.parse::<u32>().ok()?,
         };
-        Some(Self { kind, bytes, is_signed: matches!(object, "sbyte" | "sshort"), half: d16_half(name) })
+        Some(Self { kind, bytes, is_signed: matches!(object, "sbyte" | "sshort" | "i8" | "i16"), half: d16_half(name) })
     }
 
     pub fn words(self) -> u32 {

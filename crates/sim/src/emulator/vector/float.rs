@@ -4,7 +4,8 @@ use amdgcn::target::Generation;
 
 use super::kernel::{Kernel, Lane, kernel, whole};
 use crate::emulator::definedness::Dependence::{Halves, Steered};
-use crate::math::{self, Float, Mode, Rounding, cube, f16};
+use crate::math::Element::{Bf16, F16, F32};
+use crate::math::{self, Float, Mode, Rounding, cube, dot_pairs, f16};
 use crate::{bits, signed_bits};
 
 /// `name` lacks its `v_`.
@@ -45,10 +46,20 @@ fn typed<F: Float + Lane>(stem: &str, generation: Generation) -> Option<Kernel> 
         "mul" => whole(|mode, [a, b]: [F; 2]| mode.mul(a, b)),
         "mad" | "mac" | "madmk" | "madak" => whole(|mode, [a, b, c]: [F; 3]| mode.mad(a, b, c)),
         "fma" | "fmac" | "fmamk" | "fmaak" => whole(|mode, [a, b, c]: [F; 3]| mode.fma(a, b, c)),
+        "min" if generation >= Generation::Gfx12 => whole(|mode, [a, b]: [F; 2]| mode.min(a, b).quieted()),
+        "max" if generation >= Generation::Gfx12 => whole(|mode, [a, b]: [F; 2]| mode.max(a, b).quieted()),
         "min" => whole(|mode, [a, b]: [F; 2]| mode.min(a, b)),
         "max" => whole(|mode, [a, b]: [F; 2]| mode.max(a, b)),
         "min3" => ternary::<F>(|mode, a, b, c| mode.min(mode.min(a, b), c)),
         "max3" => ternary::<F>(|mode, a, b, c| mode.max(mode.max(a, b), c)),
+        "minmax" => ternary::<F>(|mode, a, b, c| mode.max(mode.min(a, b), c)),
+        "maxmin" => ternary::<F>(|mode, a, b, c| mode.min(mode.max(a, b), c)),
+        "minimum" => whole(|mode, [a, b]: [F; 2]| mode.minimum(a, b)),
+        "maximum" => whole(|mode, [a, b]: [F; 2]| mode.maximum(a, b)),
+        "minimum3" => ternary::<F>(|mode, a, b, c| mode.minimum(mode.minimum(a, b), c)),
+        "maximum3" => ternary::<F>(|mode, a, b, c| mode.maximum(mode.maximum(a, b), c)),
+        "minimummaximum" => ternary::<F>(|mode, a, b, c| mode.maximum(mode.minimum(a, b), c)),
+        "maximumminimum" => ternary::<F>(|mode, a, b, c| mode.minimum(mode.maximum(a, b), c)),
         "med3" => ternary::<F>(Mode::med3),
         "trunc" => unary::<F>(|mode, a| mode.whole(a, Rounding::TowardZero)),
         "ceil" => unary::<F>(|mode, a| mode.whole(a, Rounding::Up)),
@@ -82,7 +93,7 @@ fn typed<F: Float + Lane>(stem: &str, generation: Generation) -> Option<Kernel> 
         "cvt_i32" => whole(|_, [a]: [F; 1]| a.widen() as i32),
         "cvt_u32" => whole(|_, [a]: [F; 1]| a.widen() as u32),
         "cvt_f16" => whole(|mode, [a]: [F; 1]| mode.convert::<F, f16>(a)),
-        "cvt_f32" => whole(|mode, [a]: [F; 1]| mode.convert::<F, f32>(a)),
+        "cvt_f32" | "cvt_hi_f32" => whole(|mode, [a]: [F; 1]| mode.convert::<F, f32>(a)),
         "cvt_f64" => whole(|mode, [a]: [F; 1]| mode.convert::<F, f64>(a)),
         _ => return None,
     })
@@ -113,7 +124,7 @@ fn single(stem: &str) -> Option<Kernel> {
         "cubema" => ternary(|_, x, y, z| cube(x, y, z).ma),
         "mad_mix" => ternary::<f32>(Mode::mad),
         "fma_mix" => ternary::<f32>(Mode::fma),
-        "interp_p1" | "interp_p2" => ternary(Mode::interpolate),
+        "interp_p1" | "interp_p10" | "interp_p2" => ternary(Mode::interpolate),
         "cvt_flr_i32" => whole(|mode, [a]: [f32; 1]| mode.input(a).floor() as i32),
         "cvt_rpi_i32" => whole(|_, [a]: [f32; 1]| (a + 0.5).floor() as i32),
         _ => return None,
@@ -148,8 +159,13 @@ fn conversion(name: &str) -> Option<Kernel> {
         "fma_mixlo_f16" | "fma_mixhi_f16" => {
             whole(|mode, [a, b, c]: [f32; 3]| mode.convert::<_, f16>(mode.fma(a, b, c)))
         }
-        "interp_p1ll_f16" | "interp_p1lv_f16" => whole(|mode, (p10, i, p0)| mode.interpolate_p1_f16(p10, i, p0)),
-        "interp_p2_f16" | "interp_p2_legacy_f16" => whole(|mode, (p20, j, sum)| mode.interpolate_p2_f16(p20, j, sum)),
+        "interp_p2_f32_inreg" => ternary(Mode::interpolate),
+        "interp_p1ll_f16" | "interp_p1lv_f16" | "interp_p10_f16_f32" | "interp_p10_rtz_f16_f32" => {
+            whole(|mode, (p10, i, p0)| mode.interpolate_p1_f16(p10, i, p0))
+        }
+        "interp_p2_f16" | "interp_p2_legacy_f16" | "interp_p2_f16_f32" | "interp_p2_rtz_f16_f32" => {
+            whole(|mode, (p20, j, sum)| mode.interpolate_p2_f16(p20, j, sum))
+        }
         _ => return None,
     })
 }
@@ -159,15 +175,20 @@ fn packing(name: &str) -> Option<Kernel> {
         "pack_b32_f16" => {
             kernel(Halves, |mode, [a, b]: [f16; 2]| (mode.input(a).raw() | mode.input(b).raw() << 16) as u32)
         }
-        "cvt_pkrtz_f16_f32" => kernel(Halves, |mode, [a, b]: [f32; 2]| mode.pack_rtz(a, b)),
+        "cvt_pkrtz_f16_f32" | "cvt_pk_rtz_f16_f32" => kernel(Halves, |mode, [a, b]: [f32; 2]| mode.pack_rtz(a, b)),
         "cvt_pknorm_i16_f32" => kernel(Halves, |_, [a, b]: [f32; 2]| math::pack_norm_i16(a, b)),
         "cvt_pknorm_u16_f32" => kernel(Halves, |_, [a, b]: [f32; 2]| math::pack_norm_u16(a, b)),
         "cvt_pknorm_i16_f16" => kernel(Halves, |_, [a, b]: [f16; 2]| math::pack_norm_i16(a.into(), b.into())),
         "cvt_pknorm_u16_f16" => kernel(Halves, |_, [a, b]: [f16; 2]| math::pack_norm_u16(a.into(), b.into())),
+        "cvt_pk_i16_f32" => kernel(Halves, |_, [a, b]: [f32; 2]| math::pack_i16(a as i32, b as i32)),
+        "cvt_pk_u16_f32" => kernel(Halves, |_, [a, b]: [f32; 2]| math::pack_u16(a as u32, b as u32)),
         "cvt_pk_u8_f32" | "cvt_pkaccum_u8_f32" => {
             kernel(Steered([u32::MAX, 3, 0]), |_, (a, b, c): (f32, u32, u32)| math::pack_u8(a, b, c))
         }
         "dot2_f32_f16" | "dot2c_f32_f16" => whole(|mode, (a, b, c)| mode.dot2(a, b, c)),
+        "dot2_f16_f16" => whole(|_, (a, b, c): (u32, u32, f16)| dot_pairs(F16, F16, [a, b, c.raw() as u32]) as u16),
+        "dot2_bf16_bf16" => whole(|_, (a, b, c): (u32, u32, u16)| dot_pairs(Bf16, Bf16, [a, b, c.into()]) as u16),
+        "dot2_f32_bf16" | "dot2acc_f32_bf16" => whole(|_, operands| f32::from_bits(dot_pairs(Bf16, F32, operands))),
         _ => return None,
     })
 }

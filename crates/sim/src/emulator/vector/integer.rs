@@ -1,7 +1,10 @@
 //! What the vector ALU does with integers and bits.
 
+use amdgcn::isa::Field;
+
 use super::kernel::{Kernel, Lane, kernel, whole};
 use crate::emulator::definedness::Dependence::{self, Halves, Monotonic, Product, Steered, Sum};
+use crate::emulator::step::Facts;
 use crate::math::{self, mul_i24, mul_u24};
 use crate::{bits, signed_bits};
 
@@ -52,6 +55,8 @@ fn typed<T: Narrow>(stem: &str, clamp: bool) -> Option<Kernel> {
         "max" => whole(|_, [a, b]: [T; 2]| a.max(b)),
         "min3" => whole(|_, [a, b, c]: [T; 3]| a.min(b).min(c)),
         "max3" => whole(|_, [a, b, c]: [T; 3]| a.max(b).max(c)),
+        "minmax" => whole(|_, [a, b, c]: [T; 3]| a.min(b).max(c)),
+        "maxmin" => whole(|_, [a, b, c]: [T; 3]| a.max(b).min(c)),
         "med3" => whole(|_, [a, b, c]: [T; 3]| a.min(b).max(a.max(b).min(c))),
         _ => return None,
     })
@@ -75,15 +80,20 @@ where
 }
 
 /// `name` lacks its `v_`.
-pub fn find(name: &str, clamp: bool) -> Option<Kernel> {
-    let (stem, suffix) = name.rsplit_once('_')?;
+pub fn find(name: &str, facts: &Facts) -> Option<Kernel> {
+    let ((stem, suffix), clamp) = (name.rsplit_once('_')?, facts.has(Field::CLAMP));
     let by_type = match suffix {
         "u16" => typed::<u16>(stem, clamp),
         "i16" => typed::<i16>(stem, clamp).or_else(|| shift::<i16, u16>(stem)),
-        "b16" => shift::<u16, u16>(stem),
+        "b16" => shift::<u16, u16>(stem).or_else(|| bitwise::<u16>(stem)),
         "u32" => typed::<u32>(stem, clamp).or_else(|| carrying(stem, clamp)),
         "i32" => typed::<i32>(stem, clamp).or_else(|| shift::<i32, u32>(stem)),
-        "b32" => shift::<u32, u32>(stem),
+        "b32" => shift::<u32, u32>(stem).or_else(|| bitwise::<u32>(stem)),
+        "iu8" | "iu4" => {
+            let (width, is_signed) = (if suffix == "iu8" { 8 } else { 4 }, |at| facts.has(Field::NEG.bit(at)));
+            let signed = [is_signed(0), is_signed(1), true];
+            Some(whole(move |_, [a, b, c]: [u32; 3]| math::dot(a, b, c, width, signed, clamp)))
+        }
         "i64" => shift::<i64, u32>(stem),
         "b64" => shift::<u64, u32>(stem),
         _ => None,
@@ -111,30 +121,40 @@ fn carrying(stem: &str, clamp: bool) -> Option<Kernel> {
     })
 }
 
+/// What halves and words both have.
+fn bitwise<T: Lane>(stem: &str) -> Option<Kernel> {
+    Some(match stem {
+        "mov" => kernel(BITWISE, |_, [a]: [T; 1]| a),
+        "not" => kernel(BITWISE, |_, [a]: [T; 1]| T::from_bits(!a.to_bits())),
+        "and" => kernel(BITWISE, |_, [a, b]: [T; 2]| T::from_bits(a.to_bits() & b.to_bits())),
+        "or" => kernel(BITWISE, |_, [a, b]: [T; 2]| T::from_bits(a.to_bits() | b.to_bits())),
+        "xor" => kernel(BITWISE, |_, [a, b]: [T; 2]| T::from_bits(a.to_bits() ^ b.to_bits())),
+        "cndmask" => kernel(BITWISE, |_, (a, b, c): (T, T, bool)| if c { b } else { a }),
+        _ => return None,
+    })
+}
+
 fn logic(name: &str) -> Option<Kernel> {
     let found = |position: u32| if position < 32 { position } else { u32::MAX };
     let count_below = |mask: u32, lanes: u32| bits(mask, 0, lanes.min(32)).count_ones();
     Some(match name {
-        "mov_b32" | "permlane16_b32" | "permlanex16_b32" | "interp_mov_f32" => kernel(BITWISE, |_, [a]: [u32; 1]| a),
-        "not_b32" => kernel(BITWISE, |_, [a]: [u32; 1]| !a),
+        _ if name.starts_with("permlane") || name == "interp_mov_f32" => bitwise::<u32>("mov")?,
+        "cvt_u32_u16" => kernel(BITWISE, |_, [a]: [u16; 1]| u32::from(a)),
+        "cvt_i32_i16" => kernel(BITWISE, |_, [a]: [i16; 1]| i32::from(a)),
         "bfrev_b32" => kernel(BITWISE, |_, [a]: [u32; 1]| a.reverse_bits()),
-        "and_b32" => kernel(BITWISE, |_, [a, b]: [u32; 2]| a & b),
-        "or_b32" => kernel(BITWISE, |_, [a, b]: [u32; 2]| a | b),
-        "xor_b32" => kernel(BITWISE, |_, [a, b]: [u32; 2]| a ^ b),
         "xnor_b32" => kernel(BITWISE, |_, [a, b]: [u32; 2]| !(a ^ b)),
         "or3_b32" => kernel(BITWISE, |_, [a, b, c]: [u32; 3]| a | b | c),
         "xor3_b32" => kernel(BITWISE, |_, [a, b, c]: [u32; 3]| a ^ b ^ c),
         "and_or_b32" => kernel(BITWISE, |_, [a, b, c]: [u32; 3]| a & b | c),
         "bfi_b32" => kernel(BITWISE, |_, [a, b, c]: [u32; 3]| a & b | !a & c),
-        "cndmask_b32" => kernel(BITWISE, |_, (a, b, c): (u32, u32, bool)| if c { b } else { a }),
         "lshl_or_b32" => kernel(Steered([0, 31, 0]), |_, [a, b, c]: [u32; 3]| a.wrapping_shl(b) | c),
         "bfe_u32" => kernel(Steered([0, 31, 31]), |_, [a, b, c]: [u32; 3]| math::bfe_u32(a, b, c)),
         "bfe_i32" => kernel(Steered([0, 31, 31]), |_, [a, b, c]: [u32; 3]| math::bfe_i32(a as i32, b, c)),
         "bfm_b32" => kernel(Steered([31, 31, 0]), |_, [a, b]: [u32; 2]| bits(u32::MAX, 0, a & 31).wrapping_shl(b)),
-        "alignbit_b32" => kernel(Steered([0, 0, 31]), |_, [a, b, c]: [u32; 3]| {
+        "alignbit_b32" => kernel(Steered([0, 0, 31]), |_, (a, b, c): (u32, u32, u16)| {
             ((u64::from(a) << 32 | u64::from(b)) >> (c & 31)) as u32
         }),
-        "alignbyte_b32" => kernel(Steered([0, 0, 3]), |_, [a, b, c]: [u32; 3]| math::align_byte(a, b, c)),
+        "alignbyte_b32" => kernel(Steered([0, 0, 3]), |_, (a, b, c): (u32, u32, u16)| math::align_byte(a, b, c.into())),
         "perm_b32" => kernel(Steered([0, 0, u32::MAX]), |_, [a, b, c]: [u32; 3]| math::perm(a, b, c)),
         "ffbh_u32" => kernel(Monotonic, move |_, [a]: [u32; 1]| found(a.leading_zeros())),
         "ffbl_b32" => kernel(Monotonic, move |_, [a]: [u32; 1]| found(a.trailing_zeros())),

@@ -1,10 +1,14 @@
 //! The vector ALU: fetch the operands, run a kernel over the lanes, and place its results.
+//!
+//! The float operations with scalar results run here too, in one lane.
 
 mod compare;
+mod dual;
 mod fetch;
 mod float;
 mod integer;
 mod kernel;
+mod matrix;
 mod moves;
 
 use amdgcn::isa::{Field, Form, Format, Op, Operand};
@@ -42,10 +46,12 @@ struct Vector {
     mask: Operand,
     sets_exec: bool,
     flags_are_unusable: bool,
+    /// The result goes to an SGPR or to SCC, whatever EXEC is.
+    is_scalar: bool,
 }
 
 pub fn prepare(facts: &Facts) -> Option<Action> {
-    moves::prepare(facts).or_else(|| {
+    moves::prepare(facts).or_else(|| dual::prepare(facts)).or_else(|| matrix::prepare(facts)).or_else(|| {
         let vector = Vector::new(facts)?;
         Some(Box::new(move |machine, facts| vector.run(machine, facts)))
     })
@@ -54,10 +60,11 @@ pub fn prepare(facts: &Facts) -> Option<Action> {
 impl Vector {
     fn new(facts: &Facts) -> Option<Self> {
         let packed = facts.name.strip_prefix("v_pk_");
-        let name = packed.or(facts.name.strip_prefix("v_"))?;
+        let scalar = facts.name.strip_prefix("v_s_").or(facts.name.strip_prefix("s_"));
+        let name = packed.or(scalar).or(facts.name.strip_prefix("v_"))?;
         let kernel = match facts.format {
-            Format::Vopc => compare::find(name),
-            _ => integer::find(name, facts.has(Field::CLAMP)).or_else(|| float::find(name, facts.chip.generation)),
+            Format::Vopc | Format::Sopc => compare::find(name),
+            _ => integer::find(name, facts).or_else(|| float::find(name, facts.chip.generation)),
         }?;
         let pass = |half| {
             let present = kernel.sources.into_iter().take_while(|ty| ty.bits != 0);
@@ -66,15 +73,17 @@ impl Vector {
         let (field, rest) = placement(facts, if packed.is_some() { 32 } else { kernel.result.bits });
         let ignores_denormal_mode =
             facts.is_before(Generation::Gfx9) && ["min", "max", "med"].iter().any(|stem| name.starts_with(stem));
+        let rounds_toward_zero = facts.format == Format::Vinterp && name.contains("_rtz");
         Some(Self {
             passes: if packed.is_some() { vec![pass(Some(0)), pass(Some(1))] } else { vec![pass(None)] },
-            shuffles: matches!(facts.inst.form, Form::Dpp16 | Form::Dpp8) || name.starts_with("permlane"),
-            forced_mode: if ignores_denormal_mode { 0xf0 } else { 0 },
+            shuffles: facts.inst.form.is_dpp() || name.starts_with("permlane"),
+            forced_mode: u32::from(ignores_denormal_mode) * 0xf0 + u32::from(rounds_toward_zero) * 0xf,
             field,
             rest,
             mask: facts.inst.dst[usize::from(facts.format != Format::Vopc)],
             sets_exec: name.starts_with("cmpx") || name.starts_with("cmpsx"),
             flags_are_unusable: facts.inst.op == Op::v_div_scale_f64 && facts.is_before(Generation::Gfx7),
+            is_scalar: scalar.is_some(),
             kernel,
         })
     }
@@ -89,7 +98,7 @@ impl Vector {
 
     /// Returns the lanes that write.
     fn compute(&self, machine: &mut Machine, facts: &Facts, bench: &mut Bench) -> Result<u64> {
-        let exec = machine.exec()?;
+        let exec = if self.is_scalar { 1 } else { machine.exec()? };
         bench.count = (u64::BITS - exec.leading_zeros()) as usize;
         let lanes = self.pass(machine, facts, bench, &self.passes[0], exec)?;
         if let Some(sources) = self.passes.get(1) {
@@ -128,6 +137,14 @@ impl Vector {
     }
 
     fn write(&self, machine: &mut Machine, facts: &Facts, bench: &mut Bench, lanes: u64) {
+        match self.is_scalar {
+            true if self.kernel.has_flag => machine.wave.scc = bench.flags.get(0),
+            true => machine.wave.write(facts.inst.dst[0], bench.result[0].get(0).into()),
+            false => self.write_lanes(machine, facts, bench, lanes),
+        }
+    }
+
+    fn write_lanes(&self, machine: &mut Machine, facts: &Facts, bench: &mut Bench, lanes: u64) {
         let (first, width) = self.field;
         let written = if self.rest == Rest::Kept { bits(u32::MAX, 0, width) << first } else { u32::MAX };
         match self.rest {
@@ -172,12 +189,13 @@ fn placement(facts: &Facts, width: u32) -> ((u32, u32), Rest) {
 
 /// Applies the output multiplier and the clamp.
 fn finish<F: Float + Lane>(bench: &mut Bench, mode: Mode, facts: &Facts) {
-    let multiplies = facts.has(Field::OMOD) && mode.register & Mode::IEEE == 0 && mode.flushes_results::<F>();
+    let is_allowed = mode.register & Mode::IEEE == 0 && mode.flushes_results::<F>();
+    let multiplies = facts.has(Field::OMOD) && (is_allowed || !facts.is_before(Generation::Gfx12));
     let factor = F::nearest([1.0, 2.0, 4.0, 0.5][facts.get(Field::OMOD) as usize]);
     for lane in 0..bench.count {
         let mut value = F::get(&bench.result, lane);
         if multiplies {
-            value = if value.flushed().is_zero() { F::from_raw(0) } else { mode.mul(value, factor) };
+            value = if value.flushed().is_zero() { F::from_raw(0) } else { mode.mul(value, factor).flushed() };
         }
         if facts.has(Field::CLAMP) { mode.clamp(value) } else { value }.put(&mut bench.result, lane);
     }

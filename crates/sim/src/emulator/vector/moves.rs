@@ -1,6 +1,7 @@
 //! Vector instructions that only move: to and from single lanes, and between registers that M0 chooses.
 
-use amdgcn::isa::{Inst, Op, Operand};
+use amdgcn::isa::{Field, Inst, Op, Operand};
+use amdgcn::target::WaveSize;
 
 use crate::emulator::control::{displaced, index_out_of_range};
 use crate::emulator::machine::Machine;
@@ -15,7 +16,8 @@ pub fn prepare(facts: &Facts) -> Option<Action> {
         v_illegal => |_, _| Err(Fault::new(Rule::IllegalInstruction, "a word of zeros is no instruction")),
         v_readlane_b32 | v_readfirstlane_b32 => read_lane,
         v_writelane_b32 => write_lane,
-        v_swap_b32 => swap,
+        v_swap_b32 | v_swap_b16 => swap,
+        v_permlane64_b32 if facts.wave == WaveSize::Wave32 => |_, _| Ok(()),
         v_movrels_b32 | v_movreld_b32 | v_movrelsd_b32 | v_movrelsd_2_b32 | v_swaprel_b32 => move_relative,
         _ => return None,
     };
@@ -48,9 +50,13 @@ fn write_lane(machine: &mut Machine, facts: &Facts) -> Result<()> {
 
 fn swap(machine: &mut Machine, facts: &Facts) -> Result<()> {
     let (exec, pair) = (machine.exec()?, [facts.inst.dst[0], facts.inst.src[0]]);
-    let rows = pair.map(|operand| *machine.wave.row(operand, 0));
-    machine.wave.row_mut(pair[0], 0).merge(&rows[1], u32::MAX, exec);
-    machine.wave.row_mut(pair[1], 0).merge(&rows[0], u32::MAX, exec);
+    let mask = if facts.inst.op == Op::v_swap_b16 { 0xffff } else { u32::MAX };
+    let firsts = [3, 0].map(|operand| 16 * facts.get(Field::OP_SEL.bit(operand)));
+    let mut rows = pair.map(|operand| *machine.wave.row(operand, 0));
+    for (to, from) in [(0, 1), (1, 0)] {
+        rows[from].rearrange(|word| word >> firsts[from] << firsts[to]);
+        machine.wave.row_mut(pair[to], 0).merge(&rows[from], mask << firsts[to], exec);
+    }
     Ok(())
 }
 
