@@ -85,7 +85,7 @@ impl<'a> Frozen<'a> {
 impl Memory for &Frozen<'_> {
     fn load(&mut self, address: u64, size: u32, origin: Origin) -> Result<Word> {
         match Address::global(address) {
-            global if self.is_own(global.offset()) => match self.own.borrow_mut().load(address, size, origin) {
+            global if self.is_own(global.offset()) => match self.own.borrow_mut().load(global.offset(), size, origin) {
                 Err(_) if self.trace.first_doubt.is_some() => Ok(self.read(global, size)),
                 loaded => loaded,
             },
@@ -96,7 +96,7 @@ impl Memory for &Frozen<'_> {
 
     fn store(&mut self, address: u64, size: u32, value: Word, origin: Origin) -> Result<()> {
         match Address::global(address) {
-            global if self.is_own(global.offset()) => self.own.borrow_mut().store(address, size, value, origin),
+            global if self.is_own(global.offset()) => self.own.borrow_mut().store(global.offset(), size, value, origin),
             global => {
                 self.write(global, size, value, origin);
                 Ok(())

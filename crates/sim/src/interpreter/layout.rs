@@ -93,8 +93,12 @@ impl Layout {
                 self.private.find(lower, size).map(|_| Address::new(Space::Private, u64::from(thread) << 32 | lower))
             }
             (space::GDS, _) => None,
-            _ if STATIC.contains(&bits) => self.statics.find(bits, size).map(|_| Address::new(Space::Static, bits)),
-            // The upper 16 bits repeat bit 47, except where a descriptor has cut them off.
+            // The hardware's addresses lack the upper 16 bits. They repeat bit 47, except where a descriptor has cut
+            // them off, or where Mesa has set them for gfx12 since it knows that its code lies high.
+            _ if STATIC.contains(&Address::global(bits).offset()) && matches!(bits >> 48, 0 | 0xffff) => {
+                let offset = Address::global(bits).offset();
+                self.statics.find(offset, size).map(|_| Address::new(Space::Static, offset))
+            }
             _ => (bits >> 48 == 0 || bits >> 47 == 0x1_ffff).then(|| Address::global(bits)),
         }
     }

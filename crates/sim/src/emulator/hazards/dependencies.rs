@@ -113,8 +113,11 @@ pub struct Dependencies {
     memory_operands: [Registers; Counter::ALL.len()],
     /// The SGPRs that are unsafe to rewrite, since the VALU has read them.
     exposed: Registers,
-    /// Those of them that have been rewritten.
+    /// Those of them that are unsafe to all compilers' minds: to LLVM's, on gfx11 one write ends the danger.
+    surely_exposed: Registers,
+    /// Those that have been rewritten.
     by_salu: Registers,
+    surely_by_salu: Registers,
     by_valu: Registers,
 }
 
@@ -161,7 +164,8 @@ impl Dependencies {
         if facts.wave == WaveSize::Wave32 || !facts.is_before(Generation::Gfx12) {
             return None;
         }
-        let mut later: Option<(usize, u32)> = None;
+        // LLVM takes an operand for one register, with the age of its youngest word.
+        let (mut later, mut whole_operands) = (None::<(usize, u32)>, reads);
         for (age, earlier) in self.in_flight.iter().enumerate().take(8) {
             if !earlier.writes.meets(reads) {
                 continue;
@@ -169,9 +173,12 @@ impl Dependencies {
             if later.is_some_and(|(later_age, epoch)| epoch != earlier.epoch && age - later_age <= 3) {
                 let what = "two VGPRs that were written on either side of a change of EXEC are read before any \
                     va_vdst(0)";
-                return Some((Agreed, what));
+                return Some((if earlier.writes.meets(whole_operands) { Agreed } else { Disputed }, what));
             }
             reads = reads.without(earlier.writes);
+            for source in (0..3).map(|slot| facts.source(slot)).filter(|source| source.meets(earlier.writes)) {
+                whole_operands = whole_operands.without(source);
+            }
             later = if age < 5 { Some((age, earlier.epoch)) } else { later };
         }
         None
@@ -197,7 +204,8 @@ impl Dependencies {
         let (is_gfx12, is_valu, is_salu) = (!facts.is_before(Generation::Gfx12), facts.is_valu(), facts.is_salu());
         let reads_valu_result = reads.meets(self.by_valu) && (is_valu || is_salu && !is_gfx12);
         let finding = if reads.meets(self.by_salu) && (is_valu || is_salu) {
-            Some((Agreed, "an SGPR that the VALU has read is rewritten by the SALU, and read before any sa_sdst(0)"))
+            let what = "an SGPR that the VALU has read is rewritten by the SALU, and read before any sa_sdst(0)";
+            Some((if reads.meets(self.surely_by_salu) { Agreed } else { Disputed }, what))
         } else {
             let what = "an SGPR that the VALU has read is rewritten by it, and read before any va_sdst(0) or va_vcc(0)";
             reads_valu_result.then_some((if is_gfx12 { Agreed } else { Disputed }, what))
@@ -207,8 +215,10 @@ impl Dependencies {
             | Registers::SGPRS.without(Registers::VCC).when(has(Drained::VA_SDST));
         self.by_valu = self.by_valu.without(settled);
         self.by_salu = self.by_salu.when(!has(Drained::SA_SDST));
+        self.surely_by_salu = self.surely_by_salu & self.by_salu;
         if is_salu {
             self.by_salu = self.by_salu | writes & self.exposed;
+            self.surely_by_salu = self.surely_by_salu | writes & self.surely_exposed;
         } else if is_valu {
             self.exposed = match is_gfx12 {
                 true => self.exposed | reads.scalar_pairs(),
@@ -218,6 +228,10 @@ impl Dependencies {
             self.by_salu = self.by_salu.without(writes);
             self.exposed = self.exposed | usage.masks;
         }
+        self.surely_exposed = match is_gfx12 {
+            true => self.exposed,
+            false => (self.surely_exposed.without(writes) | usage.masks) & self.exposed,
+        };
         finding
     }
 }

@@ -323,7 +323,7 @@ const BANKS: &str = "with 16 LDS banks, the result of v_interp_p1_f32 must not b
 const FLAT_OFFSET: &str = "FLAT ignores its offset";
 
 #[rustfmt::skip]
-pub static ERRATA: [Erratum; 19] = [
+pub static ERRATA: [Erratum; 20] = [
     erratum(Gfx6..=Gfx6, Disputed, "a depth export looks only at its X enable bit", exports_depth_without_x),
     erratum(Gfx7..=Gfx8, Agreed, BANKS, |facts| overlaps_on_16_banks(facts, ["gfx703", "gfx810"])),
     erratum(Gfx7..=Gfx7, Disputed, BANKS, |facts| overlaps_on_16_banks(facts, ["gfx702", "gfx705"])),
@@ -343,8 +343,10 @@ pub static ERRATA: [Erratum; 19] = [
     erratum(Gfx10..=Gfx12, Disputed, "a wave64 mask is written over an SGPR that the second half has yet to read",
         mask_overwrites_operand),
     erratum(Gfx11..=Gfx11, Agreed, "the result of a 64-bit multiply-add must not overlap a source",
-        |facts| matches!(facts.inst.op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32)
-            && facts.reads.meets(facts.writes & Registers::VECTORS)),
+        |facts| wide_result(facts).meets(facts.reads.without(top_of_addend(facts)))),
+    // LLVM allows it where that word is undefined.
+    erratum(Gfx11..=Gfx11, Disputed, "the result of a 64-bit multiply-add must not overlap the addend's upper word",
+        |facts| wide_result(facts).meets(facts.reads)),
     erratum(Gfx11..=Gfx11_5, Disputed, "a dot product ignores op_sel", dot_selects_halves),
     erratum(Gfx11..=Gfx12, Disputed, "DPP does not work on v_pk_fmac_f16",
         |facts| facts.inst.op == Op::v_pk_fmac_f16 && facts.inst.form.is_dpp()),
@@ -357,3 +359,13 @@ pub static ERRATA: [Erratum; 19] = [
     erratum(Gfx12..=Gfx12, Agreed, "a scalar transcendental cannot write VCC",
         |facts| facts.name.starts_with("v_s_") && facts.writes.meets(Registers::VCC)),
 ];
+
+/// The VGPRs that a 64-bit multiply-add writes.
+fn wide_result(facts: &Facts) -> Registers {
+    (facts.writes & Registers::VECTORS).when(matches!(facts.inst.op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32))
+}
+
+fn top_of_addend(facts: &Facts) -> Registers {
+    let bottom = Operand { words: 1, ..facts.inst.src[2] };
+    facts.source(2).without(Registers::of(bottom) | facts.source(0) | facts.source(1))
+}
