@@ -20,6 +20,8 @@ pub struct Body {
     /// Bytes of private memory for each lane, and of LDS that is laid out already.
     pub frame: u32,
     pub lds: u32,
+    /// Where private memory lies in registers, how many channels of each it takes. 0 until it is first reached.
+    pub frame_channels: u32,
     /// The hardware may be given a generic address of private memory.
     pub has_flat_frame: bool,
     /// The code has a pointer to a kernel's hidden arguments.
@@ -112,6 +114,7 @@ impl Body {
         self.results.clear();
         self.origins.clear();
         self.pool.clear();
+        self.frame_channels = 0;
         (self.frame, self.lds, self.has_flat_frame, self.has_hidden_pointer) = (0, 0, false, false);
         let constant = |format, value: u32| Node { bits: !value, ..Node::new(Op::Const, format, &[]).imm(value) };
         let undef = Node::new(Op::Undef, Format::B32, &[]);

@@ -55,6 +55,9 @@ impl Builder {
         refill(&mut self.table, (2 * expected_nodes).clamp(256, 1 << 15).next_power_of_two(), (Id::UNDEF, 0));
         self.float_mode = function.attributes.float_mode;
         self.ieee = function.convention == Convention::Kernel && !self.chip.has(Features::FIXED_NAN_RULES);
+        if self.has_words_only() {
+            (self.float_mode.flush_f32, self.ieee) = (true, false);
+        }
         (self.origin, self.entries, self.marks) = (function.origin, 0, Marks::empty());
         self.block = self.new_block(0);
     }
@@ -118,6 +121,11 @@ impl Builder {
     /// Adds a pure node, unless its value is at hand.
     #[inline]
     pub fn intern(&mut self, mut node: Node) -> Id {
+        if self.has_words_only()
+            && let Some(id) = self.substitute(node)
+        {
+            return id;
+        }
         let (slot, hash) = self.slot_of(&node);
         let known = self.table[slot].0;
         if known != Id::UNDEF && self.is_visible(self[known].block) {

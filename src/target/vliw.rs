@@ -44,6 +44,8 @@ bitflags::bitflags! {
         const PUSH_AT_BOUNDARY = 1 << 11;
         /// `ALU_PUSH_BEFORE` fails in nested loops.
         const PUSH_IN_NESTED_LOOPS = 1 << 12;
+        /// An instruction turns a half into an f32.
+        const WIDENS_HALVES = 1 << 13;
     }
 }
 
@@ -113,8 +115,11 @@ const R700: Vliw = Vliw {
 const R600: Vliw = Vliw { family: Family::R600, fetch_clause: 8, constant_ports: (4, 1), ..R700.with(Quirks::RADIANS) };
 const EARLY_R600: Vliw = R600.with(Quirks::MOVA_GPR).with(Quirks::RELATIVE_WRITE_GAP);
 
-const SINCE_EVERGREEN: Quirks =
-    Quirks::COMPUTE.union(Quirks::BIT_FIELDS).union(Quirks::INTERPOLATES).union(Quirks::GATHER);
+const SINCE_EVERGREEN: Quirks = Quirks::COMPUTE
+    .union(Quirks::BIT_FIELDS)
+    .union(Quirks::INTERPOLATES)
+    .union(Quirks::GATHER)
+    .union(Quirks::WIDENS_HALVES);
 
 const EVERGREEN: Vliw = Vliw {
     family: Family::Evergreen,

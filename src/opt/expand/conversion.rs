@@ -8,7 +8,7 @@ use super::{power_of_two, words_for};
 use crate::Result;
 use crate::ir::{CastOp, FloatPredicate, Type};
 use crate::opt::{Builder, Format, Id, Marks, Op};
-use crate::target::Features;
+use crate::target::{Features, Quirks};
 
 impl Builder {
     /// Any cast from or to a float type but a bitcast.
@@ -212,7 +212,12 @@ impl Builder {
             words[index] = self.convert(Op::FToU, format, scaled);
             let (digit, weight) =
                 (self.convert(Op::UToF, format, words[index]), self.float_constant(format, power_of_two(place)));
-            rest = self.residual(format, digit, weight, rest);
+            rest = if self.lacks(Quirks::FMA) {
+                let taken = self.float(Op::FMul, format, digit, weight);
+                self.fsub(format, rest, taken)
+            } else {
+                self.residual(format, digit, weight, rest)
+            };
         }
         words[0] = self.convert(Op::FToU, format, rest);
         self.tuple(&words)
@@ -233,12 +238,26 @@ impl Builder {
     pub fn saturate_to_integer(&mut self, from: Format, bits: u32, signed: bool, a: Id) -> Id {
         let (format, a) = self.convertible(from, a);
         if bits <= 32 {
-            let word = self.convert(if signed { Op::FToS } else { Op::FToU }, format, a);
+            let word = match self.has_words_only() {
+                true => self.saturate_by_limits(format, 32, signed, a),
+                false => self.convert(if signed { Op::FToS } else { Op::FToU }, format, a),
+            };
             let word =
                 if signed { self.clamp_signed(word, bits) } else { self.int_by(Op::UMin, word, ones(bits) as u32) };
             return self.release(word, bits, false);
         }
+        self.saturate_by_limits(format, bits, signed, a)
+    }
+
+    fn saturate_by_limits(&mut self, format: Format, bits: u32, signed: bool, a: Id) -> Id {
         let (mut result, digits) = (self.float_to_long(format, bits, signed, a), bits - u32::from(signed));
+        if self.has_words_only() {
+            // The conversions of such a chip give nothing certain out of range.
+            let size = if signed { self.fabs(format, a) } else { a };
+            let (counts, zero) =
+                (self.fcmp_with(FloatPredicate::Ogt, format, size, 0.0), self.long_constant(container(bits), 0));
+            result = self.select(counts, result, zero);
+        }
         let limit = power_of_two(digits as i32);
         let ends = [(FloatPredicate::Oge, limit, ones(digits)), (FloatPredicate::Ole, -limit, !ones(digits))];
         for (predicate, limit, value) in ends.into_iter().take(1 + usize::from(signed)) {

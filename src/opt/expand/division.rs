@@ -91,6 +91,10 @@ impl Builder {
                 let quotient = self.divide_by_constant(a, divisor);
                 self.with_remainder(a, b, quotient)
             }
+            None if width > 32 && self.has_words_only() => {
+                let estimate = self.divide_by_singles(a, b);
+                self.corrected(estimate, b)
+            }
             None if width > 32 => self.divide_long(a, b),
             None if bits <= FLOAT_BITS => self.divide_in_float(a, b, false),
             None => self.divide_words(a, b),

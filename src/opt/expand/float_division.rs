@@ -6,7 +6,7 @@
 use super::power_of_two;
 use crate::ir::{Flags, FloatPredicate, Gpu, IntPredicate};
 use crate::opt::{Builder, Format, Id, Marks, Node, Op};
-use crate::target::Hazards;
+use crate::target::{Hazards, Quirks};
 
 /// Each step of a remainder takes this many bits off the quotient, which a double then estimates to within 1/4.
 const REMAINDER_STEP: u32 = 48;
@@ -30,7 +30,7 @@ impl Builder {
             }
             _ if flags.contains(Flags::AFN) => self.times_reciprocal(computed, a, b),
             Format::F16 if is_loose_reciprocal => self.times_reciprocal(computed, a, b),
-            Format::F16 => self.divide_halves(computed, [a, b], flags),
+            Format::F16 if !self.has_words_only() => self.divide_halves(computed, [a, b], flags),
             Format::F32 | Format::BF16 if flags.contains(Flags::ULP_2_5) || is_loose_reciprocal => {
                 self.relaxed_quotient(a, b)
             }
@@ -96,6 +96,14 @@ impl Builder {
     }
 
     fn nearest_quotient(&mut self, format: Format, a: Id, b: Id) -> Id {
+        if self.has_words_only() && format == Format::F32 {
+            let refine = |this: &mut Self, a, b| this.refined_quotient(Format::F32, a, b, None);
+            return self.quotient_by_fractions(
+                a,
+                b,
+                if self.lacks(Quirks::FMA) { Self::quotient_by_remainder } else { refine },
+            );
+        }
         let quotient = if self.flushes(format) {
             // `v_div_scale` leaves residuals that are denormal. Those of two fractions never are.
             let ([numerator, above], [divisor, below]) = (self.frexp(format, a), self.frexp(format, b));

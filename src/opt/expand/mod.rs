@@ -10,8 +10,10 @@ mod integer;
 mod long;
 mod overflow;
 mod rounding;
+mod soft_float;
 mod sqrt;
 mod transcendental;
+mod words;
 
 use super::Format;
 use crate::ir::{Intrinsic, Type, TypeKind};

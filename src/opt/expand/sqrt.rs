@@ -4,6 +4,7 @@ use super::float::class;
 use super::power_of_two;
 use crate::ir::{Flags, FloatPredicate, Gpu};
 use crate::opt::{Builder, Format, Id, Op};
+use crate::target::Quirks;
 
 impl Builder {
     pub(super) fn square_root(&mut self, format: Format, x: Id, flags: Flags) -> Id {
@@ -12,6 +13,9 @@ impl Builder {
         }
         self.in_format(format, [x], |b, format, [x]| match format {
             Format::F64 => b.double_root(x),
+            Format::F32 if b.lacks(Quirks::FMA) && !flags.intersects(Flags::ULP_1 | Flags::AFN) => {
+                b.root_by_remainder(x)
+            }
             Format::F32 if !flags.intersects(Flags::ULP_1 | Flags::AFN) => b.scaled_root(x, Self::nearest_root),
             Format::F32 if !flags.contains(Flags::AFN) && !b.flushes(format) => {
                 b.scaled_root(x, |b, x| b.instruction(Gpu::Sqrt, Format::F32, &[x]))

@@ -29,8 +29,9 @@ impl Builder {
 
     fn wide_node(&mut self, op: Op, args: [Id; 2], max: u64) -> Id {
         let id = self.intern(Node::new(op, Format::B64, &args));
-        self.nodes[id.part(0)].bits |= !max as u32;
-        self.nodes[id.part(1)].bits |= !(max >> 32) as u32;
+        let (low, high) = self.halves(id);
+        self.nodes[low].bits |= !max as u32;
+        self.nodes[high].bits |= !(max >> 32) as u32;
         id
     }
 

@@ -94,6 +94,7 @@ impl Lowerer<'_> {
             | if ty == Type::DOUBLE { Features::DOUBLE_ATOMICS } else { Features::empty() };
         let orders_floats = is_lds || chip.has(needed) && place.access.scope < Scope::System;
         let op = match op {
+            RmwOp::FMax | RmwOp::FMin | RmwOp::UIncWrap | RmwOp::UDecWrap if self.has_slots() => return None,
             RmwOp::Xchg => AtomicOp::Swap,
             RmwOp::Add => AtomicOp::Add,
             RmwOp::Sub => AtomicOp::Sub,

@@ -31,6 +31,10 @@ impl Placement {
         self.has_exported = false;
     }
 
+    pub(super) fn has_symbols(&self) -> bool {
+        self.symbols.iter().any(Option::is_some)
+    }
+
     pub(super) fn start_function(&mut self) {
         self.lds.clear();
         self.lds_end = None;
@@ -41,9 +45,16 @@ impl Lowerer<'_> {
     pub(super) fn global_address(&mut self, id: GlobalId) -> Result<Id> {
         let global = &self.module.globals[id];
         let words = match global.space {
-            space::LDS if global.initializer.is_some() || self.module.triple == Triple::Hsa => {
+            space::LDS if global.initializer.is_some() || matches!(self.module.triple, Triple::Hsa | Triple::R600) => {
                 return self.lay_out_lds(id, global);
             }
+            space::CONSTANT if self.has_slots() && global.is_constant && global.initializer.is_some() => {
+                let symbol = self.symbol(id, global)?;
+                let address = self.b.intern(Node::new(Op::Symbol, Format::B32, &[]).imm(symbol));
+                self.b.bound(address, 2 * MOST_DATA);
+                return Ok(address);
+            }
+            _ if self.has_slots() => return Err(self.b.chip.lacks("variables but constants and those in LDS")),
             space::LDS => 1,
             space::GLOBAL | space::CONSTANT | space::GENERIC => 2,
             other => return Err(Error::unsupported(format!("a variable in address space {other} is not supported"))),

@@ -3,9 +3,9 @@
 use super::Lowerer;
 use super::memory::Place;
 use super::values::Slot;
-use crate::ir::{Convention, Gpu, Intrinsic, Pointee, Triple, Type};
+use crate::ir::{Convention, Gpu, Intrinsic, Pointee, Triple, Type, space};
 use crate::object::{HIDDEN_ARGUMENTS, Hidden};
-use crate::opt::{Access, Format, Id, Input, Marks, Node, Op, Traits};
+use crate::opt::{Access, Format, Id, Input, Marks, Node, Op, Storage, Traits};
 use crate::target::Features;
 use crate::{Error, Result};
 use cranelift_entity::EntityRef;
@@ -36,13 +36,22 @@ impl Lowerer<'_> {
     }
 
     fn argument_place(&mut self, offset: u32) -> Result<Place> {
-        let pointer = self.system_value(Gpu::KernargSegmentPtr)?;
-        let access = Access { traits: Traits::INVARIANT, ..Access::default() };
+        let (pointer, storage) = match self.has_slots() {
+            true => (Id::ZERO, Storage::ConstantBuffer),
+            false => (self.system_value(Gpu::KernargSegmentPtr)?, Storage::Global),
+        };
+        let access = Access { storage, traits: Traits::INVARIANT, ..Access::default() };
         Ok(self.moved(Place { pointer, align: KERNARG_ALIGN, access }, offset))
     }
 
     fn kernel_argument(&mut self, offset: u32, ty: Type, pointee: Pointee) -> Result<Slot> {
         let place = self.argument_place(offset)?;
+        if self.has_slots()
+            && matches!(pointee, Pointee::ByReference(_))
+            && ty.address_space() != Some(space::ARGUMENTS)
+        {
+            return Err(self.b.chip.lacks("byref arguments outside address space 7"));
+        }
         if let Pointee::ByReference(_) = pointee { Ok(Slot::one(place.pointer)) } else { self.load_value(place, ty) }
     }
 
@@ -72,6 +81,9 @@ impl Lowerer<'_> {
         let (words, align) = match (op, self.source.kernel) {
             (WavefrontSize, _) => return Ok(self.b.word_constant(self.source.wave.lanes())),
             (ImplicitBufferPtr, None) if self.module.triple == Triple::Mesa3d => (2, SYSTEM_ALIGN),
+            (ImplicitArguments, Some(kernel)) if self.has_slots() => {
+                return Ok(self.b.word_constant(kernel.hidden_offset()));
+            }
             (ImplicitArgPtr, Some(kernel)) => {
                 let arguments = self.system_value(KernargSegmentPtr)?;
                 self.b.has_hidden_pointer = true;

@@ -45,7 +45,16 @@ impl Lowerer<'_> {
     }
 
     /// Adds a load, a store or an atomic with a result of `words` words.
+    #[inline]
     pub(super) fn add_access(&mut self, op: Op, access: Access, args: &[Id], words: usize) -> Id {
+        if self.has_slots() {
+            self.access_in_slots(op, access, args, words)
+        } else {
+            self.add_whole_access(op, access, args, words)
+        }
+    }
+
+    pub(super) fn add_whole_access(&mut self, op: Op, access: Access, args: &[Id], words: usize) -> Id {
         if op == Op::Load && access.traits.contains(Traits::INVARIANT) && access.may_be_scalar() && access.is_plain() {
             return self.load_once(access, args, words);
         }
@@ -82,6 +91,7 @@ impl Lowerer<'_> {
     pub(super) fn place(&mut self, access: ir::Access, pointer: Value, flags: Flags) -> Result<Place> {
         let (mut id, space) = (self.scalar(pointer), self.type_of(pointer).address_space().unwrap_or(space::GENERIC));
         let storage = match space {
+            _ if self.has_slots() => self.storage_in_slots(space, pointer)?,
             space::GLOBAL | space::CONSTANT => Storage::Global,
             space::CONSTANT_32BIT => {
                 let (base, offset) = self.b.split_exactly(id, false);
@@ -100,7 +110,7 @@ impl Lowerer<'_> {
             _ => return Err(Error::unsupported(format!("{} cannot access address space {space}", self.b.chip.name))),
         };
         let mut traits = Traits::empty();
-        let is_constant = matches!(space, space::CONSTANT | space::CONSTANT_32BIT);
+        let is_constant = matches!(space, space::CONSTANT | space::CONSTANT_32BIT | space::ARGUMENTS);
         traits.set(Traits::INVARIANT, is_constant || flags.contains(Flags::INVARIANT));
         traits.set(Traits::VOLATILE, flags.contains(Flags::VOLATILE));
         traits.set(Traits::NONTEMPORAL, flags.contains(Flags::NONTEMPORAL));
@@ -120,6 +130,7 @@ impl Lowerer<'_> {
         let align = (place.align | offset).trailing_zeros();
         let mut access = Access { size: size as u8, align: 1 << align, ..place.access };
         let (base, constant) = match access.storage {
+            _ if self.has_slots() => self.b.split_non_negative(pointer, limits.buffer_offset - WIDEST),
             Storage::Lds if !self.b.chip.suffers(Hazards::NEGATIVE_LDS_BASE) => self.b.split_wrapping(pointer, 0xffff),
             Storage::Lds | Storage::Gds => self.b.split_non_negative(pointer, 0xffff),
             Storage::Private => self.b.split_non_negative(pointer, limits.buffer_offset),

@@ -18,6 +18,7 @@ mod intrinsic;
 mod math;
 mod memory;
 mod parameters;
+mod slots;
 mod spaces;
 mod values;
 mod whole_wave;
@@ -48,6 +49,8 @@ pub struct Lowering {
     lanes: Vec<Id>,
     /// The entry of each kind of constant load, in each block, among the body's accesses.
     constant_accesses: rustc_hash::FxHashMap<(super::Access, u32), u32>,
+    /// On a chip with slots, whether a constant pointer leads to the module's own data.
+    constant_pointers: rustc_hash::FxHashMap<Value, bool>,
     flow: control::Flow,
     globals: globals::Placement,
     exposed_by_constants: Option<u8>,
@@ -80,6 +83,7 @@ impl Lowering {
         let Source { module, function, .. } = source;
         self.lanes.clear();
         self.constant_accesses.clear();
+        self.constant_pointers.clear();
         self.globals.start_function();
         b.start(function, module.values.len() / module.functions.len() / 2);
         let mut lowerer = Lowerer {

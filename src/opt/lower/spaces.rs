@@ -111,6 +111,7 @@ impl Lowerer<'_> {
     pub(super) fn change_space(&mut self, pointer: Id, from: Type, to: Type) -> Result<Id> {
         let (from, to) = (from.address_space().unwrap_or(0), to.address_space().unwrap_or(0));
         match (from, to, Window::of(from)) {
+            _ if from != to && self.has_slots() => Err(self.b.chip.lacks("casts between address spaces")),
             _ if from == to || WHOLE.contains(&from) && WHOLE.contains(&to) => Ok(pointer),
             (space::CONSTANT_32BIT, ..) if WHOLE.contains(&to) => Ok(self.complete_address(pointer)),
             (_, space::CONSTANT_32BIT, _) if WHOLE.contains(&from) => Ok(self.b.word(pointer, 0)),
