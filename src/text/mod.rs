@@ -1,6 +1,5 @@
 //! LLVM IR as text: the syntax of LLVM 15 to 22 in, that of LLVM 22 out.
 
-mod attributes;
 mod print;
 mod read;
 

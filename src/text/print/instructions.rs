@@ -2,11 +2,11 @@
 
 use super::values::signed;
 use super::{Printer, Quoted};
+use crate::import::attributes::{FLAG_WORDS, METADATA_FLAGS};
 use crate::ir::{
     Access, Aggregate, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, Module, Op, Ordering, R600_NAMES, Scope,
     Triple, Type, TypeKind, Value,
 };
-use crate::text::attributes::{FLAG_WORDS, METADATA_FLAGS};
 use cranelift_entity::EntityRef;
 use std::fmt::{self, Write};
 

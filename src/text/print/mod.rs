@@ -3,7 +3,7 @@
 mod instructions;
 mod values;
 
-use super::attributes::{self, CONVENTIONS};
+use crate::import::attributes::{self, CONVENTIONS};
 use crate::ir::{
     CodeObjectVersion, Convention, Function, FunctionId, Global, GlobalId, Module, Param, Pointee, Triple, Type,
     TypeName,

@@ -2,29 +2,11 @@
 
 use super::Parser;
 use super::cursor::{Name, unescape_text};
-use super::expansions::{self, Call, Expansion};
 use super::instructions::OPCODES;
 use super::signatures::Qualities;
-use crate::ir::{CastOp, Flags, InlineAsm, Intrinsic, Op, Type, Value};
-use crate::{Error, Result};
-use rustc_hash::FxHashMap;
-
-/// What a reserved name stands for.
-#[derive(Clone, Copy)]
-pub(super) enum Builtin {
-    Intrinsic(Intrinsic),
-    /// A buffer intrinsic whose descriptor is a `ptr addrspace(8)`.
-    ByPointer(Intrinsic),
-    Expansion(Expansion),
-    /// A hint, whose operands are not even read.
-    Dropped,
-}
-
-/// The reserved names that the Reader has met, in any module.
-pub(super) type Builtins = FxHashMap<Box<[u8]>, Builtin>;
-
-/// Suffixes can be varied without end, so the names that are kept must be bounded.
-const KEPT_BUILTINS: usize = 4096;
+use crate::Result;
+use crate::import::{self, Builtin};
+use crate::ir::{Flags, InlineAsm, Type, Value};
 
 enum Callee<'a> {
     Builtin(Builtin),
@@ -55,22 +37,15 @@ impl<'a> Parser<'a> {
         };
         self.call_attributes()?;
         if self.aligned_operands != 0 {
-            let pointers = self.operands.iter().filter(|&&value| self.builder.type_of(value).address_space().is_some());
-            flags.set(Flags::WORD_ALIGNED, pointers.count() == std::mem::take(&mut self.aligned_operands));
+            flags |= import::alignment_flags(&self.builder, &self.operands, std::mem::take(&mut self.aligned_operands));
         }
-        if let Some(value) = value.filter(|&value| self.is_new(value)) {
+        if let Some(value) = value.filter(|&value| import::is_new(&self.builder, value)) {
             self.flagged(value, flags);
             if let Some((low, high)) = qualities.range {
                 self.builder.set_range(value, low, high);
             }
         }
         Ok(value)
-    }
-
-    /// Whether the current statement made this value. What it says of its result must not reach an older one.
-    pub fn is_new(&self, value: Value) -> bool {
-        let inst = &self.builder.module()[value];
-        inst.origin == self.builder.origin() && !inst.flags.contains(Flags::CONSTANT)
     }
 
     #[inline(never)]
@@ -94,7 +69,7 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn quick_builtin(&mut self) -> Option<Builtin> {
         let name = (self.cursor.peek() == b'@').then(|| self.cursor.quick_callee())?;
-        self.builtins.get(name).copied().inspect(|_| self.cursor.bump(1 + name.len()))
+        self.builtins.known(name).inspect(|_| self.cursor.bump(1 + name.len()))
     }
 
     #[inline(never)]
@@ -110,16 +85,8 @@ impl<'a> Parser<'a> {
         }
         let name = self.cursor.name(b'@')?;
         let Name::Text(text) = name else { return Ok(Callee::Function(name)) };
-        let Some(builtin) = builtin_named(text) else {
-            if text.starts_with(b"llvm.") {
-                return Err(start.unsupported(format!("the intrinsic {name} is not supported")));
-            }
-            return Ok(Callee::Function(name));
-        };
-        if self.builtins.len() < KEPT_BUILTINS && text.len() < 128 {
-            self.builtins.insert(text.into(), builtin);
-        }
-        Ok(Callee::Builtin(builtin))
+        let builtin = self.builtins.find(text).map_err(|error| start.error(error))?;
+        Ok(builtin.map_or(Callee::Function(name), Callee::Builtin))
     }
 
     fn inline_asm(&mut self) -> Result<InlineAsm> {
@@ -137,35 +104,17 @@ impl<'a> Parser<'a> {
             _ => self.arguments()?,
         }
         let value = match callee {
-            Callee::Builtin(Builtin::Dropped) if ty == Type::VOID => return Ok(None),
-            Callee::Builtin(Builtin::Dropped) => self.builder.poison(ty)?,
-            Callee::Builtin(Builtin::Intrinsic(op)) => self.builder.typed_intrinsic(op, ty, &self.operands)?,
-            Callee::Builtin(Builtin::ByPointer(op)) => {
-                for operand in &mut self.operands {
-                    if self.builder.type_of(*operand).bits() == 128 && !self.builder.type_of(*operand).is_vector() {
-                        *operand = self.builder.descriptor(*operand)?;
-                    }
-                }
-                self.builder.typed_intrinsic(op, ty, &self.operands)?
-            }
-            Callee::Builtin(Builtin::Expansion(expand)) => {
-                let value =
-                    expand(&mut Call { builder: &mut self.builder, chip: self.chip, ty, operands: &self.operands })?;
-                // The stand-in for a later value must not get a name, or it would outlive the function.
-                let may_stand_in = self.builder.module()[value].op == Op::Poison;
-                if may_stand_in { self.builder.cast(CastOp::Bitcast, value, ty)? } else { value }
-            }
+            Callee::Builtin(builtin) => match builtin.call(&mut self.builder, self.chip, ty, &mut self.operands)? {
+                Some(value) => value,
+                None => return Ok(None),
+            },
             Callee::Function(name) => {
                 let function = self.called_function(name, ty)?;
                 self.builder.call(function, &self.operands)?
             }
             Callee::Asm(asm) => self.builder.inline_asm(asm, ty, &self.operands)?,
         };
-        if self.builder.type_of(value) != ty {
-            let [found, claimed] = [self.builder.type_of(value), ty].map(|ty| self.builder.module().type_name(ty));
-            return Err(Error::invalid(format!("the callee returns {found}, not {claimed}")));
-        }
-        Ok(Some(value))
+        import::check_result(&self.builder, value, ty).map(|()| Some(value))
     }
 
     /// Leaves them in `self.operands`.
@@ -217,14 +166,4 @@ impl<'a> Parser<'a> {
         }
         Ok(())
     }
-}
-
-fn builtin_named(name: &[u8]) -> Option<Builtin> {
-    let name = str::from_utf8(name).ok().filter(|name| name.starts_with("llvm.") || name.starts_with("amdgcn."))?;
-    Some(match Intrinsic::named(name) {
-        Some(op @ Intrinsic::Buffer(_)) if name.contains(".ptr.") => Builtin::ByPointer(op),
-        Some(op) => Builtin::Intrinsic(op),
-        None if expansions::is_hint(name) => Builtin::Dropped,
-        None => Builtin::Expansion(expansions::named(name)?),
-    })
 }

@@ -4,6 +4,7 @@
 //! printer writes, eight bytes at a time, and move nothing if they fail. The others skip blanks first and take all
 //! that LLVM takes.
 
+use crate::import::excerpt;
 use crate::{Error, Result};
 
 /// What follows `%` or `@`. A quoted name keeps its escapes.
@@ -20,12 +21,6 @@ impl std::fmt::Display for Name<'_> {
             Self::Text(text) => excerpt(text).fmt(f),
         }
     }
-}
-
-/// Source text, made short and printable for a message.
-pub(super) fn excerpt(text: &[u8]) -> String {
-    let text = String::from_utf8_lossy(text);
-    text.chars().take(100).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect()
 }
 
 /// A string's bytes, with `\\` and `\XX` replaced.

@@ -2,8 +2,8 @@
 
 use super::Parser;
 use super::cursor::{Name, unescape_text};
-use crate::ir::{Attributes, CodeObjectVersion, Flags, FunctionId, Gpu, Intrinsic, Op, Type, Value};
-use crate::text::attributes::{METADATA_FLAGS, Settings};
+use crate::import::{self, METADATA_FLAGS, Settings, accuracy};
+use crate::ir::{Attributes, Flags, FunctionId, Type, Value};
 use crate::{Error, Result};
 use smallvec::SmallVec;
 
@@ -50,7 +50,7 @@ impl Parser<'_> {
     /// `, !kind !node` after an instruction, any number of times.
     #[inline(never)]
     pub fn attachments(&mut self, value: Option<Value>) -> Result<()> {
-        let value = value.filter(|&value| self.is_new(value));
+        let value = value.filter(|&value| import::is_new(&self.builder, value));
         while self.cursor.eat_comma() {
             self.cursor.expect(b'!')?;
             match (self.cursor.word(), value) {
@@ -208,7 +208,6 @@ impl Parser<'_> {
         Ok(numbers)
     }
 
-    /// Hidden kernel arguments moved in code object version 5, so older code would read the wrong ones.
     fn module_flags(&mut self) -> Result<()> {
         let mut version = 500;
         self.enter_node()?;
@@ -218,7 +217,7 @@ impl Parser<'_> {
                 flag.typed_constant()?;
                 flag.cursor.comma()?;
                 flag.cursor.expect(b'!')?;
-                if flag.cursor.string()?.ends_with(b"_code_object_version") {
+                if import::VERSION_FLAGS.contains(&flag.cursor.string()?) {
                     flag.cursor.comma()?;
                     let number = flag.typed_constant()?;
                     version = flag.builder.module().constant_bits(number).unwrap_or(version);
@@ -227,22 +226,6 @@ impl Parser<'_> {
             })?;
             parser.skip_node()
         })?;
-        if version >= 600 {
-            self.builder.module_mut().code_object = CodeObjectVersion::V6;
-        }
-        let reads_hidden = |op| matches!(op, Op::Intrinsic(Intrinsic::Gpu(Gpu::ImplicitArgPtr), _));
-        if version < 500 && self.builder.module().values.values().any(|inst| reads_hidden(inst.op)) {
-            return Err(Error::unsupported(
-                "hidden arguments need code object version 5 or later: give clang -mcode-object-version=5",
-            ));
-        }
-        Ok(())
+        import::set_code_object_version(self.builder.module_mut(), version)
     }
-}
-
-fn accuracy(ulps: f32) -> Flags {
-    let mut flags = Flags::empty();
-    flags.set(Flags::ULP_1, ulps >= 1.0);
-    flags.set(Flags::ULP_2_5, ulps >= 2.5);
-    flags
 }

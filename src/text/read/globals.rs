@@ -3,6 +3,7 @@
 use super::Parser;
 use super::cursor::{Name, unescape_text};
 use super::signatures::is_linkage;
+use crate::import::{self, Linkage, address_of_function};
 use crate::ir::{Convention, FunctionId, Global, GlobalId, Type, Value};
 use crate::{Error, Result};
 use smallvec::SmallVec;
@@ -23,13 +24,9 @@ enum Meaning {
 
 fn symbol_name(name: Name<'_>) -> String {
     match name {
-        Name::Number(number) => format!("__unnamed_{number}"),
+        Name::Number(number) => import::unnamed_symbol(number),
         Name::Text(text) => unescape_text(text),
     }
-}
-
-fn address_of_function(name: Name<'_>) -> Error {
-    Error::unsupported(format!("the address of the function @{name} is taken, which is not supported"))
 }
 
 fn defined_twice(name: Name<'_>) -> Error {
@@ -51,21 +48,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A variable of which only the address space is known yet.
     fn add_variable(&mut self, name: Name<'a>, space: u16, wanted_at: Option<u32>) -> Result<(GlobalId, Value)> {
-        let (ty, initializer, origin) = (Type::I8, None, self.builder.origin());
-        let global = Global {
-            name: String::new(),
-            ty,
-            space,
-            align_log2: 0,
-            is_constant: false,
-            is_local: false,
-            initializer,
-            origin,
-        };
-        let id = self.builder.add_global(global)?;
-        let address = self.builder.global_address(id);
+        let (id, address) = import::add_variable(&mut self.builder, space)?;
         self.symbols.insert(name, Symbol { meaning: Meaning::Variable(id, address), wanted_at });
         Ok((id, address))
     }
@@ -74,7 +58,7 @@ impl<'a> Parser<'a> {
     pub fn variable(&mut self) -> Result<()> {
         let name = self.cursor.name(b'@')?;
         self.cursor.equals()?;
-        if matches!(name, Name::Text(b"llvm.used" | b"llvm.compiler.used")) {
+        if matches!(name, Name::Text(text) if import::USED_LISTS.contains(&text)) {
             self.cursor.skip_to(b'[');
             self.cursor.skip_group()?;
             if !self.cursor.eat_word("zeroinitializer") {
@@ -83,12 +67,14 @@ impl<'a> Parser<'a> {
             return self.variable_properties().map(drop);
         }
         let is_external = matches!(self.cursor.peek_word(), b"external" | b"extern_weak");
-        // Every module that uses a hidden variable of these kinds brings its own copy.
-        let linkage = self.cursor.peek_word();
-        let is_mergeable = matches!(linkage, b"linkonce_odr" | b"weak_odr" | b"available_externally");
-        let mut is_local = matches!(linkage, b"private" | b"internal");
+        let linkage = match self.cursor.peek_word() {
+            b"private" | b"internal" => Linkage::Local,
+            b"linkonce_odr" | b"weak_odr" | b"available_externally" => Linkage::Mergeable,
+            _ => Linkage::Other,
+        };
+        let mut is_local = false;
         while let Some(is_hidden) = self.cursor.eat_known(|word| is_linkage(word).then_some(word == b"hidden")) {
-            is_local |= is_mergeable && is_hidden;
+            is_local |= linkage.is_local(is_hidden);
         }
         let space = self.address_space()?.unwrap_or(0);
         self.cursor.eat_word("externally_initialized");

@@ -3,8 +3,8 @@
 use super::Parser;
 use super::cursor::Name;
 use super::keywords::{Keywords, add_spelled};
+use crate::import::{self, attributes::FLAG_WORDS};
 use crate::ir::{BinaryOp, CastOp, Flags, FloatPredicate, FunctionId, IntPredicate, Type, Value};
-use crate::text::attributes::FLAG_WORDS;
 use crate::{Error, Result};
 use smallvec::SmallVec;
 
@@ -177,7 +177,7 @@ impl<'a> Parser<'a> {
             Opcode::Switch => self.switch(),
             Opcode::Ret => self.ret(),
             Opcode::Unreachable => self.builder.unreachable(),
-            _ => Err(Error::unsupported("exceptions, variable arguments and computed branches are not supported")),
+            _ => Err(import::cpu_instruction()),
         }
     }
 
@@ -267,20 +267,14 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A path of indices takes the aggregate apart on the way down, and puts it together on the way up.
     fn insert_value(&mut self) -> Result<Value> {
-        let (mut aggregate, member) = (self.typed_value()?, self.next_operand()?);
+        let (aggregate, member) = (self.typed_value()?, self.next_operand()?);
         self.cursor.comma()?;
-        let mut path = SmallVec::<[(Value, u32); 4]>::new();
-        loop {
-            let index = self.cursor.number()?;
-            path.push((aggregate, index));
-            if !self.cursor.continues() {
-                break;
-            }
-            aggregate = self.builder.extract_value(aggregate, index)?;
+        let mut path = SmallVec::<[u32; 4]>::from_elem(self.cursor.number()?, 1);
+        while self.cursor.continues() {
+            path.push(self.cursor.number()?);
         }
-        path.into_iter().try_rfold(member, |member, (outer, index)| self.builder.insert_value(outer, member, index))
+        import::insert_value(&mut self.builder, aggregate, member, &path)
     }
 
     fn phi(&mut self) -> Result<Value> {

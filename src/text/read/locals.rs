@@ -2,7 +2,8 @@
 
 use super::Parser;
 use super::cursor::Name;
-use crate::ir::{Block, FunctionId, Op, Type, Value};
+use crate::import;
+use crate::ir::{Block, FunctionId, Type, Value};
 use crate::{Error, Result};
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
@@ -194,17 +195,11 @@ impl<'a> Parser<'a> {
             let definition = definition.ok_or_else(|| Error::invalid(format!("%{name} is not defined")).at(offset))?;
             self.locals.forwards[index].definition = self.check_claim(definition, module[stand_in].ty, offset)?;
         }
-        let (module, forwards) = (self.builder.module_mut(), &self.locals.forwards);
+        let forwards = &self.locals.forwards;
         let only_phis = self.locals.forwards_in_phis == forwards.len();
         let resolve =
             |used| forwards.binary_search_by_key(&used, |f| f.stand_in).map_or(used, |i| forwards[i].definition);
-        for index in 0..module.functions[function].blocks.len() {
-            let mut next = module.blocks[module.functions[function].blocks[index]].first.expand();
-            while let Some(value) = next.filter(|&value| !only_phis || matches!(module[value].op, Op::Phi(_))) {
-                module.map_operands(value, resolve);
-                next = module[value].next.expand();
-            }
-        }
+        import::replace_stand_ins(&mut self.builder, function, only_phis, resolve);
         Ok(())
     }
 }

@@ -1,9 +1,9 @@
 //! Instructions that compute addresses or touch memory.
 
 use super::Parser;
-use super::cursor::Name;
-use crate::ir::{Access, CastOp, Flags, Ordering, RmwOp, Scope, Type, Value, space};
-use crate::{Error, Result};
+use crate::Result;
+use crate::import;
+use crate::ir::{Access, Flags, Ordering, RmwOp, Scope, Type, Value, space};
 
 impl Parser<'_> {
     pub fn gep(&mut self) -> Result<Value> {
@@ -16,7 +16,6 @@ impl Parser<'_> {
         self.builder.gep(indexed, &self.operands).map(|value| self.flagged(value, flags))
     }
 
-    /// The memory is private wherever the text claims it to be, and the pointer is cast to that space.
     pub fn alloca(&mut self) -> Result<Value> {
         let element = self.ty()?;
         let mut align_log2 = self.builder.natural_access(element).align_log2;
@@ -30,11 +29,7 @@ impl Parser<'_> {
                 count = self.typed_value()?;
             }
         }
-        let pointer = self.builder.alloca(element, count, align_log2)?;
-        if claimed == space::PRIVATE {
-            return Ok(pointer);
-        }
-        self.builder.cast(CastOp::AddrSpaceCast, pointer, self.builder.module().pointer(claimed))
+        import::alloca(&mut self.builder, element, count, align_log2, claimed)
     }
 
     /// The logarithm of the number after `align`.
@@ -50,14 +45,10 @@ impl Parser<'_> {
 
     /// `syncscope(...)`, which may be absent, and an ordering.
     fn synchronisation(&mut self, flags: &mut Flags) -> Result<(Scope, Ordering)> {
-        let mut scope = Scope::System;
-        if self.cursor.eat_word("syncscope") {
-            let name = self.in_parentheses(|parser| parser.cursor.string())?;
-            let stem = name.strip_suffix(b"-one-as").or(name.strip_suffix(b"one-as").filter(|stem| stem.is_empty()));
-            flags.set(Flags::ONE_ADDRESS_SPACE, stem.is_some());
-            let unknown = || Error::unsupported(format!("the scope \"{}\" is not supported", Name::Text(name)));
-            scope = Scope::named(stem.unwrap_or(name)).ok_or_else(unknown)?;
-        }
+        let has_scope = self.cursor.eat_word("syncscope");
+        let name = if has_scope { self.in_parentheses(|parser| parser.cursor.string())? } else { b"" };
+        let (scope, scope_flags) = import::scope_named(name)?;
+        *flags |= scope_flags;
         Ok((scope, self.ordering()?))
     }
 
@@ -109,12 +100,7 @@ impl Parser<'_> {
         let mut flags = self.volatility();
         let (pointer, expected, new) = (self.typed_value()?, self.next_operand()?, self.next_operand()?);
         let (scope, on_success) = self.synchronisation(&mut flags)?;
-        let ordering = match (on_success, self.ordering()?) {
-            (_, Ordering::SeqCst) => Ordering::SeqCst,
-            (Ordering::Monotonic, Ordering::Acquire) => Ordering::Acquire,
-            (Ordering::Release, Ordering::Acquire) => Ordering::AcqRel,
-            _ => on_success,
-        };
+        let ordering = import::exchange_ordering(on_success, self.ordering()?);
         let access = Access { align_log2: self.access_alignment(self.builder.type_of(new))?, ordering, scope };
         self.builder.cmpxchg(pointer, expected, new, access).map(|value| self.flagged(value, flags))
     }

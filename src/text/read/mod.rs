@@ -4,22 +4,19 @@ mod calls;
 mod constants;
 mod cursor;
 mod deferred;
-mod expansions;
 mod globals;
 mod instructions;
 mod keywords;
-mod legacy;
 mod locals;
 mod memory;
 mod quick;
-mod r600;
 mod signatures;
 mod types;
 
+use crate::import::{Builtins, apply_triple, check_nesting, triple_named};
 use crate::ir::{Builder, Convention, Module, Triple, Value, Verifier, limits};
 use crate::target::Chip;
 use crate::{Error, Result};
-use calls::Builtins;
 use cranelift_entity::packed_option::PackedOption;
 use cursor::{Cursor, Name};
 use deferred::Deferred;
@@ -136,9 +133,7 @@ impl Parser<'_> {
         self.check_symbols()?;
         let has_kernel = self.builder.module().functions.values().any(|f| f.convention == Convention::Kernel);
         self.builder.set_triple(triple.unwrap_or(if has_kernel { Triple::Hsa } else { Triple::Bare }));
-        if triple == Some(Triple::R600) {
-            self.builder.module_mut().functions.values_mut().for_each(|f| f.attributes.float_mode.flush_f32 = true);
-        }
+        apply_triple(self.builder.module_mut());
         Ok(())
     }
 
@@ -187,9 +182,7 @@ impl Parser<'_> {
 
     /// Bounds the parser's recursion.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth > limits::NESTING {
-            return Err(Error::limit(format!("types and constants may nest at most {} deep", limits::NESTING)));
-        }
+        check_nesting(self.depth)?;
         self.depth += 1;
         let result = read(self);
         self.depth -= 1;
@@ -223,22 +216,6 @@ impl Parser<'_> {
                 return self.cursor.expect(close);
             }
         }
-    }
-}
-
-/// An empty triple is none.
-fn triple_named(name: &[u8]) -> Result<Option<Triple>> {
-    let mut parts = name.split(|&byte| byte == b'-');
-    match (parts.next().unwrap_or_default(), parts.nth(1).unwrap_or_default()) {
-        (b"", b"") => Ok(None),
-        (b"r600", _) => Ok(Some(Triple::R600)),
-        (b"amdgcn", b"amdhsa") => Ok(Some(Triple::Hsa)),
-        (b"amdgcn", b"mesa3d") => Ok(Some(Triple::Mesa3d)),
-        (b"amdgcn", b"" | b"unknown") => Ok(Some(Triple::Bare)),
-        _ => Err(Error::unsupported(format!(
-            "the module is for \"{}\"; make it for amdgcn-amd-amdhsa, amdgcn-mesa-mesa3d, amdgcn-- or r600--",
-            Name::Text(name)
-        ))),
     }
 }
 

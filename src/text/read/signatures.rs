@@ -3,8 +3,8 @@
 use super::Parser;
 use super::cursor::{Name, unescape_text};
 use super::deferred::Use;
+use crate::import::{attributes::CONVENTIONS, convention_numbered, variable_arguments};
 use crate::ir::{Convention, FunctionId, Param, Pointee, Type, TypeKind, Value};
-use crate::text::attributes::CONVENTIONS;
 use crate::{Error, Result};
 use smallvec::SmallVec;
 
@@ -88,19 +88,18 @@ impl<'a> Parser<'a> {
     pub fn convention(&mut self) -> Result<Convention> {
         let start = self.cursor;
         let word = self.cursor.peek_word();
-        let row = match word {
+        let convention = match word {
             b"cc" => {
                 self.cursor.bump(word.len());
-                let number = self.cursor.number()?;
-                CONVENTIONS.iter().find(|row| row.1 == number)
+                convention_numbered(self.cursor.number()?)
             }
             _ if word.starts_with(b"amdgpu_") || word.starts_with(b"spir_") || word.ends_with(b"cc") => {
                 self.cursor.bump(word.len());
-                CONVENTIONS.iter().find(|row| row.0.as_bytes() == word)
+                CONVENTIONS.iter().find(|row| row.0.as_bytes() == word).map(|row| row.2)
             }
             _ => return Ok(Convention::Callable),
         };
-        row.map(|row| row.2).ok_or_else(|| start.unsupported("this calling convention is not supported"))
+        convention.ok_or_else(|| start.unsupported("this calling convention is not supported"))
     }
 
     pub fn qualities(&mut self, qualities: &mut Qualities) -> Result<()> {
@@ -216,7 +215,7 @@ impl<'a> Parser<'a> {
 
     pub fn refuse_ellipsis(&mut self) -> Result<()> {
         if self.cursor.peek() == b'.' {
-            return Err(self.cursor.unsupported("variable arguments, as of printf, are not supported"));
+            return Err(self.cursor.error(variable_arguments()));
         }
         Ok(())
     }

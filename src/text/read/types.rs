@@ -3,7 +3,8 @@
 use super::Parser;
 use super::cursor::Name;
 use super::quick::SCALARS;
-use crate::ir::{Aggregate, Triple, Type, TypeKind, limits, space};
+use crate::import;
+use crate::ir::{Aggregate, Type};
 use crate::{Error, Result};
 
 /// A named type is read when it is first needed, so it may be defined anywhere, and may point at itself.
@@ -56,10 +57,7 @@ impl<'a> Parser<'a> {
         self.cursor.expect(b'(')?;
         let (start, number) = (self.cursor, self.cursor.number()?);
         self.cursor.expect(b')')?;
-        let foreign =
-            if self.builder.module().triple == Triple::R600 { space::BUFFER_RESOURCE } else { space::ARGUMENTS };
-        let space = u16::try_from(number).ok().filter(|&space| space::is_supported(space) && space != foreign);
-        space.map(Some).ok_or_else(|| start.unsupported(format!("address space {number} is not supported")))
+        import::address_space(self.builder.module(), number).map(Some).map_err(|error| start.error(error))
     }
 
     fn base_type(&mut self) -> Result<Type> {
@@ -89,13 +87,7 @@ impl<'a> Parser<'a> {
 
     fn vector_type(&mut self) -> Result<Type> {
         let (lanes, element) = self.count_and_element(b'>')?;
-        if lanes == 0 || element.is_vector() || matches!(element.kind(), TypeKind::Void | TypeKind::Aggregate) {
-            return Err(Error::invalid("a vector must hold at least one integer, float or pointer"));
-        }
-        if lanes > limits::VECTOR_LANES {
-            return Err(Error::limit(format!("a vector has at most {} elements", limits::VECTOR_LANES)));
-        }
-        Ok(element.with_lanes(lanes as u8))
+        import::vector_type(lanes, element)
     }
 
     fn scalar_type(&mut self) -> Result<Type> {
@@ -104,8 +96,7 @@ impl<'a> Parser<'a> {
             b"ptr" => self.address_space().map(|space| self.builder.module().pointer(space.unwrap_or(0))),
             [b'i', digits @ ..] if digits.first().is_some_and(u8::is_ascii_digit) => {
                 match str::from_utf8(digits).ok().and_then(|digits| digits.parse::<u32>().ok()) {
-                    Some(bits @ 1..=limits::INT_BITS) => Ok(Type::int(bits as u16)),
-                    Some(1..) => Err(Error::limit(format!("an integer has at most {} bits", limits::INT_BITS))),
+                    Some(bits @ 1..) => import::integer_type(bits),
                     _ => Err(start.expected("a type")),
                 }
             }

@@ -5,7 +5,7 @@ use crate::target::WaveSize;
 use crate::{Error, Result};
 
 /// The printer takes the first word that fits.
-pub(super) const FLAG_WORDS: [(&str, Flags); 15] = [
+pub(crate) const FLAG_WORDS: [(&str, Flags); 15] = [
     ("fast", Flags::FAST),
     ("reassoc", Flags::REASSOC),
     ("nnan", Flags::NNAN),
@@ -24,11 +24,11 @@ pub(super) const FLAG_WORDS: [(&str, Flags); 15] = [
 ];
 
 /// Metadata whose presence is all that it says.
-pub(super) const METADATA_FLAGS: [(&str, Flags); 3] =
+pub const METADATA_FLAGS: [(&str, Flags); 3] =
     [("invariant.load", Flags::INVARIANT), ("amdgpu.uniform", Flags::UNIFORM), ("nontemporal", Flags::NONTEMPORAL)];
 
 /// With LLVM's numbers. The printer takes the first that fits.
-pub(super) const CONVENTIONS: [(&str, u32, Convention); 14] = [
+pub(crate) const CONVENTIONS: [(&str, u32, Convention); 14] = [
     ("amdgpu_ps", 89, Convention::Ps),
     ("amdgpu_cs", 90, Convention::Cs),
     ("amdgpu_gs", 88, Convention::Gs),
@@ -44,6 +44,19 @@ pub(super) const CONVENTIONS: [(&str, u32, Convention); 14] = [
     ("spir_func", 75, Convention::Callable),
     ("amdgpu_gfx", 100, Convention::Callable),
 ];
+
+/// By LLVM's number.
+pub fn convention_numbered(number: u32) -> Option<Convention> {
+    CONVENTIONS.iter().find(|row| row.1 == number).map(|row| row.2)
+}
+
+/// What `!fpmath` allows.
+pub fn accuracy(ulps: f32) -> Flags {
+    let mut flags = Flags::empty();
+    flags.set(Flags::ULP_1, ulps >= 1.0);
+    flags.set(Flags::ULP_2_5, ulps >= 2.5);
+    flags
+}
 
 const ROUNDINGS: [(&str, Rounding); 4] = [
     ("nearest-even", Rounding::NearestEven),
@@ -68,7 +81,7 @@ const ROUND_F16_F64: &str = "amdgcn-round-f16-f64";
 
 /// The string attributes that a function or a group has given so far.
 #[derive(Clone, Default)]
-pub(super) struct Settings {
+pub struct Settings {
     wave: Option<WaveSize>,
     cu_mode: Option<bool>,
     group_size: Option<(u32, u32)>,
@@ -168,7 +181,7 @@ fn rounding(name: &str) -> Option<Rounding> {
 }
 
 /// The string attributes that say what these do, leaving out defaults.
-pub(super) fn spell(attributes: &Attributes) -> impl Iterator<Item = (&'static str, String)> {
+pub(crate) fn spell(attributes: &Attributes) -> impl Iterator<Item = (&'static str, String)> {
     let wave = attributes.wave.map(|wave| match wave {
         WaveSize::Wave32 => "+wavefrontsize32,-wavefrontsize64",
         WaveSize::Wave64 => "+wavefrontsize64,-wavefrontsize32",

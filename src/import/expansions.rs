@@ -6,7 +6,7 @@ use crate::target::Chip;
 use crate::{Error, Result};
 
 /// A call whose operands have been read.
-pub(super) struct Call<'a> {
+pub struct Call<'a> {
     pub builder: &'a mut Builder,
     pub chip: Option<&'static Chip>,
     /// The result type.
@@ -30,7 +30,7 @@ impl Call<'_> {
     }
 }
 
-pub(super) type Expansion = fn(&mut Call<'_>) -> Result<Value>;
+pub type Expansion = fn(&mut Call<'_>) -> Result<Value>;
 
 /// Each starts the names of intrinsics that change nothing that a program computes.
 const HINTS: [&str; 14] = [
