@@ -7,6 +7,7 @@ mod asm;
 mod check;
 mod compile;
 mod disasm;
+mod exec;
 mod fuzz;
 mod input;
 mod options;
@@ -37,6 +38,7 @@ enum Command {
     Asm(asm::Args),
     Disasm(disasm::Args),
     Run(run::Args),
+    Exec(exec::Args),
     Targets(targets::Args),
 }
 
@@ -48,6 +50,7 @@ fn run() -> Outcome {
         Command::Asm(args) => asm::run(&args),
         Command::Disasm(args) => disasm::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Exec(args) => exec::run(&args),
         Command::Targets(args) => targets::run(&args),
     }
 }
