@@ -1,12 +1,10 @@
 //! The compiler object.
 
-use crate::gcn::Backend;
-use crate::ir::Module;
-use crate::isa;
+use crate::ir::{Function, Module, Triple};
 use crate::middle::Middle;
 use crate::object::Program;
 use crate::target::Chip;
-use crate::{Error, Result};
+use crate::{Error, Result, gcn, isa, r600};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -32,12 +30,21 @@ pub struct Stress {
 pub struct Compiler {
     chip: &'static Chip,
     middle: Box<Middle>,
-    backend: Box<Backend>,
+    backend: Backend,
+}
+
+enum Backend {
+    Gcn(Box<gcn::Backend>),
+    Vliw(Box<r600::Backend>),
 }
 
 impl Compiler {
     pub fn new(chip: &'static Chip) -> Self {
-        Self { chip, middle: Box::default(), backend: Box::new(Backend::new(chip)) }
+        let backend = match chip.vliw {
+            Some(vliw) => Backend::Vliw(Box::new(r600::Backend::new(chip, vliw))),
+            None => Backend::Gcn(Box::new(gcn::Backend::new(chip))),
+        };
+        Self { chip, middle: Box::default(), backend }
     }
 
     pub fn chip(&self) -> &'static Chip {
@@ -51,15 +58,21 @@ impl Compiler {
 
     /// Compiles every entry point of a module that has passed [`verify`](crate::ir::verify).
     pub fn compile(&mut self, module: &Module, options: &Options) -> Result<Program> {
-        self.chip.require_gcn("compiler yet")?;
+        if self.chip.vliw.is_some() != (module.triple == Triple::R600) {
+            let triple = if self.chip.vliw.is_some() { "r600" } else { "amdgcn" };
+            return Err(Error::unsupported(format!("{} needs a module with an {triple} triple", self.chip.name)));
+        }
         let module = self.middle.run(module, options.verify)?;
         let mut program = Program { code_object: module.code_object, ..Program::new(self.chip, module.triple) };
-        self.backend.start(module);
-        for function in module.functions.values() {
-            if function.is_entry_point() {
-                self.backend
-                    .compile(module, function, options, &mut program)
-                    .map_err(|error| error.at(function.origin))?;
+        match &mut self.backend {
+            Backend::Gcn(backend) => {
+                backend.start(module);
+                for_each_entry(module, |function| backend.compile(module, function, options, &mut program))?;
+            }
+            Backend::Vliw(backend) => {
+                backend.start(module);
+                for_each_entry(module, |function| backend.compile(module, function, options, &mut program))?;
+                backend.finish(&mut program)?;
             }
         }
         let Some(first) = program.entries.first() else {
@@ -72,4 +85,9 @@ impl Compiler {
         }
         Ok(program)
     }
+}
+
+fn for_each_entry(module: &Module, mut compile: impl FnMut(&Function) -> Result<()>) -> Result<()> {
+    let mut entries = module.functions.values().filter(|function| function.is_entry_point());
+    entries.try_for_each(|function| compile(function).map_err(|error| error.at(function.origin)))
 }

@@ -226,6 +226,7 @@ impl Backend {
             ps_input_ena: self.abi.ps_input_ena,
             ps_input_addr: self.abi.ps_input_addr,
             discards: self.plan.kills || self.plan.demotes,
+            ..Usage::default()
         })
     }
 }

@@ -13,7 +13,7 @@ macro_rules! put {
 pub const HEADER_SIZE: u64 = 64;
 pub const SEGMENT_HEADER_SIZE: u64 = 56;
 const SECTION_HEADER_SIZE: u16 = 64;
-const EM_AMDGPU: u16 = 224;
+pub const EM_AMDGPU: u16 = 224;
 
 #[derive(Clone, Copy)]
 pub enum FileType {

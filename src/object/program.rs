@@ -100,6 +100,11 @@ pub struct Usage {
     pub ps_input_addr: u32,
     /// The shader may kill or demote pixels.
     pub discards: bool,
+    /// On a VLIW chip, whose GPRs `vgprs` counts: the `STACK_SIZE` field, how many attributes a pixel shader has up to
+    /// the last that it reads, and a bit for each that is flat.
+    pub stack: u32,
+    pub attributes: u32,
+    pub flat_attributes: u32,
 }
 
 #[derive(Clone, Debug)]

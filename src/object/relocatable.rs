@@ -3,7 +3,7 @@
 use super::container::{File, FileType, Section, SectionType, flag};
 use super::image::{Parts, overwrite};
 use super::symbols::{self, Scope, SymbolTable};
-use super::{Program, RelocationKind, config, hsa};
+use super::{Program, RelocationKind, config, hsa, r600};
 use crate::ir::Triple;
 
 /// `R_AMDGPU_*`.
@@ -40,6 +40,9 @@ struct Record {
 
 /// The object that llc would write for the program's triple.
 pub fn elf(program: &Program) -> Vec<u8> {
+    if let Some(vliw) = &program.chip.vliw {
+        return r600::elf(vliw, program);
+    }
     let mut file = File::new(program, 0);
     let sections = Parts {
         code: symbols::add_text(&mut file, program),

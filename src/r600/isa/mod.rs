@@ -26,18 +26,7 @@ pub use control::{
 pub use fetch::{DataFormat, Destination, Fetch, FetchIndex, Gds, MemoryRead, NumberFormat, Texture, Vertex};
 pub use table::{AluOp, ControlFormat, ControlOp, FetchFormat, FetchOp, LdsOp, RatOp, Slots};
 
-/// Selects a column of the tables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Generation {
-    R600,
-    R700,
-    Evergreen,
-    Cayman,
-}
-
-impl Generation {
-    pub const ALL: [Self; 4] = [Self::R600, Self::R700, Self::Evergreen, Self::Cayman];
-}
+pub use crate::target::Family as Generation;
 
 bits::choice! {
     /// Where one channel of a fetch or an export comes from.
