@@ -80,7 +80,7 @@ static void uniform_neighbours_are_one_scalar_load(void)
     for (uint32_t i = 0; i < 4 * wave_size; i++)
         expected[i / 4][i % 4] = 20008 + i % 4;
     CHECK_SAME(found, expected);
-    CHECK(listed("buffer_load") == 1 && listed("s_buffer_load_dwordx4") == 1);
+    CHECK(listed("buffer_load") == 1 && listed("s_buffer_load_dwordx4") + listed("s_buffer_load_b128") == 1);
 }
 
 static void far_and_variable_offsets(void)

@@ -67,6 +67,20 @@ uint64_t all_lanes(void)
     return UINT64_MAX >> (MAX_LANES - wave_size);
 }
 
+bool is_refused(bool has_feature, const char *way_forward)
+{
+    if (!has_feature) {
+        CHECK(amdgcn_builder_check(b, &error) == AMDGCN_STATUS_UNSUPPORTED);
+        CHECK_THAT(strstr(error.message, chip_info.name) && strstr(error.message, way_forward), "%s", error.message);
+    }
+    return !has_feature;
+}
+
+amdgcn_stage vertex_stage(void)
+{
+    return chip_info.needs_ngg ? AMDGCN_STAGE_GS : AMDGCN_STAGE_VS;
+}
+
 void start_over(void)
 {
     amdgcn_builder_reset(b);

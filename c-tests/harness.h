@@ -66,6 +66,12 @@ uint32_t bits_of(float value);
 float float_of(uint32_t bits);
 uint64_t all_lanes(void);
 
+// If the chip lacks a feature that the builder was asked for, checks that the error names the chip and the way forward.
+bool is_refused(bool has_feature, const char *way_forward);
+
+// The stage that exports positions.
+amdgcn_stage vertex_stage(void);
+
 // Empties the builder and the GPU, for a case that runs several shaders.
 void start_over(void);
 

@@ -44,25 +44,36 @@ static void build_kernel(void)
 
 static void a_private_array_of_doubles(void)
 {
-    enum { SCRATCH_EN = 1, USER_SGPRS = 4 << 1, TGID_X_EN = 1 << 7, SGPR_FIELDS = 0x7bf, HEADER_DWORDS = 9 };
+    enum { SCRATCH_EN = 1, USER_SGPRS = 31 << 1, TGID_X_EN = 1 << 7, SGPR_FIELDS = 0x7bf, HEADER_DWORDS = 9 };
+    enum { TTMP9 = 117 };
     static double found[GROUPS * MAX_LANES], expected[GROUPS * MAX_LANES];
     static uint32_t indices[GROUPS * MAX_LANES];
     const double step = 0x1.000000001p0;
     build_kernel();
     compile_and_load(AMDGCN_SIM_STAGE_GENERAL);
-    CHECK((config.rsrc2 & SGPR_FIELDS) == (SCRATCH_EN | USER_SGPRS | TGID_X_EN));
+    // Some chips need the user SGPRs padded, and those with architected scratch have no pointer to it.
+    const uint32_t user_sgprs = (config.rsrc2 & USER_SGPRS) >> 1;
+    CHECK((config.rsrc2 & SGPR_FIELDS & ~USER_SGPRS) == (SCRATCH_EN | TGID_X_EN));
+    CHECK(chip_info.has_architected_scratch ? user_sgprs >= 2 : user_sgprs == 4);
 
-    uint32_t arguments[HEADER_DWORDS + 6] = {GROUPS, 1, 1, GROUPS * wave_size, 1, 1, wave_size, 1, 1}, sgprs[6];
+    uint32_t arguments[HEADER_DWORDS + 6] = {GROUPS, 1, 1, GROUPS * wave_size, 1, 1, wave_size, 1, 1};
+    uint32_t sgprs[18] = {0};
     CHECK(config.kernarg_size == sizeof arguments);
     map_pointer(found, sizeof found, &arguments[HEADER_DWORDS]);
     map_pointer(indices, sizeof indices, &arguments[HEADER_DWORDS + 2]);
     memcpy(&arguments[HEADER_DWORDS + 4], &step, sizeof step);
     map_pointer(arguments, sizeof arguments, &sgprs[0]);
     map_pointer(NULL, GROUPS * config.scratch_per_wave, &sgprs[2]);
+    const uint64_t scratch = (uint64_t)sgprs[3] << 32 | sgprs[2];
     for (uint32_t group = 0; group < GROUPS; group++) {
-        sgprs[4] = group;
-        sgprs[5] = group * config.scratch_per_wave;
-        add_wave(all_lanes(), sgprs, COUNT(sgprs), 0);
+        sgprs[user_sgprs] = group;
+        sgprs[user_sgprs + 1] = group * config.scratch_per_wave;
+        const bool has_id_in_ttmp = chip_info.generation >= 120;
+        add_wave(all_lanes(), sgprs, user_sgprs + !has_id_in_ttmp + !chip_info.has_architected_scratch, 0);
+        if (has_id_in_ttmp)
+            amdgcn_sim_set_sgprs(gpu, group, TTMP9, &group, 1);
+        if (chip_info.has_architected_scratch)
+            amdgcn_sim_set_scratch(gpu, group, scratch + group * config.scratch_per_wave);
     }
     for (uint32_t i = 0; i < GROUPS * wave_size; i++) {
         indices[i] = i * 37 % LENGTH;

@@ -95,6 +95,8 @@ static void build_reversal(struct compute shader, amdgcn_value lds, void (*barri
     compile();
 }
 
+static uint64_t scratch;
+
 static void run_relocated(const amdgcn_symbol_value *symbols, size_t count, uint32_t scratch_step)
 {
     static char code[1 << 16];
@@ -106,7 +108,9 @@ static void run_relocated(const amdgcn_symbol_value *symbols, size_t count, uint
     map_buffer(found, sizeof found, &sgprs[4]);
     for (uint32_t wave = 0; wave < WAVES; wave++) {
         sgprs[8] = wave * scratch_step;
-        add_wave(all_lanes(), sgprs, scratch_step ? 9 : 8, wave * wave_size);
+        add_wave(all_lanes(), sgprs, scratch_step && !chip_info.has_architected_scratch ? 9 : 8, wave * wave_size);
+        if (scratch_step && chip_info.has_architected_scratch)
+            amdgcn_sim_set_scratch(gpu, wave, scratch + sgprs[8]);
     }
     run();
 }
@@ -184,14 +188,31 @@ static void a_private_array_in_scratch(void)
     CHECK(config.scratch_per_wave >= 4 * LENGTH * wave_size);
 
     uint32_t words[4];
-    encode_buffer((amdgcn_buffer_descriptor){.address = map(NULL, WAVES * config.scratch_per_wave),
-                                             .index_stride = wave_size, .add_lane = true},
-                  words);
+    scratch = map(NULL, WAVES * config.scratch_per_wave);
+    encode_buffer((amdgcn_buffer_descriptor){.address = scratch, .index_stride = wave_size, .add_lane = true}, words);
     const amdgcn_symbol_value symbols[] = {{"SCRATCH_RSRC_DWORD0", words[0]}, {"SCRATCH_RSRC_DWORD1", words[1]}};
     run_relocated(symbols, COUNT(symbols), config.scratch_per_wave);
     for (uint32_t i = 0; i < 2 * WAVES * wave_size; i++)
         expected[i / 2][i % 2] = i / 2 + i % 2;
     CHECK_SAME(found, expected);
+}
+
+// The emulator has no caches, so this reads the listing.
+static void a_coherent_streaming_load_has_the_bits_of_its_chip(void)
+{
+    struct compute shader = begin_compute();
+    const amdgcn_cache cache = AMDGCN_CACHE_GLC | AMDGCN_CACHE_SLC | AMDGCN_CACHE_DLC;
+    amdgcn_value offset = shader.id, none = AMDGCN_NONE;
+    amdgcn_value value = amdgcn_build_buffer_load(b, AMDGCN_I32, shader.input, none, offset, none, false, cache);
+    amdgcn_build_buffer_atomic(b, AMDGCN_ATOMIC_ADD, shader.output, value, none, none, offset, none, 0);
+    amdgcn_build_return(b, NULL, 0);
+    compile();
+    const char *listing = amdgcn_result_listing(result);
+    if (chip_info.generation >= 120)
+        CHECK(strstr(listing, "offen th:TH_LOAD_NT_RT scope:SCOPE_DEV\n") &&
+              strstr(listing, "offen scope:SCOPE_DEV\n"));
+    else
+        CHECK(strstr(listing, chip_info.generation / 10 == 10 ? "offen glc slc dlc\n" : "offen glc slc\n"));
 }
 
 const struct test_case cases[] = {
@@ -202,5 +223,6 @@ const struct test_case cases[] = {
     CASE(lds_at_a_fixed_address),
     CASE(lds_that_the_driver_lays_out),
     CASE(a_private_array_in_scratch),
+    CASE(a_coherent_streaming_load_has_the_bits_of_its_chip),
     {0},
 };

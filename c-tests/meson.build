@@ -8,6 +8,12 @@ targets = [
   ['gfx1010', '64'],
   ['gfx1030', '32'],
   ['gfx1030', '64'],
+  ['gfx1100', '32'],
+  ['gfx1100', '64'],
+  ['gfx1151', '32'],
+  ['gfx1151', '64'],
+  ['gfx1200', '32'],
+  ['gfx1200', '64'],
 ]
 
 programs = [
@@ -17,8 +23,10 @@ programs = [
   'control_flow',
   'images',
   'kernels',
+  'matrices',
   'memory',
   'misuse',
+  'ngg',
   'parts',
   'pixel_shaders',
   'subgroup',

@@ -225,12 +225,33 @@ static void struct_sizes(void)
 static void bad_descriptors(void)
 {
     uint32_t words[8] = {0};
-    amdgcn_image_descriptor wide = {.data_format = AMDGCN_DFMT_8, .width = 20000};
+    amdgcn_image_descriptor wide = {.data_format = AMDGCN_DFMT_8, .width = 70000};
     const amdgcn_buffer_descriptor strange = {.swizzle = {[2] = (amdgcn_swizzle)BAD_ENUM}};
     begin();
-    REPORTS(INVALID, "width is 20000", amdgcn_image_encode(chip, &wide, sizeof wide, words, &error));
+    REPORTS(INVALID, "width is 70000", amdgcn_image_encode(chip, &wide, sizeof wide, words, &error));
     REPORTS(INVALID, "swizzle is 9999", amdgcn_buffer_encode(chip, &strange, sizeof strange, words, &error));
     REPORTS(INVALID, "do not describe an image", amdgcn_image_decode(chip, words, &wide, sizeof wide, &error));
+}
+
+static void bad_geometry_and_matrices(void)
+{
+    const amdgcn_value five[5] = {0};
+    begin();
+    STICKS(INVALID, "parameter is 32", amdgcn_build_export_parameter(b, 32, &real, 1, sampler, shader.id, shader.id));
+    STICKS(INVALID, "count is 5", amdgcn_build_export_parameter(b, 0, five, 5, sampler, shader.id, shader.id));
+    if (chip_info.has_ngg)
+        STICKS(INVALID, "count is 0", amdgcn_build_export_primitive(b, NULL, 0, AMDGCN_NONE));
+    if (chip_info.needs_ngg) {
+        STICKS(INVALID, "ring is", amdgcn_build_export_parameter(b, 0, &real, 1, AMDGCN_NONE, shader.id, shader.id));
+        STICKS(INVALID, "sizes must be", amdgcn_build_streamout_reserve(b, shader.id, pointer, real));
+    } else {
+        STICKS(UNSUPPORTED, "dual-source", amdgcn_build_export(b, AMDGCN_TARGET_DUAL_SOURCE0, &real, 1, 0));
+    }
+    if (chip_info.has_matrices) {
+        STICKS(INVALID, "role is 9999", amdgcn_matrix_type(b, (amdgcn_matrix)BAD_ENUM, AMDGCN_F16));
+        STICKS(INVALID, "a factor has", amdgcn_build_matrix_load(b, AMDGCN_MATRIX_LEFT, AMDGCN_F32, pointer, 16, 1));
+        STICKS(INVALID, "left must be a matrix", amdgcn_build_matrix_multiply_add(b, real, real, real, 0));
+    }
 }
 
 static void too_many_user_sgprs(void)
@@ -355,6 +376,7 @@ const struct test_case cases[] = {
     CASE(bad_image_operations),
     CASE(struct_sizes),
     CASE(bad_descriptors),
+    CASE(bad_geometry_and_matrices),
     CASE(too_many_user_sgprs),
     CASE(what_the_chip_lacks),
     CASE(the_back_end_blames_the_call_too),

@@ -10,7 +10,7 @@ static amdgcn_value registers[SGPRS + VGPRS], *const vgprs = registers + SGPRS;
 static void begin_part(const char *name, uint32_t vgpr_count)
 {
     amdgcn_builder_reset(b);
-    amdgcn_begin_function(b, name, AMDGCN_STAGE_VS, wave_size);
+    amdgcn_begin_function(b, name, vertex_stage(), wave_size);
     for (uint32_t i = 0; i < SGPRS + vgpr_count; i++)
         registers[i] = i < SGPRS ? amdgcn_add_arg(b, AMDGCN_I32, AMDGCN_ARG_SGPR)
                                  : amdgcn_add_arg(b, AMDGCN_F32, AMDGCN_ARG_VGPR);

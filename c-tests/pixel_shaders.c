@@ -371,7 +371,8 @@ static void flat_input_and_compressed_export(void)
     amdgcn_build_export(b, AMDGCN_TARGET_MRT0, pairs, 2,
                         AMDGCN_EXPORT_COMPRESSED | AMDGCN_EXPORT_DONE | AMDGCN_EXPORT_VALID_MASK);
     const amdgcn_sim_export *export = rasterize();
-    CHECK(export->compressed && export->enabled == 0xf);
+    // From gfx11 on the format of the target says that the two words are pairs.
+    CHECK(chip_info.generation >= 110 ? export->enabled == 0x3 : export->compressed && export->enabled == 0xf);
     for (uint32_t lane = 0; lane < wave_size; lane++)
         if (draw.kept >> lane & 1) {
             CHECK(channel_of(export, 0, lane) == 0xc0005140);

@@ -129,6 +129,8 @@ static void draw(const struct streamout *streamout, uint32_t vertices, uint32_t 
     static float expected[BUFFERS][BUFFER_DWORDS];
     static uint32_t vertex_buffers[1][4], streamout_buffers[BUFFERS][4];
     build_shader(streamout);
+    if (is_refused(!chip_info.needs_ngg, "NGG"))
+        return;
     compile_and_load(AMDGCN_SIM_STAGE_VERTEX);
     CHECK_THAT((config.rsrc2 >> 1 & 0x1f) == 11, "USER_SGPR must leave out the system's SGPRs");
 

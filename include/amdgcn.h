@@ -50,7 +50,10 @@
 // The primitive of an NGG shader.
 #define AMDGCN_TARGET_PRIM 20
 
-// The first parameter for the pixel shader. There are 32.
+// The first of the two targets that dual-source blending has from gfx11 on.
+#define AMDGCN_TARGET_DUAL_SOURCE0 21
+
+// The first parameter for the pixel shader, before gfx11: see `amdgcn_build_export_parameter`. There are 32.
 #define AMDGCN_TARGET_PARAM0 32
 
 // Success, or the class of a failure.
@@ -78,6 +81,7 @@ typedef enum {
 } amdgcn_abi;
 
 // The hardware stage that a function runs as. From gfx9 on, LS with HS is `HS`, and ES with GS or NGG is `GS`.
+// From gfx11 on there is no `VS`.
 typedef enum {
   AMDGCN_STAGE_LS = 0,
   AMDGCN_STAGE_HS = 1,
@@ -410,6 +414,16 @@ typedef enum {
   AMDGCN_COMBINE_FMAX = 12,
 } amdgcn_combine;
 
+// The part that a matrix plays in `left * right + sum`.
+typedef enum {
+  // Of f16, bf16 or i8.
+  AMDGCN_MATRIX_LEFT = 0,
+  // Of the same type.
+  AMDGCN_MATRIX_RIGHT = 1,
+  // Of f32, or of i32 if the factors are integers.
+  AMDGCN_MATRIX_SUM = 2,
+} amdgcn_matrix;
+
 // A switch of a compiler. All are off at first.
 typedef enum {
   // Makes the assembly listing, for `amdgcn_result_listing`.
@@ -614,6 +628,14 @@ typedef struct {
   bool has_g16;
   bool has_dot_products;
   bool has_ray_tracing;
+  // Geometry can run as NGG, in `AMDGCN_STAGE_GS`.
+  bool has_ngg;
+  // It must. Parameters go through the attribute ring, and stream output is the shader's work.
+  bool needs_ngg;
+  // There is `amdgcn_build_matrix_multiply_add`.
+  bool has_matrices;
+  // The hardware finds each wave's scratch memory: a shader gets no descriptor and no offset for it.
+  bool has_architected_scratch;
 } amdgcn_chip_info;
 
 // A shader, a kernel or a function that they call.
@@ -641,7 +663,7 @@ typedef uint64_t amdgcn_variable;
 // A basic block.
 typedef uint64_t amdgcn_block;
 
-// `AMDGCN_CACHE_` bits, for buffers and images.
+// `AMDGCN_CACHE_` bits, for buffers and images. They have gfx10's names, and ask every chip for the same behaviour.
 typedef uint32_t amdgcn_cache;
 
 // A sample or a gather. Zero it, and set what is needed: the operands that are present choose the instruction.
@@ -712,6 +734,9 @@ typedef struct {
 
 // `AMDGCN_EXPORT_` bits.
 typedef uint32_t amdgcn_export_flags;
+
+// `AMDGCN_PRODUCT_` bits, for matrices of integers.
+typedef uint32_t amdgcn_product_flags;
 
 // What the hardware needs to start an entry point.
 typedef struct {
@@ -787,7 +812,8 @@ typedef struct {
   amdgcn_bounds bounds;
   // Elements of a swizzled buffer that are interleaved: 8, 16, 32 or 64. With 0, the buffer is not swizzled.
   uint32_t index_stride;
-  // Bytes of one element that stay together in a swizzled buffer: 2, 4, 8 or 16, and only 4 from gfx9. 0 is 4.
+  // Bytes of one element that stay together in a swizzled buffer: 2, 4, 8 or 16. gfx9 and gfx10 have only 4, and
+  // later chips 4 and 16. 0 is 4.
   uint32_t element_size;
   // Adds the lane's number to the index. gfx8 and gfx9 then have no room for a format.
   bool add_lane;
@@ -801,12 +827,12 @@ typedef struct {
   amdgcn_dfmt data_format;
   amdgcn_nfmt number_format;
   amdgcn_swizzle swizzle[4];
-  // Of level 0, up to 16,384.
+  // Of level 0, up to 16,384, or 65,536 on gfx12.
   uint32_t width;
   uint32_t height;
-  // Of a 3D image, up to 8,192.
+  // Of a 3D image, up to 8,192, or 16,384 on gfx12.
   uint32_t depth;
-  // Texels from row to row; 0 for the width. gfx10.1 cannot set it, and gfx10.3 only for plain 1D and 2D images.
+  // Texels from row to row; 0 for the width. gfx10.1 cannot set it, and later chips only for 1D and 2D.
   uint32_t pitch;
   // The levels in view.
   uint32_t first_level;
@@ -820,7 +846,7 @@ typedef struct {
   uint32_t samples;
   // The tiling index up to gfx8, and the swizzle mode from gfx9.
   uint32_t tiling;
-  // No finer level is sampled. It is clamped to [0, 15].
+  // No finer level is sampled. It is clamped to [0, 15], or [0, 17] on gfx12.
   float min_lod;
   amdgcn_border_order border_order;
 } amdgcn_image_descriptor;
@@ -837,7 +863,7 @@ typedef struct {
   uint32_t max_anisotropy;
   amdgcn_compare_function compare;
   float min_lod;
-  // Set it to 15 for all levels to be used.
+  // Set it to 17 for all levels to be used.
   float max_lod;
   float lod_bias;
   amdgcn_border_color border_color;
@@ -955,11 +981,14 @@ typedef struct {
 // System-level coherent, or streaming.
 #define AMDGCN_CACHE_SLC (1 << 1)
 
-// A load misses the cache that gfx10 added; a coherent one needs it beside GLC. Earlier chips ignore it.
+// A load misses the cache that gfx10 added; a coherent one needs it beside GLC. Other chips ignore it.
 #define AMDGCN_CACHE_DLC (1 << 2)
 
 // The buffer is swizzled, so neighbouring accesses must not be merged.
 #define AMDGCN_CACHE_SWIZZLED (1 << 3)
+
+// What is written is read by a fixed-function unit, as tessellation factors are. Only gfx12 needs to know.
+#define AMDGCN_CACHE_SYSTEM (1 << 4)
 
 // The last export of its kind. A vertex needs it on a position, and a pixel on its last export.
 #define AMDGCN_EXPORT_DONE (1 << 0)
@@ -969,6 +998,15 @@ typedef struct {
 
 // The values are up to two vectors of two 16-bit channels.
 #define AMDGCN_EXPORT_COMPRESSED (1 << 2)
+
+// The elements of the left factor are signed.
+#define AMDGCN_PRODUCT_SIGNED_LEFT (1 << 0)
+
+// Those of the right factor are.
+#define AMDGCN_PRODUCT_SIGNED_RIGHT (1 << 1)
+
+// The sum saturates, and does not wrap.
+#define AMDGCN_PRODUCT_SATURATE (1 << 2)
 
 #ifdef __cplusplus
 extern "C" {
@@ -1395,6 +1433,45 @@ void amdgcn_build_barrier(amdgcn_builder *builder);
 // With "llvm.amdgcn.s.barrier" after it, it is a barrier for a group that shares only LDS.
 void amdgcn_build_lds_fence(amdgcn_builder *builder);
 
+// Asks for room for the group's `vertices` and `primitives`, which are uniform i32. The group's first wave must do
+// this, and no other, before any export. gfx10.1 hangs if the group then exports nothing.
+void amdgcn_build_ngg_allocate(amdgcn_builder *builder, amdgcn_value vertices, amdgcn_value primitives);
+
+// Exports the lane's primitive: the numbers in the group of its 1 to 3 vertices, as i32. Where the optional i1
+// `is_culled` is true, it is dropped.
+void amdgcn_build_export_primitive(amdgcn_builder *builder,
+                                   const amdgcn_value *vertices,
+                                   size_t count,
+                                   amdgcn_value is_culled);
+
+// Hands the pixel shader one of 32 parameters, on any chip. `values` are as for `amdgcn_build_export`. Call it before
+// the export of the last position.
+//
+// From gfx11 on it stores to the attribute ring, and needs the last three operands; earlier chips ignore them. `ring`
+// is a buffer with 16 bytes of stride for each parameter, an `index_stride` of 32 and an `element_size` of 16.
+// `ring_offset` is the system SGPR that tells the group its place there, and `vertex` the lane's number in the group.
+void amdgcn_build_export_parameter(amdgcn_builder *builder,
+                                   uint32_t parameter,
+                                   const amdgcn_value *values,
+                                   size_t count,
+                                   amdgcn_value ring,
+                                   amdgcn_value ring_offset,
+                                   amdgcn_value vertex);
+
+// Takes the group's share of the stream-output buffers, in the order of the draw, from gfx11 on. It adds `sizes`, a
+// uniform i32 or a vector of one for each of up to four buffers, to their counters, and gives what those held.
+//
+// One wave of every group must call it once, with its first four lanes active. It may end the current block.
+// `ordered_id` is the low 12 bits of the group-info SGPR. gfx11 has the counters in registers and ignores `state`. On
+// gfx12 that is a global pointer to 32 aligned bytes: for each buffer, the id of the next group and then the counter.
+amdgcn_value amdgcn_build_streamout_reserve(amdgcn_builder *builder,
+                                            amdgcn_value ordered_id,
+                                            amdgcn_value state,
+                                            amdgcn_value sizes);
+
+// Subtracts `sizes` from the counters again, for what did not fit. Lanes and operands are as for the reservation.
+void amdgcn_build_streamout_release(amdgcn_builder *builder, amdgcn_value state, amdgcn_value sizes);
+
 // The lane's number in its wave, as an i32.
 amdgcn_value amdgcn_build_lane_id(amdgcn_builder *builder);
 
@@ -1433,6 +1510,35 @@ amdgcn_value amdgcn_build_reduce(amdgcn_builder *builder, amdgcn_combine op, amd
 
 // Combines the active lanes below each lane, and the lane itself if `inclusive`. No lanes give the identity of `op`.
 amdgcn_value amdgcn_build_scan(amdgcn_builder *builder, amdgcn_combine op, amdgcn_value value, bool inclusive);
+
+// Loads a 16 x 16 matrix of `element`s, from gfx11 on. The strides count elements: a matrix that lies row by row has
+// a `row_stride` of at least 16 and a `column_stride` of 1.
+//
+// Here and below, all lanes must be active, and `pointer` must be uniform. A matrix is a vector with the lane's share
+// of the elements, so an operation on vectors is one on each element.
+amdgcn_value amdgcn_build_matrix_load(amdgcn_builder *builder,
+                                      amdgcn_matrix role,
+                                      amdgcn_type element,
+                                      amdgcn_value pointer,
+                                      uint32_t row_stride,
+                                      uint32_t column_stride);
+
+// The vector in which a lane holds its share of a matrix of `element`s, in the function that is being built.
+amdgcn_type amdgcn_matrix_type(amdgcn_builder *builder, amdgcn_matrix role, amdgcn_type element);
+
+// Stores a `sum`.
+void amdgcn_build_matrix_store(amdgcn_builder *builder,
+                               amdgcn_value pointer,
+                               amdgcn_value sum,
+                               uint32_t row_stride,
+                               uint32_t column_stride);
+
+// The matrix `left * right + sum`.
+amdgcn_value amdgcn_build_matrix_multiply_add(amdgcn_builder *builder,
+                                              amdgcn_value left,
+                                              amdgcn_value right,
+                                              amdgcn_value sum,
+                                              amdgcn_product_flags flags);
 
 // Makes a compiler.
 amdgcn_compiler *amdgcn_compiler_create(const amdgcn_chip *chip, amdgcn_error *error);

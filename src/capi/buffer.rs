@@ -5,28 +5,33 @@ use super::builder::{act, amdgcn_builder, amdgcn_value, build};
 use super::memory::amdgcn_atomic;
 use super::types::amdgcn_type;
 use crate::descriptor::{DataFormat, NumberFormat};
-use crate::ir::{BufferAddress, BufferKind, BufferOperands, Type, Value};
+use crate::ir::{BufferAddress, BufferKind, BufferOperands, CachePolicy, Type, Value};
 use crate::target::Features;
 use crate::{Error, Result, isa};
 use std::mem::MaybeUninit;
 
-/// `AMDGCN_CACHE_` bits, for buffers and images.
+/// `AMDGCN_CACHE_` bits, for buffers and images. They have gfx10's names, and ask every chip for the same behaviour.
 pub type amdgcn_cache = u32;
 /// Globally coherent: a load misses the first cache.
 pub const AMDGCN_CACHE_GLC: amdgcn_cache = 1 << 0;
 /// System-level coherent, or streaming.
 pub const AMDGCN_CACHE_SLC: amdgcn_cache = 1 << 1;
-/// A load misses the cache that gfx10 added; a coherent one needs it beside GLC. Earlier chips ignore it.
+/// A load misses the cache that gfx10 added; a coherent one needs it beside GLC. Other chips ignore it.
 pub const AMDGCN_CACHE_DLC: amdgcn_cache = 1 << 2;
 /// The buffer is swizzled, so neighbouring accesses must not be merged.
 pub const AMDGCN_CACHE_SWIZZLED: amdgcn_cache = 1 << 3;
+/// What is written is read by a fixed-function unit, as tessellation factors are. Only gfx12 needs to know.
+pub const AMDGCN_CACHE_SYSTEM: amdgcn_cache = 1 << 4;
+
+const CACHE_BITS: [amdgcn_cache; 5] =
+    [AMDGCN_CACHE_GLC, AMDGCN_CACHE_SLC, AMDGCN_CACHE_DLC, AMDGCN_CACHE_SWIZZLED, AMDGCN_CACHE_SYSTEM];
 
 impl amdgcn_builder {
-    /// The intrinsics' `cache` operand, which has the same bits.
-    pub(super) fn cache_bits(&self, cache: amdgcn_cache) -> Result<u32> {
-        let known = AMDGCN_CACHE_GLC | AMDGCN_CACHE_SLC | AMDGCN_CACHE_DLC | AMDGCN_CACHE_SWIZZLED;
-        let absent = if self.chip.has(Features::DLC) { 0 } else { AMDGCN_CACHE_DLC };
-        Ok(flags(cache, known, "cache")? & !absent)
+    /// The intrinsics' `cache` operand.
+    pub(super) fn cache_bits(&self, cache: amdgcn_cache, is_atomic: bool) -> Result<u32> {
+        let cache = flags(cache, CACHE_BITS.iter().sum(), "cache")?;
+        let [glc, slc, dlc, swizzled, system] = CACHE_BITS.map(|bit| cache & bit != 0);
+        Ok(CachePolicy { glc, slc, dlc, swizzled, system }.operand(self.chip, is_atomic))
     }
 
     /// Refuses formatted data of 16 bits on a chip that cannot convert it.
@@ -39,6 +44,11 @@ impl amdgcn_builder {
             return Err(Error::unsupported(format!("{} has no {what}", self.chip.name)));
         }
         Ok(())
+    }
+
+    /// The error for a feature that the chip lacks, with what to do without it.
+    pub(super) fn lacks(&self, feature: &str, way_forward: &str) -> Error {
+        Error::unsupported(format!("{} has no {feature}: {way_forward}", self.chip.name))
     }
 
     fn or_zero(&mut self, handle: amdgcn_value, name: &str) -> Result<Value> {
@@ -62,7 +72,7 @@ impl amdgcn_builder {
             offset: self.or_zero(offset, "offset")?,
             scalar_offset: self.or_zero(soffset, "soffset")?,
             format: None,
-            cache: self.ir.i32(self.cache_bits(cache)?),
+            cache: self.ir.i32(self.cache_bits(cache, false)?),
         })
     }
 
@@ -137,7 +147,8 @@ pub unsafe extern "C" fn amdgcn_build_tbuffer_store(
         let (resource, data) = (b.value(resource, "resource")?, b.value(data, "data")?);
         let (vaddr, soffset) = (b.optional(vaddr, "vaddr")?, b.or_zero(soffset, "soffset")?);
         b.check_channels(b.ir.type_of(data))?;
-        let address = BufferAddress { resource, vaddr, soffset, offset: inst_offset, offen, idxen, glc, slc };
+        let cache = CachePolicy { glc, slc, ..CachePolicy::default() }.operand(b.chip, false);
+        let address = BufferAddress { resource, vaddr, soffset, offset: inst_offset, offen, idxen, cache };
         b.ir.tbuffer_store(&address, data, channels, b.typed_format(dfmt, nfmt)?)
     });
 }
@@ -218,7 +229,8 @@ pub unsafe extern "C" fn amdgcn_build_buffer_atomic(
         let (op, data) = (choice(op, "op")?, b.value(data, "data")?);
         let address = b.load_operands([resource, index, offset, soffset], cache)?;
         let compare = b.operand_if(op == amdgcn_atomic::Cmpswap, compare, "compare")?;
-        let operands = BufferOperands { data: Some(data), compare, ..address };
+        let cache = b.ir.i32(b.cache_bits(cache, true)?);
+        let operands = BufferOperands { data: Some(data), compare, cache, ..address };
         b.ir.buffer(BufferKind::Atomic(op.into()), b.ir.type_of(data), operands)
     })
 }

@@ -39,6 +39,14 @@ pub struct amdgcn_chip_info {
     pub has_g16: bool,
     pub has_dot_products: bool,
     pub has_ray_tracing: bool,
+    /// Geometry can run as NGG, in `AMDGCN_STAGE_GS`.
+    pub has_ngg: bool,
+    /// It must. Parameters go through the attribute ring, and stream output is the shader's work.
+    pub needs_ngg: bool,
+    /// There is `amdgcn_build_matrix_multiply_add`.
+    pub has_matrices: bool,
+    /// The hardware finds each wave's scratch memory: a shader gets no descriptor and no offset for it.
+    pub has_architected_scratch: bool,
 }
 
 /// Finds a chip by LLVM's name ("gfx1030") or Mesa's ("navi21"), in any letter case.
@@ -84,5 +92,9 @@ fn describe(chip: &Chip) -> amdgcn_chip_info {
         has_g16: chip.has(Features::G16),
         has_dot_products: chip.has(Features::DOT_PRODUCTS),
         has_ray_tracing: chip.has(Features::RAY_TRACING),
+        has_ngg: chip.limits.primitive_index_stride != 0,
+        needs_ngg: chip.has(Features::NGG_ONLY),
+        has_matrices: chip.has(Features::WMMA),
+        has_architected_scratch: chip.has(Features::ARCHITECTED_SCRATCH),
     }
 }

@@ -29,6 +29,7 @@ pub enum amdgcn_abi {
 convert!(amdgcn_abi => Triple: Bare, Mesa3d, Hsa);
 
 /// The hardware stage that a function runs as. From gfx9 on, LS with HS is `HS`, and ES with GS or NGG is `GS`.
+/// From gfx11 on there is no `VS`.
 #[derive(Clone, Copy, TryFrom)]
 #[try_from(repr)]
 #[repr(C)]
@@ -136,7 +137,11 @@ pub unsafe extern "C" fn amdgcn_begin_function(
         };
         let name = text(name, "name")?;
         b.claim_name(name)?;
-        let id = b.ir.declare_function(name, choice(stage, "stage")?.into(), Type::VOID, &[])?;
+        let convention = choice(stage, "stage")?.into();
+        if convention == Convention::Vs && b.chip.has(Features::NGG_ONLY) {
+            return Err(b.lacks("VS stage", "build an NGG shader in AMDGCN_STAGE_GS"));
+        }
+        let id = b.ir.declare_function(name, convention, Type::VOID, &[])?;
         b.ir.module_mut().functions[id].attributes.wave = Some(wave).filter(|_| b.chip.has(Features::WAVE32));
         b.open = Some(OpenFunction { id, entry: b.ir.begin_function(id)?, wave, has_returned: false });
         Ok(id)

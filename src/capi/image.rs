@@ -183,7 +183,7 @@ impl amdgcn_builder {
             lod_clamp: self.optional(args.min_lod, "min_lod")?,
             unnormalized: args.unnormalized,
             texfail: texfail(args.tfe, args.lwe),
-            cache: self.cache_bits(args.cache)?,
+            cache: self.cache_bits(args.cache, false)?,
         };
         self.ir.sample(&sample)
     }
@@ -225,7 +225,7 @@ impl amdgcn_builder {
             sampler,
             unorm: sampler.map(|_| self.ir.bool(false)),
             texfail: self.ir.i32(texfail(args.tfe, args.lwe)),
-            cache: self.ir.i32(self.cache_bits(args.cache)?),
+            cache: self.ir.i32(self.cache_bits(args.cache, is_atomic)?),
         };
         self.ir.image(ImageOp { kind, dim: args.dimension.into(), variant }, result, operands)
     }

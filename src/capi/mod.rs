@@ -32,7 +32,11 @@ mod image;
 
 mod stage;
 
+mod ngg;
+
 mod subgroup;
+
+mod matrix;
 
 mod compiler;
 

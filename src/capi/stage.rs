@@ -4,6 +4,7 @@ use super::boundary::{array, flags};
 use super::builder::{act, amdgcn_builder, amdgcn_value, build};
 use crate::ir::{Gpu, Ordering, Scope, Type, Value};
 use crate::isa::Waitcnt;
+use crate::target::Features;
 use crate::{Error, Result};
 
 /// The export target of the first colour buffer. There are 8.
@@ -16,7 +17,9 @@ pub const AMDGCN_TARGET_NULL: u32 = 9;
 pub const AMDGCN_TARGET_POS0: u32 = 12;
 /// The primitive of an NGG shader.
 pub const AMDGCN_TARGET_PRIM: u32 = 20;
-/// The first parameter for the pixel shader. There are 32.
+/// The first of the two targets that dual-source blending has from gfx11 on.
+pub const AMDGCN_TARGET_DUAL_SOURCE0: u32 = 21;
+/// The first parameter for the pixel shader, before gfx11: see `amdgcn_build_export_parameter`. There are 32.
 pub const AMDGCN_TARGET_PARAM0: u32 = 32;
 
 /// `AMDGCN_EXPORT_` bits.
@@ -32,16 +35,31 @@ const EXPORT_FLAGS: u32 = AMDGCN_EXPORT_DONE | AMDGCN_EXPORT_VALID_MASK | AMDGCN
 
 fn is_export_target(target: u32) -> bool {
     let runs = [(AMDGCN_TARGET_MRT0, 8), (AMDGCN_TARGET_MRTZ, 1), (AMDGCN_TARGET_NULL, 1), (AMDGCN_TARGET_POS0, 4)];
-    let more = [(AMDGCN_TARGET_PRIM, 1), (AMDGCN_TARGET_PARAM0, 32)];
+    let more = [(AMDGCN_TARGET_PRIM, 1), (AMDGCN_TARGET_DUAL_SOURCE0, 2), (AMDGCN_TARGET_PARAM0, 32)];
     runs.into_iter().chain(more).any(|(first, count)| (first..first + count).contains(&target))
 }
 
 impl amdgcn_builder {
-    fn export(&mut self, target: u32, handles: &[amdgcn_value], flags: amdgcn_export_flags) -> Result<Value> {
+    pub(super) fn export(
+        &mut self,
+        target: u32,
+        handles: &[amdgcn_value],
+        flags: amdgcn_export_flags,
+    ) -> Result<Value> {
         let is_compressed = flags & AMDGCN_EXPORT_COMPRESSED != 0;
         let (op, slots) = if is_compressed { (Gpu::ExportCompressed, 2) } else { (Gpu::Export, 4) };
         if !is_export_target(target) {
             return Err(Error::invalid(format!("target is {target}, which is no export target")));
+        }
+        let is_dual_source = (AMDGCN_TARGET_DUAL_SOURCE0..AMDGCN_TARGET_PARAM0).contains(&target);
+        match self.chip.has(Features::NGG_ONLY) {
+            true if target >= AMDGCN_TARGET_PARAM0 => {
+                return Err(
+                    self.lacks("parameter exports", "call amdgcn_build_export_parameter with the attribute ring")
+                );
+            }
+            false if is_dual_source => return Err(self.lacks("dual-source targets", "export to the first two colours")),
+            _ => {}
         }
         if handles.len() > slots {
             return Err(Error::invalid(format!("count is {}, but this export has room for {slots}", handles.len())));

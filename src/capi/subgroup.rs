@@ -42,7 +42,7 @@ pub enum amdgcn_derivative {
 }
 
 impl amdgcn_builder {
-    fn subgroup(&mut self) -> Result<Subgroup<'_>> {
+    pub(super) fn subgroup(&mut self) -> Result<Subgroup<'_>> {
         Ok(Subgroup { wave: self.open_function()?.wave, chip: self.chip, builder: &mut self.ir })
     }
 }

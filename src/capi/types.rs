@@ -81,7 +81,7 @@ impl amdgcn_builder {
         }
     }
 
-    fn type_number(&self, ty: Type) -> amdgcn_type {
+    pub(super) fn type_number(&self, ty: Type) -> amdgcn_type {
         let scalar = match (ty.aggregate_index(), ty.kind()) {
             (Some(index), _) => return self.handle(AggregateIndex::new(index)),
             (None, TypeKind::Int) => u32::from_le_bytes([INTEGER_KIND, 0, ty.element_bits() as u8, 0]).into(),

@@ -2,7 +2,8 @@
 
 use super::expansions::{Call, Expansion};
 use crate::ir::{
-    BufferAddress, BufferKind, Dim, FloatPredicate, Gpu, ImageKind, ImageOp, ImageVariant, Sample, Type, Value,
+    BufferAddress, BufferKind, CachePolicy, Dim, FloatPredicate, Gpu, ImageKind, ImageOp, ImageVariant, Sample, Type,
+    Value,
 };
 use crate::{Error, Result, isa};
 use smallvec::SmallVec;
@@ -32,6 +33,7 @@ pub(super) const EXPANSIONS: &[(&str, Expansion)] = &[
 /// The operands that typed stores and loads share, from the resource to `slc`.
 fn buffer_address(call: &Call<'_>, operands: [Value; 8]) -> Result<BufferAddress> {
     let [resource, vaddr, soffset, offset, offen, idxen, glc, slc] = operands;
+    let policy = CachePolicy { glc: call.flag("glc", glc)?, slc: call.flag("slc", slc)?, ..CachePolicy::default() };
     Ok(BufferAddress {
         resource,
         vaddr: Some(vaddr),
@@ -39,8 +41,7 @@ fn buffer_address(call: &Call<'_>, operands: [Value; 8]) -> Result<BufferAddress
         offset: call.immediate("the instruction offset", offset)?,
         offen: call.flag("offen", offen)?,
         idxen: call.flag("idxen", idxen)?,
-        glc: call.flag("glc", glc)?,
-        slc: call.flag("slc", slc)?,
+        cache: call.chip.map_or(policy.bits(), |chip| policy.operand(chip, false)),
     })
 }
 

@@ -17,7 +17,7 @@ mod type_name;
 mod types;
 mod verify;
 
-pub use builder::{BufferAddress, Builder, Sample};
+pub use builder::{BufferAddress, Builder, CachePolicy, Sample};
 pub use function::*;
 pub use inst::*;
 pub use intrinsic::*;

@@ -56,8 +56,8 @@ const RENAMINGS: &[Renaming] = &[
          write2st64_>store_2addr_stride64_ wrxchg_>storexchg_ wrxchg2_>storexchg_2addr_
          wrxchg2st64_>storexchg_2addr_stride64_ cmpst_>cmpstore_"),
     on(Gfx11, Gfx12, MEMORY,
-        "_dword>_b32 _dwordx2>_b64 _dwordx3>_b96 _dwordx4>_b128 _dwordx8>_b256 _dwordx16>_b512 _dword_addtid>_addtid_b32
-         _ubyte>_u8 _sbyte>_i8 _ushort>_u16 _sshort>_i16 _byte>_b8 _short>_b16
+        "_dword>_b32 _dwordx2>_b64 _dwordx3>_b96 _dwordx4>_b128 _dwordx8>_b256 _dwordx16>_b512
+         _ubyte>_u8 _sbyte>_i8 _ushort>_u16 _sshort>_i16 _byte>_b8 _short>_b16 _dword_addtid>_addtid_b32
          _ubyte_d16>_d16_u8 _sbyte_d16>_d16_i8 _short_d16>_d16_b16 _ubyte_d16_hi>_d16_hi_u8 _sbyte_d16_hi>_d16_hi_i8
          _byte_d16_hi>_d16_hi_b8 _short_d16_hi>_d16_hi_b16 _format_d16_hi_>_d16_hi_format_ _format_d16_>_d16_format_
          _swap>_swap_b32 _cmpswap>_cmpswap_b32 _add>_add_u32 _sub>_sub_u32 _csub>_csub_u32 _smin>_min_i32 _umin>_min_u32

@@ -149,9 +149,7 @@ fn rsrc2(chip: &Chip, entry: &Entry) -> u32 {
     let (inputs, user_sgprs) = match &entry.kernel {
         Some(kernel) => (kernel.inputs, kernel.user_sgprs()),
         // These take no SGPRs, so a compute shader can always have them.
-        None if chip.has(Features::ARCHITECTED_GROUP_IDS) => {
-            (Inputs::GROUP_ID_X | Inputs::GROUP_ID_Y | Inputs::GROUP_ID_Z, usage.user_sgprs)
-        }
+        None if chip.has(Features::ARCHITECTED_GROUP_IDS) => (Inputs::GROUP_IDS, usage.user_sgprs),
         None => (Inputs::empty(), usage.user_sgprs),
     };
     let common =

@@ -31,6 +31,7 @@ pub(super) const GFX6: Chip = Chip {
         buffer_offset: 4095,
         global_offsets: (0, 4095),
         nsa_addresses: 0,
+        primitive_index_stride: 0,
         clause: 0,
         vm_count: 15,
         lgkm_count: 15,
@@ -106,6 +107,7 @@ const GFX10: Chip = Chip {
         constant_bus: 2,
         global_offsets: (-2048, 2047),
         nsa_addresses: 5,
+        primitive_index_stride: 10,
         clause: 63,
         lgkm_count: 63,
         store_count: 63,
@@ -186,6 +188,7 @@ const GFX12: Chip = Chip {
         .difference(GFX11_0_ONLY)
         .union(set!(H: VALU_READ_SGPR SYSTEM_STORE_WAITS PC_ZERO_EXTENDED)),
     limits: Limits {
+        primitive_index_stride: 9,
         prefetched_lines: 255,
         scratch_size: (256, 18),
         ray_count: 7,

@@ -92,6 +92,8 @@ pub struct Limits {
     pub global_offsets: (i32, i32),
     /// Image addresses that may lie in scattered registers.
     pub nsa_addresses: u32,
+    /// The bits from one vertex index to the next in the export of an NGG primitive; 0 without NGG.
+    pub primitive_index_stride: u32,
     /// The longest clause that `s_clause` can announce.
     pub clause: u32,
     /// The largest counts of `s_waitcnt`; the last two are 0 where stores and rays count as loads.

@@ -132,5 +132,6 @@ fn kernel(module: &Module, function: &Function, listing: &str) -> Kernel {
         kernel.inputs.set(input, figure(listing, label) == 1);
     }
     kernel.inputs |= Inputs::ITEM_IDS.iter().nth(figure(listing, "TIDIG_COMP_CNT:") as usize).unwrap();
+    kernel.padding = figure(listing, "user_sgpr_count ").saturating_sub(kernel.inputs.user_sgprs());
     kernel
 }

@@ -2,6 +2,7 @@
 //!
 //! What cannot be known one instruction at a time is left to [`verify`](super::verify()).
 
+mod cache;
 mod calls;
 mod constants;
 mod control;
@@ -9,6 +10,7 @@ mod memory;
 mod operations;
 mod shader;
 
+pub use cache::CachePolicy;
 pub use shader::{BufferAddress, Sample};
 
 use super::{

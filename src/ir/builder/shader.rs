@@ -22,8 +22,8 @@ pub struct BufferAddress {
     pub offset: u32,
     pub offen: bool,
     pub idxen: bool,
-    pub glc: bool,
-    pub slc: bool,
+    /// See [`CachePolicy`](super::CachePolicy).
+    pub cache: u32,
 }
 
 /// A sample or a gather. The operands that are present choose its form.
@@ -159,7 +159,7 @@ impl Builder {
 
     /// The operands of a load from this address. A store or an atomic adds its data to them.
     pub fn buffer_operands(&mut self, address: &BufferAddress) -> Result<BufferOperands> {
-        let &BufferAddress { resource, vaddr, soffset, offset, offen, idxen, glc, slc } = address;
+        let &BufferAddress { resource, vaddr, soffset, offset, offen, idxen, cache } = address;
         let mut vaddr_word = |word: bool| {
             self.element(vaddr.ok_or_else(|| Error::invalid("offen and idxen need a vaddr"))?, word.into())
         };
@@ -171,7 +171,7 @@ impl Builder {
             Some(lane_offset) => self.binary(BinaryOp::Add, lane_offset, constant)?,
             None => constant,
         };
-        let cache = self.i32(u32::from(glc) | u32::from(slc) << 1);
+        let cache = self.i32(cache);
         let scalar_offset = soffset;
         Ok(BufferOperands { data: None, compare: None, resource, index, offset, scalar_offset, format: None, cache })
     }
