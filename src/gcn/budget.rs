@@ -3,9 +3,9 @@
 use super::abi::Abi;
 use super::allocate::{Allocator, Budget};
 use super::emit::Layout;
-use super::liveness::{Liveness, Pressure};
+use super::liveness::Pressure;
 use super::machine::{Function, Kind, Special};
-use super::schedule::Allowance;
+use super::schedule::{Allowance, Level};
 use crate::target::{Chip, VGPRS, WaveSize};
 
 const SCALAR: usize = Kind::Scalar as usize;
@@ -20,10 +20,8 @@ const ALIGNMENT_SLACK: u32 = 3;
 /// Left free by the scheduler, so that tuples fit without moving other values.
 const SCALAR_SLACK: u32 = 8;
 const VECTOR_SLACK: u32 = 2;
-/// The results of loads that are in flight at once even with no register to spare.
-const LEAST_IN_FLIGHT: u32 = 4;
 /// How many levels of occupancy are weighed, from the highest down.
-const OCCUPANCY_STEPS: usize = 4;
+const OCCUPANCY_STEPS: usize = 6;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Registers {
@@ -71,33 +69,19 @@ impl Registers {
         }
     }
 
-    /// Loads may take VGPRs at the cost of waves, as far as the round trips to memory that this saves are worth it.
-    pub fn allowance(&self, function: &Function, liveness: &Liveness) -> Allowance {
-        let wanted = self.budget(function, liveness.pressure).wanted;
-        let usual = [wanted[SCALAR].saturating_sub(SCALAR_SLACK), wanted[VECTOR].saturating_sub(VECTOR_SLACK)];
-        let steps = std::iter::successors(Some(wanted[VECTOR]), |&vgprs| {
-            let more = self
-                .budget(function, [liveness.pressure[SCALAR], vgprs + 1, liveness.pressure[WHOLE_WAVE]])
-                .wanted[VECTOR];
-            (more > vgprs).then_some(more)
-        });
-        let worth = |&vgprs: &u32| {
-            // Waves count twice, since the guess takes no load to depend on another.
-            let waves = u64::from(self.chip.occupancy(self.wave, vgprs, 0));
-            (waves.pow(2) << 32) / u64::from(self.duration(function, liveness, vgprs.saturating_sub(VECTOR_SLACK)))
+    pub fn allowance(&self, function: &Function, pressure: Pressure) -> Allowance {
+        let wanted = |vgprs| self.budget(function, [pressure[SCALAR], vgprs, pressure[WHOLE_WAVE]]).wanted;
+        let [sgprs, least, _] = wanted(pressure[VECTOR]);
+        let steps =
+            std::iter::successors(Some(least), |&vgprs| Some(wanted(vgprs + 1)[VECTOR]).filter(|&more| more > vgprs));
+        let level = |vgprs: u32| Level {
+            vgprs: vgprs.saturating_sub(VECTOR_SLACK),
+            waves: self.chip.occupancy(self.wave, vgprs, 0),
         };
-        let stretched = steps.take(OCCUPANCY_STEPS).max_by_key(worth).unwrap_or(0);
-        Allowance { usual, stretched: stretched.saturating_sub(VECTOR_SLACK) }
-    }
-
-    /// A guess at the cycles of one pass through all blocks, if loads fill the VGPRs that are left.
-    fn duration(&self, function: &Function, liveness: &Liveness, vgprs: u32) -> u32 {
-        let blocks = function.blocks.iter().zip(&liveness.block_pressure).map(|(block, pressure)| {
-            let room = vgprs.saturating_sub(pressure[VECTOR]) + LEAST_IN_FLIGHT;
-            let round_trips = block.loaded_words.div_ceil(room);
-            block.instrs.len() as u32 + round_trips * u32::from(self.chip.limits.latency.vector_memory)
-        });
-        blocks.fold(1, u32::saturating_add)
+        Allowance {
+            sgprs: sgprs.saturating_sub(SCALAR_SLACK),
+            levels: steps.take(OCCUPANCY_STEPS).map(level).collect(),
+        }
     }
 
     /// The VGPRs that an allocation needs beyond its ordinary ones.

@@ -38,15 +38,14 @@ pub fn home(chip: &Chip, body: &Body, node: &Node, operands: Home) -> Home {
         Op::FToU if operands != Home::Divergent && isa::Op::s_mul_hi_u32.exists_on(chip) => Home::Scalar,
         Op::Atomic => Home::Divergent,
         Op::Output => node.home,
+        _ if operands == Home::Scalar && chip.has(Features::SCALAR_FLOAT) && is_scalar_float(chip, node) => operands,
         Op::Gpu(op) => gpu_home(op, operands),
-        op => {
-            scalar_if(operands == Home::Scalar && chip.has(Features::SCALAR_FLOAT) && is_scalar_float(op, node.format))
-        }
+        _ => scalar_if(false),
     }
 }
 
-fn is_scalar_float(op: Op, format: Format) -> bool {
-    scalar_float(op, format).is_some() || matches!((op, format), (Op::FCmp(_), Format::F32))
+fn is_scalar_float(chip: &Chip, node: &Node) -> bool {
+    scalar_float(chip, node.op, node.format).is_some() || matches!((node.op, node.format), (Op::FCmp(_), Format::F32))
 }
 
 fn gpu_home(op: Gpu, operands: Home) -> Home {

@@ -289,8 +289,7 @@ pub struct Block {
     /// If it heads a loop, the block after that loop's last.
     pub loop_end: Option<u32>,
     pub first_move: u32,
-    /// The results of its vector loads.
-    pub loaded_words: u32,
+    pub has_loads: bool,
 }
 
 impl Reset for Block {

@@ -162,11 +162,11 @@ impl Backend {
         );
         self.plan.make(body, source, wave, &mut self.function);
         self.selection.select(
-            select::Subject { chip, wave, source, body, plan: &self.plan, abi: &self.abi },
+            select::Subject { chip, wave, source, triple: module.triple, body, plan: &self.plan, abi: &self.abi },
             &mut self.function,
         )?;
         self.liveness.analyse(&mut self.function);
-        let allowance = registers.allowance(&self.function, &self.liveness);
+        let allowance = registers.allowance(&self.function, self.liveness.pressure);
         self.liveness.pressure =
             self.scheduler.schedule(&mut self.function, &self.liveness, &chip.limits.latency, allowance);
         Ok(())

@@ -150,6 +150,8 @@ bitflags::bitflags! {
         const TAGGED_ORDERED_COUNT = 1 << 79;
         /// The clocks are read by scalar loads. Elsewhere the real time comes as the answer to a message.
         const MEMORY_CLOCKS = 1 << 80;
+        /// Stores gain from clauses too, since neighbouring ones are combined.
+        const STORE_CLAUSES = 1 << 81;
     }
 }
 

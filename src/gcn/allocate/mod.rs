@@ -16,7 +16,7 @@ pub use spill::{Backing, Spills};
 
 use super::liveness::{Liveness, Pressure};
 use super::machine::{Arg, ArgFlags, FILES, Function, Instr, Kind, Move, Role, Unit, operand_len};
-use crate::isa::{Op, Operand};
+use crate::isa::Operand;
 use crate::recycled::refill;
 use affinity::Affinities;
 use file::{File, Set};
@@ -182,15 +182,20 @@ impl Allocator {
     }
 
     /// An export reads its registers, and a load writes them, long after it is issued. Reusing one would wait for that.
+    /// A store's are spared so that it can form a clause with the next.
     fn note_held_registers(&mut self, function: &Function, instr: &Instr) {
         let held = match instr.role {
-            Role::Plain if instr.op == Op::exp => function.uses(instr),
+            Role::Plain if instr.defs == 0 => function.uses(instr),
             Role::Plain => function.defs(instr),
             _ => &[],
         };
         for arg in held.iter().filter(|arg| arg.is_virtual()) {
             let file = &mut self.files[arg.file()];
-            if arg.has(ArgFlags::LAST) { file.promised.insert(arg.reg) } else { file.loaded.insert(arg.reg) }
+            if arg.has(ArgFlags::LAST) {
+                file.promised.insert(arg.reg)
+            } else if instr.defs > 0 {
+                file.loaded.insert(arg.reg)
+            }
         }
     }
 

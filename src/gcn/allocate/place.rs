@@ -149,8 +149,9 @@ impl Allocator {
             let copies = |(reg, word): (u16, &Arg)| match this.owner(kind, reg) {
                 Some(owner) if owner == word.value && !must_copy(word) => 0,
                 // Taking a value away from its register may break up another tuple.
+                Some(_) if this.files[file].loaded.contains(reg) => 5 * LOADED_COST,
                 Some(_) => 5,
-                None => 2,
+                None => 2 + u32::from(this.files[file].promised.contains(reg)),
             };
             (base..).zip(words).map(copies).sum()
         };

@@ -1,24 +1,60 @@
-//! Announces runs of loads, so that no other wave comes between them and evicts their cache lines.
+//! Announces runs of loads or stores, so that no other wave comes between them and evicts their cache lines.
 
+use super::registers::{EXEC, Registers, overlap, reads, writes};
 use super::{Line, Stream};
 use crate::isa::{Field, Flags, Format};
-use crate::target::{Chip, Hazards};
+use crate::target::{Chip, Features, Hazards};
 
 /// A shorter run gains less than the announcement costs.
 const SHORTEST: usize = 3;
+
+/// How many lines of arithmetic between two stores may move.
+const LONGEST_GAP: usize = 8;
+
+/// Moves the arithmetic between stores before the first of them, where their registers allow it.
+pub(super) fn gather_stores(chip: &Chip, lines: &mut [Line]) {
+    if !chip.has(Features::STORE_CLAUSES) {
+        return;
+    }
+    let format = |line: &Line| line.inst.op.format(chip).filter(|_| !line.is_target());
+    let is_store = |line: &Line| line.inst.op.has(Flags::STORE) && format(line).is_some_and(Format::is_vector_memory);
+    let (mut start, mut end, mut read) = (0, 0, Registers::default());
+    for index in 0..lines.len() {
+        if !is_store(&lines[index]) {
+            continue;
+        }
+        let can_move = |line: &Line| {
+            let is_arithmetic = format(line)
+                .is_some_and(|format| format.is_vector_alu() || format.is_scalar_alu() && format != Format::Sopp);
+            is_arithmetic
+                && !writes(&line.inst).into_iter().any(|written| read.meets(written) || overlap(written, EXEC))
+        };
+        let joins = (1..chip.limits.clause as usize).contains(&(end - start)) && index - end <= LONGEST_GAP;
+        if joins && lines[end..index].iter().all(can_move) {
+            lines[start..index].rotate_right(index - end);
+            start += index - end;
+        } else {
+            (start, read) = (index, Registers::default());
+        }
+        end = index + 1;
+        reads(&lines[index].inst, format(&lines[index]) == Some(Format::Mimg)).for_each(|source| read.insert(source));
+    }
+}
 
 pub(super) fn form(chip: &Chip, stream: &mut Stream) {
     if chip.limits.clause == 0 {
         return;
     }
+    let members = if chip.has(Features::STORE_CLAUSES) { Flags::LOAD | Flags::STORE } else { Flags::LOAD };
     // Instructions may share a clause if this is the same for them.
     let kind = |line: &Line| {
-        let format = line.inst.op.has(Flags::LOAD).then(|| line.inst.op.format(chip))??;
+        let format = line.inst.op.has(members).then(|| line.inst.op.format(chip))??;
         let is_barred = format == Format::Mimg && line.inst.modifiers.has(Field::NSA) && chip.suffers(Hazards::NSA);
-        (format.is_vector_memory() && !is_barred).then_some((format, line.inst.op.has(Flags::SAMPLER)))
+        (format.is_vector_memory() && !is_barred)
+            .then_some((format, line.inst.op.signature().flags & (Flags::SAMPLER | Flags::STORE)))
     };
     let mut rest = &mut stream.lines[..];
-    while let Some(start) = rest.iter().position(|line| line.inst.op.has(Flags::LOAD)) {
+    while let Some(start) = rest.iter().position(|line| line.inst.op.has(members)) {
         let own = kind(&rest[start]);
         let joins = |line: &&Line| own.is_some() && kind(line) == own && line.follows_at_once();
         let len = 1 + rest[start + 1..].iter().take(chip.limits.clause as usize - 1).take_while(joins).count();

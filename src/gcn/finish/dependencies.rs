@@ -119,9 +119,11 @@ impl InFlight {
         let (mut read, mut remedies) = (0, Remedies::empty());
         each_alu_read(inst, |source| read |= sgprs(source));
         remedies.set(Remedies::SCALAR_RESULTS, read & self.from_scalar != 0);
-        if format.is_vector_alu() {
+        if format.is_vector_alu() || hazards.contains(Hazards::MASK_WRITE) {
             remedies.set(Remedies::MASK_RESULTS, read & self.from_vector & !VCC_BITS != 0);
             remedies.set(Remedies::VCC_RESULT, read & self.from_vector & VCC_BITS != 0);
+        }
+        if format.is_vector_alu() {
             remedies.set(Remedies::VECTOR_INSTRUCTION, self.has_compared && is_permlane(inst.op));
             if self.writes.iter().any(|write| write.exec_changes | write.transcendentals_left != 0 || write.is_matrix) {
                 remedies |= self.vgpr_remedies(inst);
@@ -209,11 +211,15 @@ impl InFlight {
             let pairs = (read | read >> 1) & LOW_HALVES;
             self.armed |= pairs | pairs << 1;
         }
+        let counts_masks = hazards.contains(Hazards::MASK_WRITE);
+        // A read of any other SGPR ends the danger to those that were read as masks.
+        if counts_masks && read != 0 && (read & !self.armed != 0 || self.armed == ALL_SGPRS) {
+            self.armed &= if self.armed == ALL_SGPRS { read } else { 0 };
+        }
         self.from_vector |= written & self.armed;
-        // Only the last instruction to read an SGPR counts, and only for what it read as a mask.
-        if read != 0 && hazards.contains(Hazards::MASK_WRITE) {
+        if counts_masks && read != 0 {
             let mask = if inst.op.signature().src[2] == OperandType::Mask { sgprs(inst.src[2]) } else { 0 };
-            self.armed = if inst.op.has(Flags::READS_VCC) { VCC_BITS } else { mask };
+            self.armed |= if inst.op.has(Flags::READS_VCC) { VCC_BITS } else { mask };
         }
         self.has_compared = writes_exec || self.has_compared && inst.op == Op::v_nop;
         self.record_vgprs(hazards, inst, [first, second]);

@@ -194,6 +194,7 @@ impl Finisher {
         program: &mut Program,
     ) -> Result<u32> {
         self.branches.tidy(chip, wave, stream);
+        clauses::gather_stores(chip, &mut stream.lines);
         self.pairer.pair(chip, wave, &mut stream.lines);
         let mut range = if options.stress.short_branches { STRESSED_BRANCH_RANGE } else { BRANCH_RANGE };
         loop {

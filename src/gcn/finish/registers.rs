@@ -71,7 +71,7 @@ pub(super) fn reads(inst: &Inst, is_image: bool) -> impl Iterator<Item = Operand
 pub(super) fn each_alu_read(inst: &Inst, mut visit: impl FnMut(Operand)) {
     let mut visit_all = |inst: &Inst| {
         inst.src[..3].iter().filter(|source| !source.is_none()).for_each(|&source| visit(source));
-        if inst.op.has(Flags::READS_VCC | Flags::ACCUMULATES) {
+        if inst.op.has(Flags::READS_VCC | Flags::ACCUMULATES) || inst.op == Op::v_swap_b32 {
             visit(if inst.op.has(Flags::READS_VCC) { VCC } else { inst.dst[0] });
         }
     };

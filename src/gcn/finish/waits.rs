@@ -249,6 +249,14 @@ fn is_counted(inst: &Inst, format: Format) -> bool {
     !format.is_vector_alu() && (!format.is_scalar_alu() || is_message)
 }
 
+/// The first few instructions, as far as no branch leads among them.
+fn following<'a>(chip: &'a Chip, lines: &'a [Line]) -> impl Iterator<Item = (&'a Inst, Format)> {
+    lines
+        .iter()
+        .take(FORESIGHT)
+        .map_while(|line| Some((&line.inst, line.inst.op.format(chip).filter(|_| !line.is_target())?)))
+}
+
 /// The kind of a vector memory instruction that has a result.
 fn kind_of_load(inst: &Inst) -> usize {
     match inst.op {
@@ -310,12 +318,7 @@ impl Pending {
 
     /// Results that were asked for together arrive together, so one wait can stand for several.
     fn with_neighbours(&self, chip: &Chip, wait: Counts, lines: &[Line]) -> Counts {
-        let formats = lines
-            .iter()
-            .skip(1)
-            .take(FORESIGHT)
-            .map_while(|line| Some((line, line.inst.op.format(chip).filter(|_| !line.is_target())?)));
-        let neighbours = formats.take_while(|(_, format)| {
+        let neighbours = following(chip, &lines[1..]).take_while(|(_, format)| {
             format.is_vector_alu() || *format == Format::Exp || format.is_scalar_alu() && *format != Format::Sopp
         });
         // An interpolation has a field for its own wait.
@@ -329,8 +332,8 @@ impl Pending {
         if patience == [0; COUNTERS] {
             return wait;
         }
-        neighbours.fold(wait, |merged, (line, format)| {
-            let Counts(next) = self.needed(chip, &line.inst, format);
+        neighbours.fold(wait, |merged, (inst, format)| {
+            let Counts(next) = self.needed(chip, inst, format);
             let is_close = |counter: usize| {
                 patience[counter] != 0 && next[counter].saturating_add(patience[counter]) >= wait.0[counter]
             };
@@ -338,13 +341,13 @@ impl Pending {
         })
     }
 
-    /// What the load just after this one waits for on the scalar side. Results come back in order, so waiting for
-    /// that one load earlier delays nothing, and the two can go out together.
+    /// What the next load waits for on the scalar side, if only a little arithmetic comes before it. Results come back
+    /// in order, so waiting for that one load earlier delays nothing.
     fn wait_of_next_load(&self, chip: &Chip, lines: &[Line]) -> u8 {
-        let next = lines.first().filter(|line| !line.is_target() && line.inst.op.has(Flags::LOAD));
-        let next = next
-            .and_then(|line| Some((&line.inst, line.inst.op.format(chip).filter(|format| format.is_vector_memory())?)));
-        next.map_or(u8::MAX, |(inst, format)| self.needed(chip, inst, format).0[counter_of(chip, SCALAR).0])
+        let is_arithmetic = |format: Format| format.is_vector_alu() || format.is_scalar_alu() && format != Format::Sopp;
+        let next = following(chip, lines).find(|&(_, format)| !is_arithmetic(format));
+        let load = next.filter(|(inst, format)| format.is_vector_memory() && inst.op.has(Flags::LOAD));
+        load.map_or(u8::MAX, |(inst, format)| self.needed(chip, inst, format).0[counter_of(chip, SCALAR).0])
     }
 
     /// Returns the wait before a block of inline assembly that serves all of it, and notes what it leaves on its way.

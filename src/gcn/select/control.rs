@@ -39,6 +39,7 @@ impl Selector<'_> {
     /// The VGPR inputs come after EXEC is set, in case they are spilled.
     fn enter_function(&mut self) {
         self.define_inputs(Kind::Scalar);
+        self.set_lasting_m0();
         let inits = |&&id: &&Id| matches!(self.body[id].op, Op::Gpu(Gpu::InitExec | Gpu::InitExecFromInput));
         if let Some(&id) = self.body.block(0).nodes.iter().find(inits) {
             self.initialise_exec(id);

@@ -156,6 +156,8 @@ impl Selector<'_> {
                     (Op::FMax, Op::FMax) => v_max3_f32,
                     // With a NaN the median is the least of the others, as it is here.
                     (Op::FMin, Op::FMax) if bounds().is_some_and(|(low, high)| low <= high) => v_med3_f32,
+                    (Op::FMin, Op::FMax) => v_maxmin_f32,
+                    (Op::FMax, Op::FMin) => v_minmax_f32,
                     _ => return None,
                 };
                 Some((op, [inner.args[0], inner.args[1], other].map(source)))

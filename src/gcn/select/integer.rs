@@ -111,7 +111,7 @@ impl Selector<'_> {
 
     fn combine(&self, outer: Op, inner: &Node, other: Id) -> Option<(isa::Op, [Source; 3])> {
         let ([x, y, _], body) = (inner.args, self.body);
-        let all = [x, y, other].map(Source::from);
+        let (all, bounds) = ([x, y, other].map(Source::from), body.constant(y).zip(body.constant(other)));
         match (outer, inner.op) {
             (Op::Add, Op::Mul) => Some((self.narrow_product(x, y)?[1], all)),
             (Op::Add, Op::Shl) if !v_lshl_add_u32.exists_on(self.chip) && body.fits_unsigned(x, 24) => Some((
@@ -136,10 +136,14 @@ impl Selector<'_> {
             (Op::Xor, Op::And) if self.blended(x, other).is_some() => {
                 Some((v_bfi_b32, [y, self.blended(x, other)?, other].map(Source::from)))
             }
-            (Op::SMin, Op::SMax) if body.constant(y)? as i32 <= body.constant(other)? as i32 => Some((v_med3_i32, all)),
-            (Op::SMax, Op::SMin) if body.constant(y)? as i32 >= body.constant(other)? as i32 => Some((v_med3_i32, all)),
-            (Op::UMin, Op::UMax) if body.constant(y)? <= body.constant(other)? => Some((v_med3_u32, all)),
-            (Op::UMax, Op::UMin) if body.constant(y)? >= body.constant(other)? => Some((v_med3_u32, all)),
+            (Op::SMin, Op::SMax) if bounds.is_some_and(|(low, high)| low as i32 <= high as i32) => {
+                Some((v_med3_i32, all))
+            }
+            (Op::SMax, Op::SMin) if bounds.is_some_and(|(high, low)| low as i32 <= high as i32) => {
+                Some((v_med3_i32, all))
+            }
+            (Op::UMin, Op::UMax) if bounds.is_some_and(|(low, high)| low <= high) => Some((v_med3_u32, all)),
+            (Op::UMax, Op::UMin) if bounds.is_some_and(|(high, low)| low <= high) => Some((v_med3_u32, all)),
             _ => Some((opcodes::fused(outer, inner.op)?, all)),
         }
     }

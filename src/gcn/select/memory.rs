@@ -6,7 +6,7 @@ use super::vector::Source;
 use super::{Selector, memory_opcodes as opcodes};
 use crate::Error;
 use crate::gcn::machine::{Arg, ArgFlags, Instr, Kind, Special, Traits};
-use crate::ir::{AtomicOp, Ordering, Scope};
+use crate::ir::{AtomicOp, Ordering, Scope, Triple};
 use crate::isa::{self, Field, Modifiers};
 use crate::opt::{self, Access, Conversion, Format, Home, Id, Node, Op, Storage, arg};
 use crate::target::Features;
@@ -280,7 +280,9 @@ impl Selector<'_> {
             Storage::Global if !self.chip.has(Features::FLAT) => {
                 self.address_by_descriptor(args[arg::ADDRESS], access.offset)
             }
-            _ => self.flat_address(&access, args[arg::ADDRESS]),
+            _ => self
+                .buffer_from_pointer(&access, args[arg::ADDRESS])
+                .unwrap_or_else(|| self.flat_address(&access, args[arg::ADDRESS])),
         };
         let Some(op) = opcodes::vector(address.family, piece.op, &access, piece.from_high_half) else {
             return self.unsupported_atomic(&access);
@@ -469,6 +471,32 @@ impl Selector<'_> {
         Address::flat(family, base, vector, offset)
     }
 
+    /// A descriptor of all memory from a scalar pointer on, or from 0.
+    fn descriptor_at(&mut self, base: Id) -> Words {
+        let start = if base == Id::ZERO { row(Arg::ZERO, 2) } else { self.wide_sgprs(base) };
+        let first = self.shared(base, Purpose::Descriptor, (Kind::Scalar, 4), |this, first| {
+            this.copy(first, start[0]);
+            this.copy(first.next(1), start[1]);
+            this.copy(first.next(2), Arg::ALL_ONES);
+            this.copy(first.next(3), this.number(RAW_FORMAT));
+        });
+        row(first, 4)
+    }
+
+    /// FLAT has no scalar base and no offset, and its results come in any order. So where nothing better exists, a
+    /// scalar pointer becomes a buffer, except under HSA, whose memory a plain descriptor may not reach.
+    fn buffer_from_pointer(&mut self, access: &Access, address: Id) -> Option<Address> {
+        if access.storage != Storage::Global || self.chip.has(Features::GLOBAL) || self.triple == Triple::Hsa {
+            return None;
+        }
+        let (base, _, word) =
+            if self.is_scalar(address) { (address, address, Id::ZERO) } else { self.scalar_plus_word(address, false)? };
+        let end = u32::try_from(access.offset).ok()?.checked_add(access.size.into())?;
+        self.body.max(word).checked_add(end)?;
+        let descriptor = self.descriptor_at(base);
+        Some(self.offset_into(descriptor, word, access.offset, None))
+    }
+
     /// Without FLAT, global memory is a buffer that starts at a scalar pointer, or at 0.
     fn address_by_descriptor(&mut self, address: Id, offset: i32) -> Address {
         let range = self.chip.limits.global_offsets;
@@ -478,17 +506,12 @@ impl Selector<'_> {
         } else {
             self.scalar_plus_word(address, true).map_or((Id::ZERO, address), |(base, step, _)| (base, step))
         };
-        let start = if base == Id::ZERO { row(Arg::ZERO, 2) } else { self.wide_sgprs(base) };
-        let first = self.shared(base, Purpose::Descriptor, (Kind::Scalar, 4), |this, first| {
-            this.emit(isa::Op::s_mov_b64, &[&row(first, 2)], &[&start]);
-            this.copy(first.next(2), Arg::ALL_ONES);
-            this.copy(first.next(3), this.number(RAW_FORMAT));
-        });
+        let base = self.descriptor_at(base);
         let (vector, offset) = if is_whole { (NONE.into(), offset) } else { self.vector_pointer(step, offset, range) };
         let modifiers = Modifiers::NONE.with_flag(Field::ADDR64, !is_whole);
         Address {
             family: opcodes::Family::Buffer,
-            base: row(first, 4),
+            base,
             scalar_offset: Arg::ZERO,
             vector,
             offset,

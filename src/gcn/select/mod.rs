@@ -10,6 +10,7 @@ mod float;
 mod image;
 mod integer;
 mod lanes;
+mod m0;
 mod matrix;
 mod memory;
 mod memory_opcodes;
@@ -55,6 +56,7 @@ pub struct Subject<'a> {
     pub chip: &'static Chip,
     pub wave: WaveSize,
     pub source: &'a ir::Function,
+    pub triple: ir::Triple,
     pub body: &'a Body,
     pub plan: &'a Plan,
     pub abi: &'a Abi,
@@ -64,6 +66,7 @@ struct Selector<'a> {
     chip: &'static Chip,
     wave: WaveSize,
     source: &'a ir::Function,
+    triple: ir::Triple,
     body: &'a Body,
     plan: &'a Plan,
     abi: &'a Abi,
@@ -76,18 +79,20 @@ struct Selector<'a> {
     mode: Traits,
     /// Helper lanes run at this point.
     in_whole_quads: bool,
+    lasting_m0: Option<Id>,
     failure: Option<Error>,
 }
 
 impl Selection {
     pub fn select(&mut self, subject: Subject<'_>, function: &mut Function) -> Result<()> {
-        let Subject { chip, wave, source, body, plan, abi } = subject;
+        let Subject { chip, wave, source, triple, body, plan, abi } = subject;
         refill(&mut self.values, body.nodes.len(), Value::UNUSED);
         let (node, mode, state) = (Id::UNDEF, Traits::empty(), self);
         let mut selector = Selector {
             chip,
             wave,
             source,
+            triple,
             body,
             plan,
             abi,
@@ -97,6 +102,7 @@ impl Selection {
             node,
             mode,
             in_whole_quads: plan.keeps_helpers,
+            lasting_m0: (source.convention == ir::Convention::Ps).then(|| m0::lasting_value(body)).flatten(),
             failure: None,
         };
         body.nest.order.iter().rev().for_each(|&block| selector.select_block(block));

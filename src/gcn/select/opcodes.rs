@@ -72,6 +72,10 @@ pub fn fused(outer: opt::Op, inner: opt::Op) -> Option<Op> {
         (UMax, UMax) => v_max3_u32,
         (SMin, SMin) => v_min3_i32,
         (SMax, SMax) => v_max3_i32,
+        (UMin, UMax) => v_maxmin_u32,
+        (UMax, UMin) => v_minmax_u32,
+        (SMin, SMax) => v_maxmin_i32,
+        (SMax, SMin) => v_minmax_i32,
         _ => return None,
     })
 }

@@ -157,7 +157,8 @@ impl Selector<'_> {
         if let Gpu::InterpP1F16 | Gpu::InterpP2F16 = op {
             modifiers = modifiers.with(Field::HIGH, self.body[args[values + 2]].imm);
         }
-        let (m0, has_16_banks) = ([self.scalar(args[args.len() - 1])], self.chip.suffers(Hazards::LDS_16_BANKS));
+        let ((m0, traits), has_16_banks) =
+            (self.primitive_mask(args[args.len() - 1]), self.chip.suffers(Hazards::LDS_16_BANKS));
         let instr = match op {
             Gpu::InterpMov => {
                 modifiers = modifiers.with(Field::PARAMETER, self.body[args[0]].imm);
@@ -166,7 +167,7 @@ impl Selector<'_> {
             Gpu::InterpP1F16 if has_16_banks => {
                 let (first, i) = (self.temporary(self.vector_file(), 1), self.vgpr(args[0]));
                 let whole = modifiers.with(Field::HIGH, 0).with(Field::PARAMETER, FIRST_VERTEX);
-                self.emit(v_interp_mov_f32, &[&first], &[&m0]).add(Traits::READS_M0).set(whole, 0);
+                self.emit(v_interp_mov_f32, &[&first], &[&m0]).add(traits).set(whole, 0);
                 self.emit(v_interp_p1lv_f16, &[&result], &[&[i], NONE, &first, &m0])
             }
             Gpu::InterpP1 | Gpu::InterpP1F16 => {
@@ -190,7 +191,7 @@ impl Selector<'_> {
                 self.emit(op, &[&flagged(result, tie)], &[&[j], NONE, &[first], &m0])
             }
         };
-        instr.add(Traits::READS_M0).set(modifiers, 0);
+        instr.add(traits).set(modifiers, 0);
     }
 
     pub(super) fn load_parameter(&mut self, id: Id, node: &Node) {
@@ -201,8 +202,8 @@ impl Selector<'_> {
         let modifiers = Modifiers::NONE
             .with(Field::CHANNEL, self.body[channel].imm)
             .with(Field::ATTRIBUTE, self.body[attribute].imm);
-        let m0 = [self.scalar(m0)];
-        self.emit(lds_param_load, &[&result], &[&m0]).add(Traits::READS_M0).set(modifiers, 0);
+        let (m0, traits) = self.primitive_mask(m0);
+        self.emit(lds_param_load, &[&result], &[&m0]).add(traits).set(modifiers, 0);
     }
 
     pub(super) fn interpolate_in_registers(&mut self, id: Id, op: Gpu) {

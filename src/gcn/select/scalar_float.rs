@@ -3,13 +3,14 @@
 use super::Selector;
 use super::stage::flagged;
 use crate::gcn::machine::{Arg, ArgFlags, Kind};
-use crate::ir::FloatPredicate;
+use crate::ir::{FloatPredicate, Gpu};
 use crate::isa::{self, Op::*};
 use crate::opt::{Format, Id, Marks, Node, Op};
-use crate::target::Features;
+use crate::target::Chip;
 
-pub fn opcode(op: Op, format: Format) -> Option<isa::Op> {
-    Some(match (op, format) {
+#[inline]
+pub fn opcode(chip: &Chip, op: Op, format: Format) -> Option<isa::Op> {
+    let op = match (op, format) {
         (Op::Widen, Format::F16) => s_cvt_f32_f16,
         (Op::Narrow, Format::F16) => s_cvt_f16_f32,
         _ if format != Format::F32 => return None,
@@ -26,8 +27,15 @@ pub fn opcode(op: Op, format: Format) -> Option<isa::Op> {
         (Op::SToF, _) => s_cvt_f32_i32,
         (Op::FToU, _) => s_cvt_u32_f32,
         (Op::FToS, _) => s_cvt_i32_f32,
+        // The VALU computes these once, from an SGPR into an SGPR.
+        (Op::Gpu(Gpu::Rcp), _) => v_s_rcp_f32,
+        (Op::Gpu(Gpu::Rsq), _) => v_s_rsq_f32,
+        (Op::Gpu(Gpu::Sqrt), _) => v_s_sqrt_f32,
+        (Op::Gpu(Gpu::Exp2), _) => v_s_exp_f32,
+        (Op::Gpu(Gpu::Log), _) => v_s_log_f32,
         _ => return None,
-    })
+    };
+    op.exists_on(chip).then_some(op)
 }
 
 /// Not for the predicates that are always true or always false.
@@ -44,8 +52,7 @@ impl Selector<'_> {
     /// False if the operation is one that the vector unit does, although its result is scalar.
     pub(super) fn scalar_float(&mut self, result: &[Arg], node: &Node) -> bool {
         let ([a, b, c], body) = (node.args, self.body);
-        let is_possible = self.chip.has(Features::SCALAR_FLOAT) && self.is_scalar(a);
-        let Some(op) = opcode(node.op, node.format).filter(|_| is_possible) else { return false };
+        let Some(op) = opcode(self.chip, node.op, node.format).filter(|_| self.is_scalar(a)) else { return false };
         let either = |find: &dyn Fn(Id) -> Option<[Id; 3]>| {
             [(b, a), (a, b)].into_iter().find_map(|(inner, other)| Some((find(inner)?, other)))
         };

@@ -37,7 +37,7 @@ impl Selector<'_> {
         for start in state.starts.drain(..).rev() {
             for instr in state.staged[start as usize..end].iter().flatten() {
                 block.instrs.push(*instr);
-                block.loaded_words += if instr.unit == Unit::VectorMemory { instr.defs.into() } else { 0 };
+                block.has_loads |= instr.unit == Unit::VectorMemory && instr.defs != 0;
             }
             end = start as usize;
         }

@@ -177,7 +177,7 @@ impl Lowerer<'_> {
                     .zip(&sources)
                     .for_each(|(&index, source)| args[index] = self.b.parameter_here(source[word]));
                 if matches!(op, Gpu::ReadFirstLane | Gpu::ReadLane | Gpu::Wqm) && self.b.constant(args[0]).is_some()
-                    || op == Gpu::Wqm && self.b.is_parameter(args[0])
+                    || op == Gpu::Wqm && self.b.is_whole_in_quads(args[0])
                 {
                     return args[0];
                 }

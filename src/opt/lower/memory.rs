@@ -140,7 +140,9 @@ impl Lowerer<'_> {
                     // The aperture is chosen before the offset is added.
                     Storage::Generic => (0, 0),
                     _ if access.may_be_scalar() && constant >= 0 => (0, limits.scalar_offset as i32),
-                    _ => limits.global_offsets,
+                    _ if self.b.chip.has(Features::GLOBAL) => limits.global_offsets,
+                    // The access may become a buffer's, and an offset lets its neighbours merge with it.
+                    _ => (0, limits.buffer_offset as i32),
                 };
                 let fits = (least.into()..=most.into()).contains(&constant);
                 let kept = if fits { constant } else { constant & i64::from(most) };

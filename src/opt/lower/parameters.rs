@@ -16,6 +16,11 @@ impl Body {
     pub fn is_parameter(&self, id: Id) -> bool {
         self[id].op == Op::Gpu(Gpu::LdsParamLoad)
     }
+
+    /// Whether a value is right in all lanes of a quad however it is computed: a parameter, or one of its lanes.
+    pub(super) fn is_whole_in_quads(&self, id: Id) -> bool {
+        self.is_parameter(id) || self[id].op == Op::Gpu(Gpu::UpdateDpp) && self.is_parameter(self.args(id)[1])
+    }
 }
 
 impl Builder {

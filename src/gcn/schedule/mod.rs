@@ -4,16 +4,28 @@
 //! fill a stall, and only if all that it passes still fits the budget when run in the given order. So the budget is
 //! never exceeded by scheduling, and the scheduler never runs into a corner.
 
+mod occupancy;
+
+pub use occupancy::{Allowance, Level};
+
 use super::liveness::{Liveness, Pressure};
 use super::machine::{Arg, ArgFlags, Function, Instr, Traits, Unit};
 use crate::recycled::refill;
 use crate::target::Latency;
+use occupancy::Trade;
+use std::ops::Range;
 
-/// Scalar loads and what leads to them go first, since vector loads tend to need them. Then those, and then the rest.
-const URGENCIES: usize = 3;
-const NOT_URGENT: u8 = 2;
-/// How far ahead of the first waiting instruction one of each urgency may be taken from.
-const WINDOWS: [usize; URGENCIES] = [384, 384, 128];
+/// What an instruction is for. Scalar loads are the most urgent, since vector loads tend to need them.
+const FOR_SCALAR_LOAD: u8 = 0;
+const FOR_LOAD: u8 = 1;
+const LOAD: u8 = 2;
+const NOT_URGENT: u8 = 3;
+const URGENCIES: usize = 4;
+/// How far ahead of the first waiting instruction a load, and anything else, may be taken from.
+const LOAD_WINDOW: usize = 384;
+const WINDOW: usize = 128;
+/// The addresses of loads this close together are computed first, so that the loads can form a clause.
+const CLAUSE_WINDOW: usize = 48;
 /// How many instructions are considered for one place. One that does not fit counts as several.
 const CANDIDATES: i32 = 12;
 const MISFIT: i32 = 4;
@@ -26,14 +38,6 @@ const PLACED: i16 = i16::MIN / 2;
 /// SGPRs and VGPRs. Whole-wave VGPRs are too few to count.
 type Registers = [i16; 2];
 
-/// What the scheduler may raise the pressure to.
-#[derive(Clone, Copy, Debug)]
-pub struct Allowance {
-    pub usual: [u32; 2],
-    /// The VGPRs for a load that would otherwise start only after a wait for another.
-    pub stretched: u32,
-}
-
 #[derive(Debug, Default)]
 pub struct Scheduler {
     nodes: Vec<Node>,
@@ -45,12 +49,15 @@ pub struct Scheduler {
     pressure: [Vec<i16>; 2],
     /// The nodes whose predecessors all have their places, by urgency.
     ready: [Vec<u64>; URGENCIES],
+    ready_counts: [i32; URGENCIES],
     /// For global memory and LDS, the nodes that have read it since it was last written.
     readers: [Vec<u32>; 2],
     placed: Vec<Instr>,
     /// Tells the entries of `values` that belong to the current stretch.
     stretch: u32,
     loads_to_come: u32,
+    /// The last instruction placed is a vector load.
+    is_in_clause: bool,
     now: u32,
 }
 
@@ -62,7 +69,10 @@ struct Node {
     len: u8,
     unit: Unit,
     is_load: bool,
+    results: u8,
     urgency: u8,
+    /// How many vector loads must arrive one after the other before it can start.
+    depth: u8,
     /// How many more registers are live after it than before, if it goes next.
     growth: Registers,
     waiting_for: u32,
@@ -96,8 +106,7 @@ struct Value {
 struct Context<'a> {
     args: &'a mut [Arg],
     latency: &'a Latency,
-    usual: Registers,
-    stretched: i16,
+    budget: Registers,
     live: Registers,
     most: Registers,
 }
@@ -117,9 +126,9 @@ impl Scheduler {
         allowance: Allowance,
     ) -> Pressure {
         refill(&mut self.values, function.files.len(), Value::default());
-        (self.stretch, self.now) = (0, 0);
-        let (usual, stretched) = (allowance.usual.map(|count| count as i16), allowance.stretched as i16);
-        let mut context = Context { args: &mut function.args, latency, usual, stretched, live: [0; 2], most: [0; 2] };
+        (self.stretch, self.now, self.is_in_clause) = (0, 0, false);
+        let (budget, mut trade) = ([allowance.sgprs as i16, 0], Trade::new(allowance, function, latency));
+        let mut context = Context { args: &mut function.args, latency, budget, live: [0; 2], most: [0; 2] };
         for (index, block) in (0..).zip(function.blocks.iter_mut()).filter(|(_, block)| block.instrs.len() > 2) {
             context.live = [0, 1].map(|file| liveness.live_in(index, file).len() as i16);
             for stretch in block.instrs.chunk_by_mut(|a, b| !a.has(Traits::BOUNDARY) && !b.has(Traits::BOUNDARY)) {
@@ -127,6 +136,7 @@ impl Scheduler {
                     context.pass_over(only);
                 } else {
                     self.build(stretch, &mut context);
+                    context.budget[1] = trade.vgprs_for(&self.nodes, &self.pressure[1]);
                     self.place_all(stretch, &mut context);
                 }
             }
@@ -154,7 +164,14 @@ impl Scheduler {
                 len,
                 unit,
                 is_load,
-                urgency: if is_load { u8::from(unit != Unit::ScalarMemory) } else { NOT_URGENT },
+                results: defs as u8,
+                urgency: match unit {
+                    _ if !is_load => NOT_URGENT,
+                    Unit::ScalarMemory => FOR_SCALAR_LOAD,
+                    Unit::VectorMemory => LOAD,
+                    _ => FOR_LOAD,
+                },
+                depth: 0,
                 growth: [0; 2],
                 waiting_for: 0,
                 first_edge: NONE,
@@ -239,6 +256,8 @@ impl Scheduler {
             let next = std::mem::replace(&mut before.first_edge, self.edges.len() as u32);
             self.edges.push(Dependent { node, next, needs_result });
             after.waiting_for += 1;
+            after.depth =
+                after.depth.max(before.depth.saturating_add(u8::from(needs_result && before.urgency == LOAD)));
         }
     }
 
@@ -250,7 +269,7 @@ impl Scheduler {
                 self.mark_feeders(index, context.args);
             }
             if self.nodes[index].waiting_for == 0 {
-                self.flip_ready(index);
+                self.flip_ready(index, 1);
             }
         }
         self.placed.clear();
@@ -269,48 +288,82 @@ impl Scheduler {
         let Node { reads: (start, end), urgency, .. } = self.nodes[index];
         for &place in &self.reads[start as usize..end as usize] {
             if let Some(feeder) = self.nodes.get_mut(self.values[args[place as usize].index()].def as usize) {
-                feeder.urgency = feeder.urgency.min(urgency);
+                feeder.urgency = if feeder.urgency == LOAD { LOAD } else { feeder.urgency.min(urgency).min(FOR_LOAD) };
             }
         }
     }
 
     #[inline]
-    fn flip_ready(&mut self, node: usize) {
-        self.ready[usize::from(self.nodes[node].urgency)][node / 64] ^= 1 << (node % 64);
+    fn flip_ready(&mut self, node: usize, change: i32) {
+        let urgency = usize::from(self.nodes[node].urgency);
+        self.ready[urgency][node / 64] ^= 1 << (node % 64);
+        self.ready_counts[urgency] += change;
     }
 
-    /// The first node that can start now and fits, a load's before any other; or else the one that can start soonest.
+    /// The most urgent node that can start now and fits; or else the one that can start soonest.
     #[inline]
     fn choose(&self, first: usize, context: &Context<'_>) -> usize {
         let mut soonest = (self.nodes[first].earliest, first);
-        let is_long_stall = soonest.0.saturating_sub(self.now) > u32::from(context.latency.vector_memory / 4);
-        let for_loads = if is_long_stall { context.stretched } else { context.usual[1] };
-        let for_others = context.usual[1] - if self.loads_to_come > 0 { LOAD_MARGIN } else { 0 };
-        for ((set, window), vgprs) in self.ready.iter().zip(WINDOWS).zip([for_loads, for_loads, for_others]) {
-            let (mut patience, mut word, end) = (CANDIDATES, first / 64, set.len().min((first + window) / 64 + 1));
+        let for_loads @ [sgprs, vgprs] = context.budget;
+        let for_others = [sgprs, vgprs - if self.loads_to_come > 0 { LOAD_MARGIN } else { 0 }];
+        let mut search = |urgency, window: usize, deadline, budget| {
+            self.search(urgency, first..first + window, deadline, budget, &mut soonest)
+        };
+        if !self.is_in_clause
+            && let Some(node) = search(FOR_SCALAR_LOAD, LOAD_WINDOW, self.now, for_loads)
+        {
+            return node;
+        }
+        if self.loads_to_come > 0
+            && let Some(load) = search(LOAD, LOAD_WINDOW, self.now, for_loads)
+        {
+            let deadline = self.now + u32::from(context.latency.vector);
+            let address = (!self.is_in_clause && self.loads_to_come > 1)
+                .then(|| search(FOR_LOAD, load - first + CLAUSE_WINDOW, deadline, for_others));
+            return address.flatten().unwrap_or(load);
+        }
+        (self.is_in_clause.then(|| search(FOR_SCALAR_LOAD, LOAD_WINDOW, self.now, for_loads)).flatten())
+            .or_else(|| search(FOR_LOAD, LOAD_WINDOW, self.now, for_loads))
+            .or_else(|| search(NOT_URGENT, WINDOW, self.now, for_others))
+            .unwrap_or(soonest.1)
+    }
+
+    /// The first ready node in a window that fits and can start by a deadline. Others that fit may improve `soonest`.
+    #[inline]
+    fn search(
+        &self,
+        urgency: u8,
+        window: Range<usize>,
+        deadline: u32,
+        budget: Registers,
+        soonest: &mut (u32, usize),
+    ) -> Option<usize> {
+        if self.ready_counts[usize::from(urgency)] == 0 {
+            return None;
+        }
+        let (set, mut patience) = (&self.ready[usize::from(urgency)], CANDIDATES);
+        for word in window.start / 64..set.len().min(window.end / 64 + 1) {
             let mut bits = set[word];
-            while patience > 0 && (bits != 0 || word + 1 < end) {
-                if bits == 0 {
-                    word += 1;
-                    bits = set[word];
-                    continue;
-                }
+            while bits != 0 {
                 let node = 64 * word + bits.trailing_zeros() as usize;
+                if patience <= 0 || node >= window.end {
+                    return None;
+                }
                 let earliest = self.nodes[node].earliest;
                 (bits, patience) = (bits & (bits - 1), patience - 1);
-                if earliest > self.now && earliest >= soonest.0 {
+                if earliest > deadline && earliest >= soonest.0 {
                     continue;
                 }
-                if !self.fits(node, first, [context.usual[0], vgprs]) {
+                if !self.fits(node, window.start, budget) {
                     patience -= MISFIT;
-                } else if earliest <= self.now {
-                    return node;
+                } else if earliest <= deadline {
+                    return Some(node);
                 } else {
-                    soonest = (earliest, node);
+                    *soonest = (earliest, node);
                 }
             }
         }
-        soonest.1
+        None
     }
 
     #[inline]
@@ -332,6 +385,7 @@ impl Scheduler {
             context.most[file] = context.most[file].max(context.live[file]);
         }
         self.now = self.now.max(node.earliest) + u32::from(node.len);
+        self.is_in_clause = node.urgency == LOAD;
         let arrival = self.now - 1 + u32::from(latency_of(node.unit, context.latency));
         let bundle = &instrs[node.start as usize..][..node.len as usize];
         bundle.iter().for_each(|instr| self.placed.push(*instr));
@@ -342,7 +396,7 @@ impl Scheduler {
                 .for_each(|def| self.values[def.index()].arrival = arrival);
         }
         self.retire_operands(index, context.args);
-        self.flip_ready(index);
+        self.flip_ready(index, -1);
         self.nodes[index].waiting_for = NONE;
         let mut edge = node.first_edge;
         while let Some(&Dependent { node, next, needs_result }) = self.edges.get(edge as usize) {
@@ -350,7 +404,7 @@ impl Scheduler {
             dependent.earliest = dependent.earliest.max(if needs_result { arrival } else { 0 });
             dependent.waiting_for -= 1;
             if dependent.waiting_for == 0 {
-                self.flip_ready(node as usize);
+                self.flip_ready(node as usize, 1);
             }
             edge = next;
         }
