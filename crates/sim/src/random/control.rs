@@ -185,7 +185,7 @@ impl Generator {
         let (condition, together) = self.branch_condition()?;
         let (inner, rest) = (self.targets.len(), self.b.create_block());
         let depth = self.dice.usize(..inner).max(self.dice.usize(..inner));
-        let returns = self.stage == Convention::Cs && self.one_in(5);
+        let returns = self.is_compute() && self.one_in(5);
         self.part(together, if returns { 0 } else { depth + 1 });
         if !returns && self.dice.bool() {
             let away = self.edge_to(depth);

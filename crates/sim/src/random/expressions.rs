@@ -400,6 +400,9 @@ impl Node<'_> {
         }
         let ([x, y], g) = (self.operands()?, &mut *self.generator);
         match kind {
+            5 | 6 if g.chip_has(Features::FIXED_NAN_RULES) && g.dice.bool() => {
+                g.b.intrinsic(if kind == 5 { Minimum } else { Maximum }, &[x, y])
+            }
             5 => g.b.intrinsic(MinNum, &[x, y]),
             6 => g.b.intrinsic(MaxNum, &[x, y]),
             7 if g.allows(Classes::DIVISION) => {

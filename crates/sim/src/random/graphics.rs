@@ -6,6 +6,7 @@ use amdgcn::Result;
 use amdgcn::ir::{
     BinaryOp, Convention, Dim, FloatPredicate, Gpu, ImageKind, ImageOp, ImageVariant, IntPredicate, Sample, Type, Value,
 };
+use amdgcn::target::Features;
 
 const DIMS: [Dim; 6] = [Dim::D2, Dim::D2, Dim::D1, Dim::D3, Dim::D2Array, Dim::Cube];
 /// The place of the image that is written comes after one for each dimension.
@@ -24,15 +25,32 @@ impl Generator {
         let Some(weights) = self.resources.weights else { return Ok(self.b.f32(0.0)) };
         let ([channel, attribute], m0) = (self.channel_and_attribute(), self.resources.primitives);
         let (i, j) = (self.b.element(weights, 0)?, self.b.element(weights, 1)?);
+        if self.chip_has(Features::PARAMETER_LOADS) {
+            let parameters = self.b.intrinsic(Gpu::LdsParamLoad, &[channel, attribute, m0])?;
+            let partial = self.b.intrinsic(Gpu::InterpInregP10, &[parameters, i, parameters])?;
+            return self.b.intrinsic(Gpu::InterpInregP2, &[parameters, j, partial]);
+        }
         let partial = self.b.intrinsic(Gpu::InterpP1, &[i, channel, attribute, m0])?;
         self.b.intrinsic(Gpu::InterpP2, &[partial, j, channel, attribute, m0])
     }
 
     /// A condition on a flat input, on which the lanes of a quad agree.
     pub(super) fn quad_condition(&mut self) -> Result<Value> {
-        let ([channel, attribute], p0, bound) = (self.channel_and_attribute(), self.b.i32(2), self.b.f32(0.5));
-        let flat = self.b.intrinsic(Gpu::InterpMov, &[p0, channel, attribute, self.resources.primitives])?;
+        let (flat, bound) = (self.flat_input()?, self.b.f32(0.5));
         self.b.fcmp(FloatPredicate::Olt, flat, bound)
+    }
+
+    fn flat_input(&mut self) -> Result<Value> {
+        let ([channel, attribute], m0) = (self.channel_and_attribute(), self.resources.primitives);
+        if !self.chip_has(Features::PARAMETER_LOADS) {
+            let p0 = self.b.i32(2);
+            return self.b.intrinsic(Gpu::InterpMov, &[p0, channel, attribute, m0]);
+        }
+        let parameters = self.b.intrinsic(Gpu::LdsParamLoad, &[channel, attribute, m0])?;
+        let (words, first_of_quad, all) = (self.b.bitcast(parameters, Type::I32)?, self.b.i32(0), self.b.i32(15));
+        let bound_control = self.b.bool(true);
+        let p0 = self.b.intrinsic(Gpu::MovDpp, &[words, first_of_quad, all, all, bound_control])?;
+        self.b.intrinsic(Gpu::Wqm, &[p0]).and_then(|p0| self.b.bitcast(p0, Type::FLOAT))
     }
 
     fn floats(&mut self, count: usize) -> Result<Vec<Value>> {
@@ -133,6 +151,17 @@ impl Generator {
         self.b.bitcast(total.unwrap_or(value), Type::FLOAT)
     }
 
+    fn export_halves(&mut self, target: u32, pair: Value) -> Result<()> {
+        let (target, no) = (self.b.i32(target), self.b.bool(false));
+        if self.chip_has(Features::NGG_ONLY) {
+            let (enabled, word, unused) =
+                (self.b.i32(3), self.b.bitcast(pair, Type::FLOAT)?, self.b.undef(Type::FLOAT)?);
+            return self.b.intrinsic(Gpu::Export, &[target, enabled, word, word, unused, unused, no, no]).map(drop);
+        }
+        let enabled = self.b.i32(15);
+        self.b.intrinsic(Gpu::ExportCompressed, &[target, enabled, pair, pair, no, no]).map(drop)
+    }
+
     pub(super) fn export_variables(&mut self) -> Result<()> {
         let values: Vec<_> =
             self.variables.iter().filter(|variable| variable.writable).map(|variable| variable.value).collect();
@@ -141,12 +170,12 @@ impl Generator {
         if is_pixel && self.allows(Classes::HALF) {
             let [x, y] = self.floats(2)?[..] else { return Ok(()) };
             let pair = self.b.intrinsic(Gpu::CvtPkRtz, &[x, y])?;
-            let (target, enabled, no) = (self.b.i32(FIRST_COLOR + count), self.b.i32(15), self.b.bool(false));
-            self.b.intrinsic(Gpu::ExportCompressed, &[target, enabled, pair, pair, no, no])?;
+            self.export_halves(FIRST_COLOR + count, pair)?;
         }
         for (index, channels) in (0..).zip(words.chunks(4)) {
             let (target, is_done) = match index {
                 _ if is_pixel => (FIRST_COLOR + index, index + 1 == count),
+                _ if self.chip_has(Features::NGG_ONLY) => (POSITION + index, index + 1 == count),
                 0 => (POSITION, true),
                 _ => (FIRST_PARAMETER + index - 1, false),
             };

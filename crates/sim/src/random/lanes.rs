@@ -4,7 +4,7 @@ use super::shader::lane_count;
 use super::{Generator, Spread};
 use amdgcn::Result;
 use amdgcn::ir::{BinaryOp, CastOp, Gpu, Math, Type, Value};
-use amdgcn::target::Features;
+use amdgcn::target::{Features, Generation, WaveSize};
 
 /// DPP controls that every chip with DPP has: permutations of a quad, shifts, a rotation and mirrors of a row.
 const DPP_CONTROLS: [u32; 8] = [0xb1, 0x4e, 0x00, 0x101, 0x112, 0x123, 0x140, 0x141];
@@ -29,8 +29,6 @@ impl Generator {
         if !self.flow.is_converged {
             return Ok(());
         }
-        let lanes = self.resources.wave.lanes();
-        let is_full = self.flow.is_whole && self.resources.threads.is_some_and(|threads| threads % lanes == 0);
         let kind = self.dice.u32(..8);
         let x = self.operand(if kind < 2 { Type::I1 } else { Type::I32 }, Spread::Divergent, 2)?;
         let (value, spread) = match kind {
@@ -47,7 +45,7 @@ impl Generator {
                 let mask = self.operand(self.mask_type(), Spread::Invariant, 1)?;
                 (self.b.intrinsic(Gpu::InverseBallot, &[mask])?, Spread::Divergent)
             }
-            4.. if is_full => (self.shuffle_lanes(x)?, Spread::Divergent),
+            4.. if self.has_all_lanes() => (self.shuffle_lanes(x)?, Spread::Divergent),
             _ => (self.b.intrinsic(Gpu::ReadFirstLane, &[x])?, Spread::Uniform),
         };
         self.keep_without_helpers(value, spread)
@@ -55,7 +53,9 @@ impl Generator {
 
     /// Needs every lane of the wave.
     fn shuffle_lanes(&mut self, x: Value) -> Result<Value> {
-        match self.dice.u32(..5) {
+        let has_halves = self.resources.wave == WaveSize::Wave64 && self.chip.generation >= Generation::Gfx11;
+        match self.dice.u32(..5 + u32::from(has_halves)) {
+            5 => self.b.intrinsic(Gpu::Permlane64, &[x]),
             0 | 1 if self.chip_has(Features::DPP) => {
                 let (old, control) = (self.operand(Type::I32, Spread::Invariant, 0)?, self.pick(&DPP_CONTROLS));
                 let [rows, banks] = [(); 2].map(|()| self.pick(&[15, 15, 10, 12]));
@@ -63,9 +63,10 @@ impl Generator {
                 let bound_control = self.b.bool(self.dice.bool());
                 self.b.intrinsic(Gpu::UpdateDpp, &[old, x, control, rows, banks, bound_control])
             }
-            // From gfx10 on it reaches only 32 lanes, so it stays within those.
+            // On gfx10 and gfx11 it reaches only 32 lanes.
             2 if self.chip_has(Features::DPP) => {
-                let distance = self.masked(Spread::Divergent, 31)?;
+                let crosses = has_halves && self.chip.generation >= Generation::Gfx12;
+                let distance = self.masked(Spread::Divergent, if crosses { 63 } else { 31 })?;
                 let lane = lane_count(&mut self.b, self.resources.wave, None)?;
                 let source = self.b.binary(BinaryOp::Xor, lane, distance)?;
                 let address = self.with_constant(BinaryOp::Shl, source, 2)?;

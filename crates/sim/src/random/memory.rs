@@ -7,6 +7,7 @@ use amdgcn::ir::{
     Access, Aggregate, AtomicOp, BinaryOp, BufferKind, BufferOperands, Convention, Flags, Global, Gpu, Ordering, RmwOp,
     Scope, Type, Value, space,
 };
+use amdgcn::target::Features;
 
 pub(super) const ARENAS: Classes = Classes::GLOBAL.union(Classes::BUFFERS).union(Classes::LDS).union(Classes::PRIVATE);
 const ARENA_BYTES: u32 = 32;
@@ -52,7 +53,7 @@ impl Generator {
             let offset = self.claim_for_each_thread(ARENA_BYTES)?;
             self.resources.arenas.push(Arena::InBuffer(offset));
         }
-        if self.allows(Classes::LDS) && self.stage == Convention::Cs {
+        if self.allows(Classes::LDS) && self.is_compute() {
             let lds = self.lds("arenas", ARENA_BYTES * MOST_THREADS)?;
             let offset = self.with_constant(BinaryOp::Mul, self.resources.thread, ARENA_BYTES.into())?;
             self.offset(lds, offset).and_then(|pointer| self.fill_arena(pointer, QUAD))?;
@@ -283,6 +284,29 @@ impl Generator {
         if own.is_some() && !self.one_in(3) { self.keep_without_helpers(old, Spread::Divergent) } else { Ok(()) }
     }
 
+    /// What NGG counts its primitives with: a register on gfx11, and on gfx12 memory that waits for a matching id.
+    pub(super) fn streamout_counter(&mut self) -> Result<()> {
+        if self.stage != Convention::Gs || !self.flow.is_converged {
+            return Ok(());
+        }
+        if self.chip_has(Features::GDS) {
+            let (amount, op) = (self.masked(Spread::Invariant, 255)?, self.pick(&[Gpu::DsAddGsReg, Gpu::DsSubGsReg]));
+            let register = self.b.i32(4 * self.dice.u32(..4));
+            let old = self.b.typed_intrinsic(op, Type::I32, &[amount, register])?;
+            let old = self.b.intrinsic(Gpu::ReadFirstLane, &[old])?;
+            return self.output(old);
+        }
+        let address = self.claim_for_each_thread(8).and_then(|offset| self.offset(self.resources.out, offset))?;
+        let mut id_and_count = || {
+            let words = [self.masked(Spread::Divergent, 1)?, self.masked(Spread::Divergent, 255)?];
+            self.b.gather(&words).and_then(|words| self.b.bitcast(words, Type::I64))
+        };
+        let (initial, request) = (id_and_count()?, id_and_count()?);
+        self.b.store(address, initial, self.b.natural_access(Type::I64))?;
+        let old = self.b.intrinsic(Gpu::GlobalOrderedAdd, &[address, request])?;
+        self.keep(old, Spread::Divergent)
+    }
+
     /// Each thread hands a word to another through LDS.
     pub(super) fn exchange(&mut self) -> Result<()> {
         let (Some(lds), Some(threads), true) = (self.resources.shared_lds, self.resources.threads, self.flow.is_whole)
@@ -304,7 +328,13 @@ impl Generator {
 
     fn barrier(&mut self) -> Result<()> {
         self.b.fence(Ordering::Release, Scope::Workgroup)?;
-        self.b.intrinsic(Gpu::SBarrier, &[])?;
+        if self.chip_has(Features::SPLIT_BARRIERS) && self.dice.bool() {
+            let (signal, wait) = (self.b.i32(u32::MAX), self.b.constant(Type::I16, u16::MAX.into())?);
+            self.b.intrinsic(Gpu::SBarrierSignal, &[signal])?;
+            self.b.intrinsic(Gpu::SBarrierWait, &[wait])?;
+        } else {
+            self.b.intrinsic(Gpu::SBarrier, &[])?;
+        }
         self.b.fence(Ordering::Acquire, Scope::Workgroup).map(drop)
     }
 }

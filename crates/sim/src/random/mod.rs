@@ -9,6 +9,7 @@ mod expressions;
 mod graphics;
 mod lanes;
 mod memory;
+mod products;
 mod reduce;
 mod shader;
 
@@ -65,8 +66,11 @@ bitflags::bitflags! {
         const PRESSURE = 1 << 28;
         /// Stores through pointers beside implicit derivatives. LLVM lets helper lanes run these; we do not.
         const HELPER_STORES = 1 << 29;
+        /// Dot products and matrix products.
+        const PRODUCTS = 1 << 30;
+        const KERNEL = 1 << 31;
 
-        const STAGES = Self::COMPUTE.bits() | Self::PIXEL.bits() | Self::VERTEX.bits();
+        const STAGES = Self::COMPUTE.bits() | Self::PIXEL.bits() | Self::VERTEX.bits() | Self::KERNEL.bits();
     }
 }
 
@@ -77,9 +81,11 @@ pub fn generate(chip: &'static Chip, seed: u64, allowed: Classes) -> Result<Modu
         (Classes::COMPUTE, Convention::Cs),
         (Classes::COMPUTE, Convention::Cs),
         (Classes::PIXEL, Convention::Ps),
-        (Classes::VERTEX, Convention::Vs),
+        (Classes::VERTEX, if chip.has(Features::NGG_ONLY) { Convention::Gs } else { Convention::Vs }),
+        // HSA needs flat addresses.
+        (if chip.has(Features::FLAT) { Classes::KERNEL } else { Classes::empty() }, Convention::Kernel),
     ];
-    let stages: Vec<_> = stages.into_iter().filter(|stage| allowed.contains(stage.0)).collect();
+    let stages: Vec<_> = stages.into_iter().filter(|stage| allowed.intersects(stage.0)).collect();
     let (_, stage) = dice.choice(stages).ok_or_else(|| Error::invalid("every stage has been switched off"))?;
     let favoured = Classes::IFS | Classes::LOOPS | Classes::DIVERGENCE | Classes::FLOAT | Classes::DERIVATIVES;
     let [any, second_chance] = [(); 2].map(|()| Classes::from_bits_truncate(dice.u32(..)));
@@ -158,6 +164,9 @@ const STATEMENTS: &[(u32, Classes, Statement)] = &[
     (5, memory::ARENAS, Generator::arena_access),
     (2, Classes::ATOMICS, Generator::atomic),
     (2, Classes::LDS, Generator::exchange),
+    (1, Classes::ATOMICS, Generator::streamout_counter),
+    (2, Classes::PRODUCTS, Generator::dot_product),
+    (2, Classes::PRODUCTS, Generator::matrix_product),
     (1, Classes::PRESSURE, Generator::pressure),
 ];
 
@@ -231,6 +240,16 @@ impl Generator {
 
     fn allows(&self, classes: Classes) -> bool {
         self.classes.contains(classes)
+    }
+
+    fn is_compute(&self) -> bool {
+        self.resources.threads.is_some()
+    }
+
+    /// Whether every lane of the wave is sure to be here.
+    fn has_all_lanes(&self) -> bool {
+        let fills_waves = self.resources.threads.is_some_and(|threads| threads % self.resources.wave.lanes() == 0);
+        self.flow.is_converged && self.flow.is_whole && fills_waves
     }
 
     fn may_store_through_pointers(&self) -> bool {

@@ -11,6 +11,9 @@ use fastrand::Rng;
 pub(super) const MOST_THREADS: u32 = 128;
 /// The room that one thread has in one output.
 const OUTPUT_BYTES: u32 = 32;
+/// An NGG shader's arguments follow these. One of them counts the wave's vertices.
+const SYSTEM_SGPRS: u32 = 8;
+const WAVE_INFO: u32 = 3;
 
 /// What a shader is given.
 pub(super) struct Resources {
@@ -41,13 +44,21 @@ pub(super) fn begin(
     stage: Convention,
     classes: Classes,
 ) -> Result<Resources> {
-    b.set_triple(if dice.bool() { Triple::Mesa3d } else { Triple::Bare });
+    let (is_kernel, is_mesa3d) = (stage == Convention::Kernel, dice.bool());
+    b.set_triple(match stage {
+        Convention::Kernel => Triple::Hsa,
+        _ if is_mesa3d => Triple::Mesa3d,
+        _ => Triple::Bare,
+    });
     let function = b.declare_function("main", stage, Type::VOID, &[])?;
     let mut param = |ty, in_sgprs| {
         let param = b.add_param(function, ty)?;
-        param.in_sgprs = in_sgprs;
+        param.in_sgprs = in_sgprs && !is_kernel;
         Ok(param.value)
     };
+    // The mesa3d triple has no parameters for the first two.
+    let system_sgprs = if stage == Convention::Gs { 2 * u32::from(is_mesa3d)..SYSTEM_SGPRS } else { 0..0 };
+    let system: Vec<_> = system_sgprs.map(|_| param(Type::I32, true)).collect::<Result<_>>()?;
     let out = param(Type::pointer(space::GLOBAL), true)?;
     let constants = param(Type::pointer(if dice.bool() { space::CONSTANT } else { space::GLOBAL }), true)?;
     let descriptors = param(Type::pointer(if dice.bool() { space::CONSTANT } else { space::CONSTANT_32BIT }), true)?;
@@ -56,20 +67,30 @@ pub(super) fn begin(
     let weights = (stage == Convention::Ps).then(|| param(Type::FLOAT.with_lanes(2), false)).transpose()?;
     let lane_words: Vec<_> = match stage {
         Convention::Cs => vec![param(Type::I32, false)?],
-        Convention::Vs => vec![param(Type::I32, false)?, param(Type::I32, false)?],
+        Convention::Vs | Convention::Gs => vec![param(Type::I32, false)?, param(Type::I32, false)?],
         _ => Vec::new(),
     };
     let wave = if chip.has(Features::WAVE32) && dice.bool() { WaveSize::Wave32 } else { WaveSize::Wave64 };
     let lanes = wave.lanes();
     let most = if classes.contains(Classes::LDS) { 2 * lanes } else { lanes };
-    let threads = (stage == Convention::Cs).then(|| [lanes, lanes, most, dice.u32(lanes / 4..most)][dice.usize(..4)]);
+    let threads = (stage == Convention::Cs || is_kernel)
+        .then(|| [lanes, lanes, most, dice.u32(lanes / 4..most)][dice.usize(..4)]);
     let attributes = &mut b.module_mut().functions[function].attributes;
     attributes.wave = Some(wave).filter(|_| chip.has(Features::WAVE32));
     attributes.float_mode.flush_f32 = dice.bool();
     attributes.address_high_bits = 0x8000;
-    attributes.group_size = threads.map(|threads| (threads, threads));
+    attributes.group_size =
+        threads.map(|threads| (threads, threads)).or((stage == Convention::Gs).then_some((1, lanes)));
     b.begin_function(function)?;
-    let thread = if stage == Convention::Cs { lane_words[0] } else { lane_count(b, wave, None)? };
+    if let Some(&counts) = system.iter().nth_back((SYSTEM_SGPRS - 1 - WAVE_INFO) as usize) {
+        let first_bit = b.i32(0);
+        b.intrinsic(Gpu::InitExecFromInput, &[counts, first_bit])?;
+    }
+    let thread = match stage {
+        Convention::Cs => lane_words[0],
+        Convention::Kernel => b.intrinsic(Gpu::WorkitemIdX, &[])?,
+        _ => lane_count(b, wave, None)?,
+    };
     let (claimed, arenas, shared_lds) = (0, Vec::new(), None);
     Ok(Resources {
         out,
@@ -106,10 +127,17 @@ impl Generator {
     pub(super) fn declare_variables(&mut self) -> Result<()> {
         let mut inputs: Vec<_> = self.resources.words.iter().map(|&word| (word, Spread::Invariant)).collect();
         let mut lane_word = self.resources.thread;
-        for word in self.resources.lane_words.clone().into_iter().filter(|_| self.stage == Convention::Vs) {
+        for word in self.resources.lane_words.clone().into_iter().filter(|_| self.stage != Convention::Cs) {
             lane_word = self.b.binary(BinaryOp::Xor, lane_word, word)?;
         }
         inputs.push((self.resources.thread, Spread::Divergent));
+        if self.stage == Convention::Kernel || self.is_compute() && self.chip_has(Features::ARCHITECTED_GROUP_IDS) {
+            let axis = self.pick(&[Gpu::WorkgroupIdX, Gpu::WorkgroupIdY, Gpu::WorkgroupIdZ]);
+            inputs.push((self.b.intrinsic(axis, &[])?, Spread::Invariant));
+        }
+        if self.is_compute() && self.chip_has(Features::ARCHITECTED_GROUP_IDS) {
+            inputs.push((self.b.intrinsic(Gpu::WaveId, &[])?, Spread::Divergent));
+        }
         // Arguments are often small numbers; these two have all their bits in play.
         for (value, spread) in [(inputs[0].0, Spread::Invariant), (lane_word, Spread::Divergent)] {
             let (offset, factor) = (self.dice.u64(..), self.dice.u64(..) | 1);
@@ -170,11 +198,11 @@ impl Generator {
     pub(super) fn end(&mut self) -> Result<()> {
         for variable in self.variables.clone().into_iter().filter(|variable| variable.writable) {
             // A pixel shader that stores nothing is a case of its own.
-            if self.stage == Convention::Cs || self.classes.intersects(Classes::GLOBAL | Classes::BUFFERS) {
+            if self.is_compute() || self.classes.intersects(Classes::GLOBAL | Classes::BUFFERS) {
                 self.output(variable.value)?;
             }
         }
-        if self.stage != Convention::Cs {
+        if !self.is_compute() {
             self.export_variables()?;
         }
         self.b.ret(None).map(drop)

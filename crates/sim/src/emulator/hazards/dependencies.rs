@@ -164,8 +164,8 @@ impl Dependencies {
         if facts.wave == WaveSize::Wave32 || !facts.is_before(Generation::Gfx12) {
             return None;
         }
-        // LLVM takes an operand for one register, with the age of its youngest word.
-        let (mut later, mut whole_operands) = (None::<(usize, u32)>, reads);
+        // LLVM takes an operand for one register, with the age of its youngest word, and tells a VGPR's halves apart.
+        let (mut later, mut whole_operands) = (None::<(usize, u32)>, reads.when(!facts.name.ends_with("16")));
         for (age, earlier) in self.in_flight.iter().enumerate().take(8) {
             if !earlier.writes.meets(reads) {
                 continue;
@@ -213,12 +213,14 @@ impl Dependencies {
         let has = |drained| usage.drained.contains(drained);
         let settled = Registers::VCC.when(has(Drained::VA_VCC))
             | Registers::SGPRS.without(Registers::VCC).when(has(Drained::VA_SDST));
-        self.by_valu = self.by_valu.without(settled);
+        self.by_valu = self.by_valu.without(settled).when(is_gfx12 || !has(Drained::VA_VDST));
         self.by_salu = self.by_salu.when(!has(Drained::SA_SDST));
         self.surely_by_salu = self.surely_by_salu & self.by_salu;
         if is_salu {
             self.by_salu = self.by_salu | writes & self.exposed;
-            self.surely_by_salu = self.surely_by_salu | writes & self.surely_exposed;
+            // LLVM does not wait for the return address of a call.
+            let is_call = matches!(facts.inst.op, Op::s_swappc_b64 | Op::s_call_b64);
+            self.surely_by_salu = self.surely_by_salu | writes.when(!is_call) & self.surely_exposed;
         } else if is_valu {
             self.exposed = match is_gfx12 {
                 true => self.exposed | reads.scalar_pairs(),

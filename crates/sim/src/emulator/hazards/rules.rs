@@ -354,7 +354,8 @@ pub static ERRATA: [Erratum; 20] = [
         |facts| facts.inst.op == Op::s_clause && bits(facts.immediate(), 0, 6) >= 32),
     erratum(Gfx11..=Gfx12, Agreed, "two operations issue together only in wave32, and only on different VGPR banks",
         |facts| facts.dual_halves().is_some_and(|[x, y]| facts.wave == WaveSize::Wave64 || share_a_port(&x, &y))),
-    erratum(Gfx12..=Gfx12, Agreed, "the first of two operations that issue together must not write what the second reads",
+    // The manual forbids it too, but LLVM 22 does it.
+    erratum(Gfx12..=Gfx12, Disputed, "the first of two operations that issue together must not write what the second reads",
         |facts| facts.dual_halves().is_some_and(|[x, y]| x.writes.meets(y.reads))),
     erratum(Gfx12..=Gfx12, Agreed, "a scalar transcendental cannot write VCC",
         |facts| facts.name.starts_with("v_s_") && facts.writes.meets(Registers::VCC)),
