@@ -31,9 +31,9 @@ const RENAMINGS: &[Renaming] = &[
     on(Gfx12, Gfx12, &["s_add", "s_sub"],
         "add_u32>add_co_u32 sub_u32>sub_co_u32 add_i32>add_co_i32 sub_i32>sub_co_i32 addc_>add_co_ci_ subb_>sub_co_ci_
          addk_>addk_co_"),
-    on(Gfx12, Gfx12, &["s_min_", "s_max_", "v_min_", "v_max_", "v_pk_min_", "v_pk_max_", "v_min3_", "v_max3_", "v_med3_"],
+    on(Gfx12, Gfx12, &["s_min_", "s_max_", "v_min_", "v_max_", "v_pk_min_", "v_pk_max_"],
         "_f16>_num_f16 _f32>_num_f32 _f64>_num_f64"),
-    on(Gfx12, Gfx12, &["v_minmax_", "v_maxmin_", "ds_min_", "ds_max_"],
+    on(Gfx12, Gfx12, &["v_min3_", "v_max3_", "v_med3_", "v_minmax_", "v_maxmin_", "ds_min_", "ds_max_"],
         "_rtn_f32>_num_rtn_f32 _rtn_f64>_num_rtn_f64 _f16>_num_f16 _f32>_num_f32 _f64>_num_f64"),
     on(Gfx12, Gfx12, &["v_mad_"], "mad_u64_>mad_co_u64_ mad_i64_>mad_co_i64_"),
     on(Gfx12, Gfx12, &["s_waitcnt_", "exp", "lds_"], "waitcnt_depctr>wait_alu exp>export lds_>ds_"),

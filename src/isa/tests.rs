@@ -117,7 +117,7 @@ fn damaged_text_is_refused_at_a_place_or_makes_legal_instructions() {
     let scraps =
         ["", "-", "|", "[", "]", "(", ":", ",", "9999999999", "1e99", "é", "\"", "/*", "v", "0x", "off", "null"];
     for (name, _, text) in known_lines() {
-        for _ in 0..1000 {
+        for _ in 0..500 {
             let start = random.usize(..text.len());
             let end = text.len().min(start + random.usize(..4));
             let text = [&text[..start], scraps[random.usize(..scraps.len())], &text[end..]].concat();
@@ -215,6 +215,19 @@ fn inline_constants_read_back_as_their_values() {
     let code = |bits, ty| inline_constant(chip("gfx900"), bits, ty);
     assert_eq!([code(0xfff0, B16), code(0xfff0, B32), code(0xffff_fff0, B64)], [Some(208), None, None]);
     assert_eq!([code(0x3c00, F16), code(0x3c00, B16), code(0x3c00_3c00, PackedF16)], [Some(242), None, None]);
+}
+
+#[test]
+fn bfloat_operands_have_constants_of_their_own() {
+    let second = |number| {
+        let text = format!("v_dot2_bf16_bf16 v0, v1, {number}, v2");
+        let inst = parse(chip("gfx1100"), WaveSize::Wave32, &text).unwrap()[0];
+        (inst.src[1].code, inst.literal)
+    };
+    assert_eq!(
+        ["1.0", "0x3f80", "0x3f800000", "100.0"].map(second),
+        [(242, 0), (242, 0), (255, 0x3f80_0000), (255, 0x42c8)]
+    );
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn chip(name: &str) -> &'static Chip {
 }
 
 fn some_chips() -> [&'static Chip; 6] {
-    ["gfx600", "gfx803", "gfx906", "gfx1030", "gfx1101", "gfx1200"].map(chip)
+    ["gfx600", "gfx803", "gfx906", "gfx1030", "gfx1100", "gfx1200"].map(chip)
 }
 
 fn kernels(chip: &'static Chip) -> Twin {

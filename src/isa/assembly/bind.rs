@@ -420,9 +420,7 @@ impl<'a, 'c> Binder<'a, 'c> {
     }
 
     fn constant(&mut self, term: &Term, ty: OperandType, folded: Wrappers) -> Result<u16> {
-        let is_bfloat =
-            matches!(ty, OperandType::B16 | OperandType::PackedB16) && self.inst.op.name().ends_with("_bf16");
-        let constant = if is_bfloat { number::bfloat_constant } else { number::constant };
+        let constant = if number::is_bfloat(self.inst.op, ty) { number::bfloat_constant } else { number::constant };
         match constant(self.chip, term, ty, folded)? {
             Constant::Inline(code) => Ok(code),
             Constant::Literal(literal) if self.inst.has_literal() && literal != self.inst.literal => {

@@ -70,6 +70,7 @@ fn is_unspellable_constant(chip: &Chip, inst: &Inst, source: usize) -> bool {
     if code == Operand::LITERAL {
         let is_short_packed = matches!(inst.op, Op::v_pk_fmac_f16 | Op::v_dot2c_f32_f16 | Op::v_dot4c_i32_i8);
         number::width(ty) == 16 && inst.literal > 0xffff
+            || number::is_bfloat(inst.op, ty) && number::inline_bfloat(chip, inst.literal).is_some()
             || ty == OperandType::F64 && (has(Field::NEG) || has(Field::ABS))
             || (is_short_packed || has(Field::ABS)) && number::looks_inline(chip, inst.literal, ty)
     } else {

@@ -8,7 +8,7 @@ use super::read::{Term, Value, Wrappers};
 use crate::Result;
 use crate::isa::constant::{FIRST_FLOAT, HALVES, inline_integer};
 use crate::isa::vocabulary::FLOAT_CONSTANTS;
-use crate::isa::{Operand, OperandType, inline_constant, inline_value};
+use crate::isa::{Op, Operand, OperandType, inline_constant, inline_value};
 use crate::target::Chip;
 
 pub enum Constant {
@@ -58,14 +58,29 @@ pub fn constant(chip: &Chip, term: &Term, ty: OperandType, folded: Wrappers) -> 
     literal.map(Constant::Literal).ok_or_else(|| term.error("this number does not fit a 32-bit literal"))
 }
 
-/// As [`constant`], for an operand of type `ty` whose halves are bfloats.
+/// Whether an operand of type `ty` holds bfloats, for which the float constants have other bits.
+pub fn is_bfloat(op: Op, ty: OperandType) -> bool {
+    matches!(ty, OperandType::B16 | OperandType::PackedB16) && op.name().ends_with("_bf16")
+}
+
+/// The float constant that reads as these bits where [`is_bfloat`] holds: the upper half of its f32.
+pub fn inline_bfloat(chip: &Chip, bits: u32) -> Option<u16> {
+    (FIRST_FLOAT..)
+        .map_while(|code| Some((code, inline_value(chip, code, OperandType::F32)?)))
+        .find_map(|(code, single)| (single >> 16 == bits.into()).then_some(code))
+}
+
+/// As [`constant`], where [`is_bfloat`] holds.
 pub fn bfloat_constant(chip: &Chip, term: &Term, ty: OperandType, folded: Wrappers) -> Result<Constant> {
-    match (constant(chip, term, ty, folded), &term.value) {
-        (Ok(Constant::Literal(_)) | Err(_), &Value::Float(value)) if bf16::from_f64(value).is_normal() => {
-            Ok(Constant::Literal(bf16::from_f64(value).to_bits().into()))
-        }
-        (constant, _) => constant,
-    }
+    let bits = match (&term.value, constant(chip, term, ty, folded)) {
+        (Value::Float(_), Ok(Constant::Inline(code))) => return Ok(Constant::Inline(code)),
+        (&Value::Float(value), _) if bf16::from_f64(value).is_normal() => bf16::from_f64(value).to_bits().into(),
+        (&Value::Integer(value), Ok(Constant::Inline(FIRST_FLOAT..))) => value as u32,
+        (_, Ok(Constant::Literal(literal))) => literal,
+        (_, other) => return other,
+    };
+    let inline = inline_bfloat(chip, bits).filter(|_| !folded.contains(Wrappers::LIT));
+    Ok(inline.map_or(Constant::Literal(bits), Constant::Inline))
 }
 
 /// `None` if the value overflows, or is rounded to a denormal or to zero.
