@@ -151,6 +151,28 @@ static void lds_at_a_fixed_address(void)
     check_reversal(LDS_ADDRESS, NULL, 0);
 }
 
+static void a_counter_in_gds(void)
+{
+    begin_shader();
+    amdgcn_value counter = amdgcn_build_cast(b, AMDGCN_CAST_INTTOPTR, I32(8), AMDGCN_PTR_GDS);
+    amdgcn_build_atomic(b, AMDGCN_ATOMIC_ADD, counter, I32(1), AMDGCN_NONE, AMDGCN_ORDERING_RELAXED,
+                        AMDGCN_SCOPE_WORKGROUP);
+    amdgcn_build_return(b, NULL, 0);
+    CHECK(amdgcn_type_of(b, counter) == AMDGCN_PTR_GDS);
+    CHECK(strstr(amdgcn_builder_print(b, NULL), "atomicrmw add ptr addrspace(2)"));
+}
+
+static void an_argument_with_a_range(void)
+{
+    struct compute shader = begin_shader();
+    amdgcn_set_range(b, shader.id, 0, 64);
+    store_slot(shader, OP2(MUL, shader.id, I32(1000)), 0, SLOTS);
+    amdgcn_build_return(b, NULL, 0);
+    CHECK(strstr(amdgcn_builder_print(b, NULL), "i32 range(i32 0, 64) %"));
+    compile();
+    CHECK(strstr(amdgcn_result_listing(result), "v_mul_u32_u24"));
+}
+
 static void lds_that_the_driver_lays_out(void)
 {
     struct compute shader = begin_shader();
@@ -222,6 +244,8 @@ const struct test_case cases[] = {
     CASE(lds_that_the_compiler_lays_out),
     CASE(lds_at_a_fixed_address),
     CASE(lds_that_the_driver_lays_out),
+    CASE(a_counter_in_gds),
+    CASE(an_argument_with_a_range),
     CASE(a_private_array_in_scratch),
     CASE(a_coherent_streaming_load_has_the_bits_of_its_chip),
     {0},

@@ -914,6 +914,9 @@ typedef struct {
 
 #define AMDGCN_PTR_GLOBAL ((4 | (64 << 16)) | (1 << 24))
 
+// A pointer into the data share of the whole device, for atomic counters. gfx12 has none.
+#define AMDGCN_PTR_GDS ((4 | (32 << 16)) | (2 << 24))
+
 #define AMDGCN_PTR_LDS ((4 | (32 << 16)) | (3 << 24))
 
 // A pointer to global memory that does not change while the shader runs.
@@ -1122,7 +1125,8 @@ amdgcn_value amdgcn_build_swizzle(amdgcn_builder *builder, amdgcn_value vector, 
 // Adds flags to the instruction that gave `value`, and returns `value`.
 amdgcn_value amdgcn_add_flags(amdgcn_builder *builder, amdgcn_value value, amdgcn_flags flags);
 
-// Promises that the integer from a load or an intrinsic is at least `low` and less than `high`, without sign.
+// Promises that an integer is at least `low` and less than `high`, without sign. It must be a shader's argument, or
+// come from a load or an intrinsic.
 void amdgcn_set_range(amdgcn_builder *builder, amdgcn_value value, uint64_t low, uint64_t high);
 
 // An operation on one value.

@@ -25,6 +25,8 @@ pub const AMDGCN_BF16: amdgcn_type = 3 | 16 << 16;
 /// A pointer to global memory, LDS or private memory.
 pub const AMDGCN_PTR_GENERIC: amdgcn_type = 4 | 64 << 16;
 pub const AMDGCN_PTR_GLOBAL: amdgcn_type = 4 | 64 << 16 | 1 << 24;
+/// A pointer into the data share of the whole device, for atomic counters. gfx12 has none.
+pub const AMDGCN_PTR_GDS: amdgcn_type = 4 | 32 << 16 | 2 << 24;
 pub const AMDGCN_PTR_LDS: amdgcn_type = 4 | 32 << 16 | 3 << 24;
 /// A pointer to global memory that does not change while the shader runs.
 pub const AMDGCN_PTR_CONSTANT: amdgcn_type = 4 | 64 << 16 | 4 << 24;
@@ -32,7 +34,7 @@ pub const AMDGCN_PTR_PRIVATE: amdgcn_type = 4 | 32 << 16 | 5 << 24;
 /// The lower half of an `AMDGCN_PTR_CONSTANT`; the upper is `AMDGCN_ATTRIBUTE_ADDRESS_HIGH_BITS`.
 pub const AMDGCN_PTR_CONSTANT32: amdgcn_type = 4 | 32 << 16 | 6 << 24;
 
-const SCALARS: [(amdgcn_type, Type); 16] = {
+const SCALARS: [(amdgcn_type, Type); 17] = {
     use crate::ir::space::*;
     [
         (AMDGCN_I32, Type::I32),
@@ -51,6 +53,7 @@ const SCALARS: [(amdgcn_type, Type); 16] = {
         (AMDGCN_PTR_CONSTANT, Type::pointer(CONSTANT)),
         (AMDGCN_PTR_PRIVATE, Type::pointer(PRIVATE)),
         (AMDGCN_PTR_CONSTANT32, Type::pointer(CONSTANT_32BIT)),
+        (AMDGCN_PTR_GDS, Type::pointer(GDS)),
     ]
 };
 

@@ -185,7 +185,8 @@ pub extern "C" fn amdgcn_add_flags(
     })
 }
 
-/// Promises that the integer from a load or an intrinsic is at least `low` and less than `high`, without sign.
+/// Promises that an integer is at least `low` and less than `high`, without sign. It must be a shader's argument, or
+/// come from a load or an intrinsic.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdgcn_set_range(builder: Option<&mut amdgcn_builder>, value: amdgcn_value, low: u64, high: u64) {
     act(builder, |b| {

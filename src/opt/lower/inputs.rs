@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::memory::Place;
 use super::values::Slot;
-use crate::ir::{Convention, Gpu, Intrinsic, Pointee, Triple, Type, space};
+use crate::ir::{Convention, Flags, Gpu, Intrinsic, Pointee, Triple, Type, space};
 use crate::object::{HIDDEN_ARGUMENTS, Hidden};
 use crate::opt::{Access, Format, Id, Input, Marks, Node, Op, Storage, Traits};
 use crate::target::Features;
@@ -23,6 +23,9 @@ impl Lowerer<'_> {
                 Some(kernel) => self.kernel_argument(kernel.arguments[index].offset, ty, param.pointee)?,
                 None => self.shader_argument(index as u16, ty)?,
             };
+            if self.source.kernel.is_none() && self.module[param.value].flags.contains(Flags::RANGE) {
+                self.apply_range(param.value);
+            }
         }
         Ok(())
     }

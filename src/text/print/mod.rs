@@ -188,6 +188,9 @@ impl<'a> Printer<'a> {
                 write!(self.out, "align {} ", 1u64 << param.align_log2)?;
             }
         }
+        if let Some(&(low, high)) = self.module.ranges.get(&param.value) {
+            write!(self.out, "range({} {low}, {high}) ", self.name(ty))?;
+        }
         self.value(param.value)
     }
 }

@@ -205,10 +205,13 @@ impl<'a> Parser<'a> {
             data.param_names = details.iter().map(|&(_, name)| text(name)).collect();
         }
         self.locals.clear();
+        let mut ranges = SmallVec::<[_; 4]>::new();
         for (param, (qualities, name)) in data.params.iter_mut().zip(details) {
             *param = qualities.param(param.value);
+            ranges.extend(qualities.range.map(|range| (param.value, range)));
             self.locals.define(name.unwrap_or(self.locals.next_name()), Some(param.value))?;
         }
+        ranges.into_iter().for_each(|(value, (low, high))| self.builder.set_range(value, low, high));
         self.function_attributes(function)?;
         self.body(function)
     }

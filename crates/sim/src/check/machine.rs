@@ -82,8 +82,12 @@ impl<'a> Machine<'a> {
             .values()
             .filter(|global| global.space == space::LDS)
             .map(|global| module.layout(global.ty).size);
+        let declared: u32 = lds_sizes.clone().map(|size| size.next_multiple_of(16)).sum();
         if lds_sizes.clone().next().is_none() || lds_sizes.any(|size| size == 0) {
             config.lds = plan.chip.limits.lds;
+        } else if !matches!(plan.entry.convention, Convention::Cs | Convention::Kernel | Convention::Ps) {
+            // The objects of these stages have no field for it.
+            config.lds = config.lds.max(declared.next_multiple_of(plan.chip.limits.lds_unit));
         }
         Ok(Self { plan, profile, object, entry, code, config })
     }

@@ -141,7 +141,11 @@ impl<'a> World<'a> {
         let bits = self.plan.slots[slot].part.bits;
         let words =
             (0..bits.div_ceil(32)).map(|half| u64::from(self.argument_word(slot.site(half), key)) << (32 * half));
-        words.sum::<u64>() & low_bits(bits)
+        let drawn = words.sum::<u64>() & low_bits(bits);
+        match self.plan.module.ranges.get(&self.plan.slots[slot].producer) {
+            Some(&(low, high)) => low.wrapping_add(drawn % (high.wrapping_sub(low) & low_bits(bits))) & low_bits(bits),
+            None => drawn,
+        }
     }
 
     /// Puts bytes in memory that are not drawn.
