@@ -13,7 +13,7 @@ from shaders import CACHE  # noqa: E402
 
 def command_line(description: str | None, targets: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--build", type=Path, metavar="DIR", help="has libamdgcn.so and amdgcn; else they are built")
+    parser.add_argument("--build", type=Path, metavar="DIR", help="has amdgcn and both libraries; else they are built")
     parser.add_argument("--targets", default=targets, type=lambda text: text.split(","), help=f"default: {targets}")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth case")
     parser.add_argument("--only", default="", metavar="TEXT", help="take only the cases with this in their names")

@@ -13,6 +13,7 @@ PIPELINES = {
     "quads": ["plain.vert", "quads.tesc", "quads.tese", "plain.frag"],
     "strips": ["plain.vert", "strips.geom", "plain.frag"],
     "all_stages": ["plain.vert", "quads.tesc", "quads.tese", "strips.geom", "plain.frag"],
+    "feedback": ["feedback.vert", "plain.frag"],
     "culled": ["plain.vert", "plain.frag"],
 }
 # R8G8B8A8_SNORM, R16G16B16_SFLOAT and A2B10G10R10_UNORM_PACK32 beside plain floats, for the typed loads.

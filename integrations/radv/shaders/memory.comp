@@ -21,7 +21,7 @@ void main()
     if (id == 0)
         total = 0;
     barrier();
-    atomicAdd(total, 1);
+    atomicAdd(total, x);
     results[id][0] = tile[127 - id] * tile[255 - id];
     results[id][1] = PRIMES[x % 20];
     results[id][2] = atomicMax(counters[id][0], x) + atomicCompSwap(counters[id][1], x & 3, id);

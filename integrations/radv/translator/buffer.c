@@ -1,4 +1,5 @@
 /* Memory that is reached through buffer descriptors. */
+#include "ac_descriptors.h"
 #include "translator.h"
 
 typedef struct {
@@ -8,9 +9,10 @@ typedef struct {
     unsigned access;
 } Address;
 
-amdgcn_cache cache_bits(const Translator *t, unsigned access)
+/* The builder takes gfx10's bits on every chip. */
+amdgcn_cache cache_bits(unsigned access)
 {
-    unsigned bits = ac_get_hw_cache_flags(t->job->options->gfx_level, access).value;
+    unsigned bits = ac_get_hw_cache_flags(GFX10_3, access).value;
     return (bits & ac_glc ? AMDGCN_CACHE_GLC : 0) | (bits & ac_slc ? AMDGCN_CACHE_SLC : 0) |
            (bits & ac_dlc ? AMDGCN_CACHE_DLC : 0) | (bits & ac_swizzled ? AMDGCN_CACHE_SWIZZLED : 0);
 }
@@ -72,7 +74,7 @@ static amdgcn_value load_run(Translator *t, nir_intrinsic_instr *instr, const Ad
                              unsigned *count)
 {
     unsigned bits = instr->def.bit_size, left = instr->def.num_components - first;
-    amdgcn_cache cache = cache_bits(t, at->access | ACCESS_TYPE_LOAD);
+    amdgcn_cache cache = cache_bits(at->access | ACCESS_TYPE_LOAD);
     if (instr->intrinsic == nir_intrinsic_load_typed_buffer_amd) {
         unsigned offset, format;
         *count = fetch_length(t, instr, first, left, &offset, &format);
@@ -101,15 +103,34 @@ static Value load(Translator *t, nir_intrinsic_instr *instr, Address address, bo
 }
 
 /* RADV marks the loads that its divergence analysis found uniform, and that no store can affect. */
+static Value load_at(Translator *t, nir_intrinsic_instr *instr, amdgcn_value resource, nir_src offset, unsigned base)
+{
+    Address at = {.resource = resource, .base = base, .access = nir_intrinsic_access(instr)};
+    if (!(at.access & ACCESS_SMEM_AMD) || at.access & ACCESS_COHERENT || instr->def.bit_size < 32) {
+        at.offset = get(t, offset, INT);
+        return load(t, instr, at, nir_intrinsic_can_reorder(instr));
+    }
+    Kind kind = wanted_kind(&instr->def);
+    at.offset = get_uniform_offset(t, offset.ssa);
+    return (Value){amdgcn_build_load_const(t->b, def_type(&instr->def, kind), resource, offset_at(t, &at, 0)), kind};
+}
+
 static Value load_plain(Translator *t, nir_intrinsic_instr *instr)
 {
-    unsigned access = nir_intrinsic_access(instr);
-    if (access & ACCESS_SMEM_AMD && !(access & ACCESS_COHERENT) && instr->def.bit_size >= 32) {
-        Kind kind = wanted_kind(&instr->def);
-        amdgcn_value resource = get(t, instr->src[0], INT), offset = get_uniform_offset(t, instr->src[1].ssa);
-        return (Value){amdgcn_build_load_const(t->b, def_type(&instr->def, kind), resource, offset), kind};
-    }
-    return load(t, instr, plain_address(t, instr, 0), nir_intrinsic_can_reorder(instr));
+    return load_at(t, instr, get(t, instr->src[0], INT), instr->src[1], 0);
+}
+
+/* The shader's own tables are read through a descriptor too, so that an index out of range cannot fault. */
+static Value load_constant(Translator *t, nir_intrinsic_instr *instr)
+{
+    unsigned size = t->nir->constant_data_size, base = nir_intrinsic_base(instr);
+    if (!t->constants)
+        t->constants = amdgcn_add_data(t->b, AMDGCN_PTR_CONSTANT, t->nir->constant_data, size, 16);
+    uint32_t words[4];
+    ac_build_raw_buffer_descriptor(t->job->options->gfx_level, 0, MIN2(base + nir_intrinsic_range(instr), size), words);
+    amdgcn_value halves[] = {amdgcn_build_cast(t->b, AMDGCN_CAST_PTRTOINT, t->constants, AMDGCN_I64),
+                             amdgcn_const_bits(t->b, AMDGCN_I64, (uint64_t)words[3] << 32 | words[2])};
+    return load_at(t, instr, amdgcn_build_vector(t->b, halves, 2), instr->src[0], base);
 }
 
 static Value load_full(Translator *t, nir_intrinsic_instr *instr)
@@ -122,7 +143,7 @@ static Value store(Translator *t, nir_intrinsic_instr *instr, Address at)
 {
     nir_def *data = instr->src[0].ssa;
     unsigned size = data->bit_size / 8;
-    amdgcn_cache cache = cache_bits(t, at.access | ACCESS_TYPE_STORE);
+    amdgcn_cache cache = cache_bits(at.access | ACCESS_TYPE_STORE);
     for (unsigned mask = nir_intrinsic_write_mask(instr); mask;) {
         unsigned first = ffs(mask) - 1, count = run_length(instr, size, first, ffs(~(mask >> first)) - 1);
         amdgcn_value run = get_range(t, data, first, count, present_kind(t, data, first, INT));
@@ -149,11 +170,12 @@ static Value atomic(Translator *t, nir_intrinsic_instr *instr)
     Atomic operands = get_atomic(t, instr, 2);
     amdgcn_value old = amdgcn_build_buffer_atomic(t->b, operands.op, at.resource, operands.data.handle, operands.compare,
                                                   AMDGCN_NONE, at.offset, AMDGCN_NONE,
-                                                  cache_bits(t, at.access | ACCESS_TYPE_ATOMIC));
+                                                  cache_bits(at.access | ACCESS_TYPE_ATOMIC));
     return (Value){old, operands.data.kind};
 }
 
 const IntrinsicTable buffer_intrinsics = {
+    [nir_intrinsic_load_constant] = load_constant,
     [nir_intrinsic_load_ubo] = load_plain,
     [nir_intrinsic_load_ssbo] = load_plain,
     [nir_intrinsic_store_ssbo] = store_plain,

@@ -58,7 +58,7 @@ static amdgcn_image_args image_address(Translator *t, const nir_intrinsic_instr 
         shape = ac_get_image_dim(t->job->options->gfx_level, dim, nir_intrinsic_image_array(instr));
     amdgcn_image_args args = {.image = get(t, instr->src[0], INT),
                               .dimension = SHAPES[shape].dimension,
-                              .cache = cache_bits(t, nir_intrinsic_access(instr) | access_type)};
+                              .cache = cache_bits(nir_intrinsic_access(instr) | access_type)};
     get_components(t, args.coordinates, instr->src[1].ssa, SHAPES[shape].coordinates, INT);
     if (dim == GLSL_SAMPLER_DIM_MS || dim == GLSL_SAMPLER_DIM_SUBPASS_MS)
         args.coordinates[SHAPES[shape].coordinates] = get(t, instr->src[2], INT);

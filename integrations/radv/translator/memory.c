@@ -1,4 +1,4 @@
-/* Memory that is reached through pointers: global, LDS, scratch and constants. Atomic operations and barriers. */
+/* Memory that is reached through pointers: global, LDS and scratch. Atomic operations and barriers. */
 #include "translator.h"
 
 static amdgcn_value advance(Translator *t, amdgcn_value pointer, int bytes)
@@ -10,19 +10,6 @@ static amdgcn_value advance(Translator *t, amdgcn_value pointer, int bytes)
 static amdgcn_value add_unsigned(Translator *t, amdgcn_value pointer, amdgcn_value offset)
 {
     return offset ? amdgcn_build_gep(t->b, AMDGCN_I8, pointer, resize(t, offset, 32, AMDGCN_I64)) : pointer;
-}
-
-/* An index out of range must not fault. */
-static amdgcn_value constant_pointer(Translator *t, const nir_intrinsic_instr *instr)
-{
-    unsigned size = t->nir->constant_data_size, base = nir_intrinsic_base(instr);
-    unsigned end = base + instr->def.num_components * instr->def.bit_size / 8;
-    if (end > size)
-        return refuse(t, "a load past the constant data").handle;
-    if (!t->constants)
-        t->constants = amdgcn_add_data(t->b, AMDGCN_PTR_CONSTANT, t->nir->constant_data, size, 16);
-    amdgcn_value offset = op2(t, AMDGCN_OP_UMIN, get(t, instr->src[0], INT), i32(t, size - end));
-    return advance(t, add_unsigned(t, t->constants, offset), base);
 }
 
 /* Where an intrinsic points, whose address is its source `index`. */
@@ -80,8 +67,7 @@ static Value load_coherent(Translator *t, const nir_def *def, amdgcn_value point
 
 static Value load(Translator *t, nir_intrinsic_instr *instr)
 {
-    bool is_constant = instr->intrinsic == nir_intrinsic_load_constant;
-    amdgcn_value pointer = is_constant ? constant_pointer(t, instr) : pointer_of(t, instr, 0);
+    amdgcn_value pointer = pointer_of(t, instr, 0);
     Kind kind = wanted_kind(&instr->def);
     unsigned access = access_of(instr);
     if (access & ACCESS_COHERENT)
@@ -90,21 +76,17 @@ static Value load(Translator *t, nir_intrinsic_instr *instr)
     return (Value){amdgcn_build_load(t->b, type, pointer, align_at(instr, 0), access_flags(access)), kind};
 }
 
+/* On these chips a coherent store is a plain one: every store is written through. */
 static Value store(Translator *t, nir_intrinsic_instr *instr)
 {
     nir_def *data = instr->src[0].ssa;
     amdgcn_value pointer = pointer_of(t, instr, 1);
-    unsigned access = access_of(instr);
     for (unsigned mask = nir_intrinsic_write_mask(instr); mask;) {
-        unsigned first = ffs(mask) - 1, count = access & ACCESS_COHERENT ? 1 : ffs(~(mask >> first)) - 1;
+        int first, count;
+        u_bit_scan_consecutive_range(&mask, &first, &count);
         unsigned bytes = first * data->bit_size / 8;
         amdgcn_value run = get_range(t, data, first, count, present_kind(t, data, first, INT));
-        amdgcn_value place = advance(t, pointer, bytes);
-        if (access & ACCESS_COHERENT)
-            amdgcn_build_atomic_store(t->b, place, run, AMDGCN_ORDERING_RELAXED, AMDGCN_SCOPE_DEVICE);
-        else
-            amdgcn_build_store(t->b, place, run, align_at(instr, bytes), access_flags(access));
-        mask &= ~BITFIELD_RANGE(first, count);
+        amdgcn_build_store(t->b, advance(t, pointer, bytes), run, align_at(instr, bytes), access_flags(access_of(instr)));
     }
     return NO_VALUE;
 }
@@ -147,7 +129,9 @@ static Value load_scalar(Translator *t, nir_intrinsic_instr *instr)
         address = bitcast(t, amdgcn_build_vector(t->b, halves, 2), AMDGCN_I64);
     }
     amdgcn_value table = amdgcn_build_cast(t->b, AMDGCN_CAST_INTTOPTR, address, AMDGCN_PTR_CONSTANT);
-    amdgcn_value entry = add_unsigned(t, table, get_uniform_offset(t, instr->src[1].ssa));
+    amdgcn_value entry = nir_src_is_const(instr->src[1]) && nir_src_as_int(instr->src[1]) >= 0
+                             ? advance(t, table, nir_src_as_int(instr->src[1]))
+                             : add_unsigned(t, table, get_uniform_offset(t, instr->src[1].ssa));
     Kind kind = wanted_kind(&instr->def);
     return (Value){amdgcn_build_load(t->b, def_type(&instr->def, kind), entry, 4, 0), kind};
 }
@@ -199,18 +183,16 @@ static Value count_lanes(Translator *t, nir_intrinsic_instr *instr)
     return INT_VALUE(amdgcn_build_readfirstlane(t->b, amdgcn_build_get(t->b, old)));
 }
 
+/* NIR has marked as coherent the accesses that a barrier makes visible. So it waits, but no cache is invalidated. */
 void build_barrier(Translator *t, mesa_scope execution, mesa_scope memory, nir_variable_mode modes)
 {
-    bool is_shared = memory >= SCOPE_WORKGROUP, waits = execution >= SCOPE_WORKGROUP;
-    bool orders_memory = is_shared && modes & ~nir_var_mem_shared;
     amdgcn_scope scope = memory > SCOPE_WORKGROUP ? AMDGCN_SCOPE_DEVICE : AMDGCN_SCOPE_WORKGROUP;
-    if (orders_memory)
-        amdgcn_build_fence(t->b, waits ? AMDGCN_ORDERING_RELEASE : AMDGCN_ORDERING_ACQ_REL, scope);
-    else if (is_shared && modes)
+    if (memory >= SCOPE_WORKGROUP && modes & ~nir_var_mem_shared)
+        amdgcn_build_fence(t->b, AMDGCN_ORDERING_RELEASE, scope);
+    else if (memory >= SCOPE_WORKGROUP && modes)
         amdgcn_build_lds_fence(t->b);
-    amdgcn_build_intrinsic(t->b, waits ? "llvm.amdgcn.s.barrier" : "llvm.amdgcn.wave.barrier", AMDGCN_VOID, NULL, 0);
-    if (orders_memory && waits)
-        amdgcn_build_fence(t->b, AMDGCN_ORDERING_ACQUIRE, scope);
+    const char *wait = execution >= SCOPE_WORKGROUP ? "llvm.amdgcn.s.barrier" : "llvm.amdgcn.wave.barrier";
+    amdgcn_build_intrinsic(t->b, wait, AMDGCN_VOID, NULL, 0);
 }
 
 static Value barrier(Translator *t, nir_intrinsic_instr *instr)
@@ -222,7 +204,6 @@ static Value barrier(Translator *t, nir_intrinsic_instr *instr)
 
 const IntrinsicTable memory_intrinsics = {
     [nir_intrinsic_load_smem_amd] = load_scalar,
-    [nir_intrinsic_load_constant] = load,
     [nir_intrinsic_load_global_amd] = load,
     [nir_intrinsic_store_global_amd] = store,
     [nir_intrinsic_global_atomic_amd] = atomic,

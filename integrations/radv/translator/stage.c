@@ -12,7 +12,11 @@ static Value argument(Translator *t, unsigned index)
 
 static Value load_argument(Translator *t, nir_intrinsic_instr *instr)
 {
-    return argument(t, nir_intrinsic_base(instr));
+    Value value = argument(t, nir_intrinsic_base(instr));
+    uint32_t most = nir_intrinsic_arg_upper_bound_u32_amd(instr);
+    if (most)
+        amdgcn_set_range(t->b, value.handle, 0, (uint64_t)most + 1);
+    return value;
 }
 
 static Value workgroup_id(Translator *t, UNUSED nir_intrinsic_instr *instr)
@@ -44,6 +48,39 @@ static Value has_work(Translator *t, nir_intrinsic_instr *instr)
 static Value send_message(Translator *t, nir_intrinsic_instr *instr)
 {
     amdgcn_build_sendmsg(t->b, nir_intrinsic_base(instr), get_uniform(t, instr->src[0].ssa));
+    return NO_VALUE;
+}
+
+/* Counters in GDS, for queries and transform feedback */
+
+static Value count_for_query(Translator *t, nir_intrinsic_instr *instr)
+{
+    amdgcn_value counter = amdgcn_build_cast(t->b, AMDGCN_CAST_INTTOPTR, get(t, instr->src[1], INT), AMDGCN_PTR_GDS);
+    amdgcn_value amount = get(t, instr->src[0], INT);
+    amdgcn_build_atomic(t->b, AMDGCN_ATOMIC_ADD, counter, amount, AMDGCN_NONE, AMDGCN_ORDERING_RELAXED,
+                        AMDGCN_SCOPE_WORKGROUP);
+    return NO_VALUE;
+}
+
+/* The bytes for each buffer up to the last in the write mask. */
+static amdgcn_value feedback_sizes(Translator *t, const nir_intrinsic_instr *instr, nir_def *sizes)
+{
+    unsigned mask = nir_intrinsic_write_mask(instr), count = util_last_bit(mask);
+    amdgcn_value bytes[4];
+    for (unsigned i = 0; i < count; i++)
+        bytes[i] = mask & BITFIELD_BIT(i) ? get_component(t, sizes, i, INT) : i32(t, 0);
+    return amdgcn_build_vector(t->b, bytes, count);
+}
+
+static Value reserve_feedback(Translator *t, nir_intrinsic_instr *instr)
+{
+    amdgcn_value sizes = feedback_sizes(t, instr, instr->src[1].ssa);
+    return INT_VALUE(amdgcn_build_streamout_reserve(t->b, get_uniform(t, instr->src[0].ssa), AMDGCN_NONE, sizes));
+}
+
+static Value return_feedback(Translator *t, nir_intrinsic_instr *instr)
+{
+    amdgcn_build_streamout_release(t->b, AMDGCN_NONE, feedback_sizes(t, instr, instr->src[0].ssa));
     return NO_VALUE;
 }
 
@@ -185,6 +222,9 @@ const IntrinsicTable stage_intrinsics = {
     [nir_intrinsic_load_num_workgroups] = workgroup_count,
     [nir_intrinsic_is_subgroup_invocation_lt_amd] = has_work,
     [nir_intrinsic_sendmsg_amd] = send_message,
+    [nir_intrinsic_gds_atomic_add_amd] = count_for_query,
+    [nir_intrinsic_ordered_xfb_counter_add_gfx11_amd] = reserve_feedback,
+    [nir_intrinsic_xfb_counter_sub_gfx11_amd] = return_feedback,
     [nir_intrinsic_store_output] = hand_on,
     [nir_intrinsic_load_per_vertex_input] = take_over,
     [nir_intrinsic_load_interpolated_input] = interpolate,

@@ -200,6 +200,17 @@ static Value swizzle(Translator *t, nir_intrinsic_instr *instr)
 
 /* Reductions and scans */
 
+/* The sum of a constant, as NIR makes for an atomic counter, is a count of lanes. */
+static Value sum_constant(Translator *t, nir_intrinsic_instr *instr)
+{
+    amdgcn_value lanes = active_lanes(t);
+    lanes = instr->intrinsic == nir_intrinsic_reduce ? resize(t, op1(t, AMDGCN_OP_CTPOP, lanes), wave_size(t), AMDGCN_I32)
+                                                     : amdgcn_build_mbcnt(t->b, lanes);
+    if (instr->intrinsic == nir_intrinsic_inclusive_scan)
+        lanes = op2(t, AMDGCN_OP_ADD, lanes, i32(t, 1));
+    return INT_VALUE(op2(t, AMDGCN_OP_MUL, resize(t, lanes, 32, def_type(&instr->def, INT)), get(t, instr->src[0], INT)));
+}
+
 static Value combine(Translator *t, nir_intrinsic_instr *instr)
 {
     static const uint8_t ops[] = {
@@ -210,11 +221,14 @@ static Value combine(Translator *t, nir_intrinsic_instr *instr)
         [nir_op_fmax] = AMDGCN_COMBINE_FMAX,
     };
     nir_op op = nir_intrinsic_reduction_op(instr);
+    unsigned cluster = instr->intrinsic == nir_intrinsic_reduce ? nir_intrinsic_cluster_size(instr) : 0;
+    cluster = cluster < wave_size(t) ? cluster : 0;
+    if (op == nir_op_iadd && !cluster && nir_src_is_const(instr->src[0]))
+        return sum_constant(t, instr);
     Kind kind = nir_op_infos[op].output_type == nir_type_float ? FLOAT : INT;
     amdgcn_value value = get(t, instr->src[0], kind);
     if (instr->intrinsic != nir_intrinsic_reduce)
         return (Value){amdgcn_build_scan(t->b, ops[op], value, instr->intrinsic == nir_intrinsic_inclusive_scan), kind};
-    unsigned cluster = MIN2(nir_intrinsic_cluster_size(instr), wave_size(t));
     return (Value){amdgcn_build_reduce(t->b, ops[op], value, cluster), kind};
 }
 

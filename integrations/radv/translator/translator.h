@@ -87,7 +87,7 @@ Atomic get_atomic(Translator *t, const nir_intrinsic_instr *instr, unsigned firs
 void build_barrier(Translator *t, mesa_scope execution, mesa_scope memory, nir_variable_mode modes);
 
 /* buffer.c: `access` includes one of Mesa's ACCESS_TYPE_ bits. */
-amdgcn_cache cache_bits(const Translator *t, unsigned access);
+amdgcn_cache cache_bits(unsigned access);
 
 /* values.c */
 Value refuse(Translator *t, const char *what);

@@ -196,7 +196,10 @@ impl Builder {
     pub fn set_range(&mut self, value: Value, low: u64, high: u64) {
         let inst = &mut self.module.values[value];
         let is_small_int = inst.ty.kind() == TypeKind::Int && !inst.ty.is_vector() && inst.ty.bits() <= 64;
-        if is_small_int && low != high && matches!(inst.op, Op::Param(_) | Op::Load(..) | Op::Intrinsic(..) | Op::Call(..)) {
+        if is_small_int
+            && low != high
+            && matches!(inst.op, Op::Param(_) | Op::Load(..) | Op::Intrinsic(..) | Op::Call(..))
+        {
             inst.flags |= Flags::RANGE;
             self.module.ranges.insert(value, (low, high));
         }
