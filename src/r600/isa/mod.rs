@@ -17,6 +17,7 @@ mod alu;
 mod bits;
 mod control;
 mod fetch;
+mod listing;
 mod table;
 
 pub use alu::{Alu, Bundle, CHANNELS, Operand, Predicate, Scale, Source, TRANS_SLOT, encode_bundle};
@@ -24,6 +25,7 @@ pub use control::{
     AluClause, Control, Export, ExportKind, FetchClause, Flow, Lock, LockMode, MemoryWrite, MoreLocks, Operands, Rat,
 };
 pub use fetch::{DataFormat, Destination, Fetch, FetchIndex, Gds, MemoryRead, NumberFormat, Texture, Vertex};
+pub use listing::{AluText, disassemble};
 pub use table::{AluOp, ControlFormat, ControlOp, FetchFormat, FetchOp, LdsOp, RatOp, Slots};
 
 pub use crate::target::Family as Generation;
