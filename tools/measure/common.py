@@ -1,8 +1,10 @@
 """What the measures share. They see the product only through its command line."""
 
 import argparse
+import hashlib
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -13,6 +15,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "corpus/graphics"))
 
 AMDGCN = os.environ.get("AMDGCN") or str(Path("target/release/amdgcn").resolve())
 WORKERS = 2
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "amdgcn-corpus"
 
 
 def command_line(description: str | None) -> argparse.ArgumentParser:
@@ -57,6 +60,23 @@ def compile_all(files: Sequence[Path], cpu: str, out: Path, *options: str | Path
 
 def llc_object(cpu: str, file: Path, path: Path, llc: str = "llc-22") -> subprocess.CompletedProcess[str]:
     return run(llc, "-O2", f"-mcpu={cpu}", "-filetype=obj", file, "-o", path)
+
+
+def kept_llc_object(cpu: str, file: Path, llc: str) -> Path | None:
+    """The object that llc makes of a module, or None if it fails. Both answers are kept for the next run."""
+    key = hashlib.sha256(file.read_bytes()).hexdigest()[:16]
+    path = CACHE / "objects" / Path(llc).name / cpu / f"{file.stem}-{key}.o"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{os.getpid()}")
+        # On some R600 programs llc never stops, and takes all the memory there is.
+        limits = ["prlimit", f"--as={3 << 30}", "--cpu=10"] * (not cpu.startswith("gfx"))
+        program = shutil.which(llc) or sys.exit(f"{llc} is not installed")
+        options = ["-O2", f"-mcpu={cpu}", "-filetype=obj", "-disable-symbolication"]
+        if run(*limits, program, *options, file, "-o", partial).returncode:
+            partial.write_bytes(b"")
+        partial.rename(path)
+    return path if path.stat().st_size else None
 
 
 def assemble(cpu: str, module: Path, listing: str, path: Path) -> subprocess.CompletedProcess[str]:
