@@ -3,14 +3,14 @@
 use crate::options::{Mcpu, Wave};
 use crate::{Outcome, input, output};
 use amdgcn::isa;
-use amdgcn::target::{Chip, WaveSize};
-use amdgcn_sim::loader;
+use amdgcn::target::{Chip, Family, WaveSize};
+use amdgcn_sim::{loader, r600};
 use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind, elf};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Disassemble raw code or an ELF object to text that assembles to the same bytes
+/// Disassemble raw code or an ELF object to text, which for GCN and RDNA assembles to the same bytes
 #[derive(clap::Args)]
 pub struct Args {
     /// The code or the object, or - for standard input
@@ -28,7 +28,9 @@ pub fn run(args: &Args) -> Outcome {
     let chip = args.mcpu.chip;
     let wave = args.wave.given(chip)?.unwrap_or(chip.default_wave());
     let bytes = input::read(&args.file)?;
-    let listing = if bytes.starts_with(&elf::ELFMAG) {
+    let listing = if let Some(vliw) = chip.vliw {
+        r600_listing(chip, vliw.family, &bytes)
+    } else if bytes.starts_with(&elf::ELFMAG) {
         object_listing(chip, wave, &bytes)
     } else {
         words(&bytes).map(|code| isa::disassemble(chip, wave, &code))
@@ -41,6 +43,24 @@ fn words(bytes: &[u8]) -> Result<Vec<u32>> {
     let (words, rest) = bytes.as_chunks();
     ensure!(rest.is_empty(), "code is made of 4-byte words, and this has {} bytes", bytes.len());
     Ok(words.iter().copied().map(u32::from_le_bytes).collect())
+}
+
+/// Each function of an object is a program of its own.
+fn r600_listing(chip: &'static Chip, family: Family, bytes: &[u8]) -> Result<String> {
+    let listing = |bytes: &[u8]| -> Result<String> { Ok(amdgcn::r600::isa::disassemble(family, &words(bytes)?)) };
+    if !bytes.starts_with(&elf::ELFMAG) {
+        return listing(bytes);
+    }
+    let object = r600::Object::load(bytes, chip)?;
+    let function = |entry: &r600::Entry| {
+        let (name, config) = (entry.name.escape_debug(), entry.config());
+        let heading = format!(
+            "{name}: ; {} registers, {} stack entries, {} bytes of LDS\n",
+            config.gprs, config.stack, config.lds
+        );
+        Ok(heading + &listing(&object.text[entry.bytes.clone()])?)
+    };
+    Ok(object.entries.iter().map(function).collect::<Result<Vec<_>>>()?.join("\n"))
 }
 
 /// The code sections one after another, with no relocation applied.

@@ -4,12 +4,13 @@ use crate::{Outcome, input, options, output, report};
 use amdgcn_sim::emulator::{Argument, Config, Dispatch, Strictness};
 use amdgcn_sim::loader::Object;
 use amdgcn_sim::math::{Float, Rounding, f16};
+use amdgcn_sim::r600;
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Runs a kernel of an HSA code object on the emulator
+/// Runs a kernel of an HSA code object, or of an object for a VLIW chip, on the emulator
 #[derive(clap::Args)]
 pub struct Args {
     /// The code object, linked or not
@@ -31,7 +32,7 @@ pub struct Args {
     /// The next argument: buffer:IN[:OUT] (files), hex:BYTES, lds:SIZE, or a number such as u32:7 or f32:1.5
     #[arg(long = "arg", value_name = "ARGUMENT", value_parser = Given::parse)]
     arguments: Vec<Given>,
-    /// Make errors of the hazards on which LLVM and ACO disagree
+    /// Make errors of the hazards on which LLVM and Mesa disagree
     #[arg(long)]
     strict: bool,
     /// How inexact f32 reciprocals, roots, exponentials, logarithms, sines and cosines are rounded
@@ -111,8 +112,15 @@ pub fn run(args: &Args) -> Outcome {
     };
     let mut arguments = args.arguments.iter().map(Given::load).collect::<Result<Vec<_>>>()?;
     let (bytes, name) = (input::read(&args.object)?, input::name(&args.object));
-    let object = Object::load(&bytes, args.mcpu.chip, Dispatch::CODE, &|_| None).with_context(|| name.to_string())?;
-    let outcome = dispatch.run(&object, &args.kernel, &mut arguments).with_context(|| name.to_string())?;
+    let (chip, kernel) = (args.mcpu.chip, &args.kernel);
+    let outcome = match chip.vliw {
+        Some(_) => {
+            r600::Object::load(&bytes, chip).and_then(|object| dispatch.run_r600(&object, kernel, &mut arguments))
+        }
+        None => Object::load(&bytes, chip, Dispatch::CODE, &|_| None)
+            .and_then(|object| dispatch.run(&object, kernel, &mut arguments)),
+    };
+    let outcome = outcome.with_context(|| name.to_string())?;
     for warning in outcome.warnings {
         writeln!(io::stderr(), "warning: {name}: {warning}")?;
     }

@@ -19,6 +19,8 @@ pub enum Rule {
     MissingExport,
     /// An address, a branch or a descriptor depends on something never written.
     Undefined,
+    /// The stack of masks outgrew its declared size, or its pushes and pops do not match.
+    Stack,
     StepLimit,
     /// The program ran `s_trap` or `s_sethalt`.
     Trap,
@@ -38,6 +40,7 @@ impl fmt::Display for Rule {
             Self::IllegalInstruction => "illegal instruction",
             Self::MissingExport => "missing export",
             Self::Undefined => "undefined value",
+            Self::Stack => "stack",
             Self::StepLimit => "step limit",
             Self::Trap => "trap",
             Self::Unsupported => "not emulated",

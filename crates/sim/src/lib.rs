@@ -11,6 +11,7 @@ pub mod interpreter;
 pub mod loader;
 pub mod math;
 pub mod memory;
+pub mod r600;
 pub mod random;
 pub mod streamout;
 mod word;

@@ -38,6 +38,8 @@ pub enum amdgcn_sim_status {
     AMDGCN_SIM_UNDEFINED = 10,
     AMDGCN_SIM_STEP_LIMIT = 11,
     AMDGCN_SIM_TRAP = 12,
+    /// On a VLIW chip, the stack outgrew its declared size, or its pushes and pops do not match.
+    AMDGCN_SIM_STACK = 13,
 }
 
 use amdgcn_sim_status::*;
@@ -55,6 +57,7 @@ impl From<Rule> for amdgcn_sim_status {
             Rule::MissingExport => AMDGCN_SIM_MISSING_EXPORT,
             Rule::Undefined => AMDGCN_SIM_UNDEFINED,
             Rule::StepLimit => AMDGCN_SIM_STEP_LIMIT,
+            Rule::Stack => AMDGCN_SIM_STACK,
             Rule::Trap => AMDGCN_SIM_TRAP,
         }
     }

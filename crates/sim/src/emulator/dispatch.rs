@@ -57,6 +57,19 @@ pub struct Report {
     pub warnings: Vec<Fault>,
 }
 
+impl Report {
+    /// Takes in a group, whose count of steps went on from this one.
+    pub(crate) fn add(&mut self, steps: u64, warnings: &[Fault]) {
+        self.steps = steps;
+        let offset = |fault: &Fault| fault.place().map(|place| place.offset);
+        for warning in warnings {
+            if !self.warnings.iter().any(|known| offset(known) == offset(warning)) {
+                self.warnings.push(warning.clone());
+            }
+        }
+    }
+}
+
 /// What all groups of a dispatch have in common.
 struct Launch<'a> {
     dispatch: &'a Dispatch,
@@ -76,12 +89,7 @@ impl Dispatch {
     pub fn run(&self, object: &Object, kernel: &str, arguments: &mut [Argument]) -> Result<Report> {
         let (launch, mut memory) = self.prepare(object, kernel, arguments)?;
         let mut report = Report::default();
-        let [along_x, along_y, along_z] = [0, 1, 2].map(|axis| 0..self.grid[axis].div_ceil(self.group[axis]));
-        for z in along_z {
-            for y in along_y.clone() {
-                along_x.clone().try_for_each(|x| launch.run_group([x, y, z], &mut memory, &mut report))?;
-            }
-        }
+        self.groups().try_for_each(|id| launch.run_group(id, &mut memory, &mut report))?;
         for (index, argument) in arguments.iter_mut().enumerate() {
             if let (Argument::Buffer(data), Some(region)) = (argument, memory.region(buffer_address(index))) {
                 let size = data.len();
@@ -89,6 +97,11 @@ impl Dispatch {
             }
         }
         Ok(report)
+    }
+
+    pub(crate) fn groups(&self) -> impl Iterator<Item = [u32; 3]> + use<> {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.grid[axis].div_ceil(self.group[axis]));
+        (0..z).flat_map(move |z| (0..y).flat_map(move |y| (0..x).map(move |x| [x, y, z])))
     }
 
     /// One group, ready to run on memory that the caller may add to.
@@ -154,7 +167,7 @@ impl Dispatch {
         }
     }
 
-    fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if self.grid.contains(&0) || self.group.contains(&0) {
             return Err(Fault::invalid("a grid and a group have at least one work-item along each axis"));
         }
@@ -276,13 +289,7 @@ impl Launch<'_> {
             images: &mut TextureUnit(self.chip()),
             attributes: &mut AttributeTable::default(),
         })?;
-        report.steps = group.steps();
-        let offset = |fault: &Fault| fault.place().map(|place| place.offset);
-        for warning in group.warnings() {
-            if !report.warnings.iter().any(|known| offset(known) == offset(warning)) {
-                report.warnings.push(warning.clone());
-            }
-        }
+        report.add(group.steps(), group.warnings());
         Ok(())
     }
 

@@ -8,7 +8,7 @@ mod barrier;
 mod code;
 mod config;
 mod control;
-mod definedness;
+pub(crate) mod definedness;
 mod dispatch;
 mod group;
 mod hazards;

@@ -1,11 +1,11 @@
 //! Image descriptors, and where texels lie in memory.
 
 use amdgcn::ir::Dim;
-use amdgcn::target::{Chip, Generation};
+use amdgcn::target::{Chip, Family, Generation};
 
 use super::{DIMS, gradient_count};
 use crate::format::{Format, Swizzle};
-use crate::{Fault, Result, bits};
+use crate::{Fault, Result, bits, r600};
 
 /// The alignment of a row whose pitch the descriptor does not give.
 const ROW_ALIGNMENT: u64 = 256;
@@ -34,6 +34,8 @@ pub struct Image {
 enum Order {
     /// Each level holds all layers, as before gfx9.
     LevelsOutside { layers: u32 },
+    /// The same, but the levels after the first start at an address of their own, as before GCN.
+    LevelsApart { layers: u32, second_level: u64 },
     /// Each layer holds all levels.
     LayersOutside { levels: u32 },
 }
@@ -88,6 +90,9 @@ impl Fields {
 impl Image {
     /// `None` for an unbound image, which reads as zeros and ignores writes.
     pub fn decode(chip: &Chip, words: &[u32; 8]) -> Result<Option<Self>> {
+        if let Some(vliw) = chip.vliw {
+            return Self::decode_r600(vliw.family, words).map(Some);
+        }
         let field = |word: usize, first, width| bits(words[word], first, width);
         let fields = Fields::of(chip.generation, words);
         let format = match fields.unified_format {
@@ -143,6 +148,43 @@ impl Image {
         }))
     }
 
+    fn decode_r600(family: Family, words: &[u32; 8]) -> Result<Self> {
+        let field = |word: usize, first, width| bits(words[word], first, width);
+        let [pitch, width, height, depth] = match family {
+            Family::R600 | Family::R700 => [field(0, 8, 11), field(0, 19, 13), field(1, 0, 13), field(1, 13, 13)],
+            Family::Evergreen | Family::Cayman => {
+                [field(0, 6, 12), field(0, 18, 14), field(1, 0, 14), field(1, 14, 13)]
+            }
+        };
+        let dim = DIMS[field(0, 0, 3) as usize];
+        let (base_level, last_level, samples) = match (dim, field(4, 28, 4), field(5, 0, 4)) {
+            (Dim::D2Msaa | Dim::D2ArrayMsaa, _, last) => (0, 0, 1 << last),
+            (_, base, last) => (base, last.max(base), 1),
+        };
+        let (layers, base_layer, last_layer) = match (dim, field(5, 4, 13), field(5, 17, 13)) {
+            (Dim::Cube, base, last) => (6 * (depth + 1), base, last.max(base + 5)),
+            (Dim::D1Array | Dim::D2Array | Dim::D2ArrayMsaa, base, last) => (depth + 1, base, last.max(base)),
+            _ => (1, 0, 0),
+        };
+        let mut size = [width + 1, height + 1, depth + 1];
+        size[gradient_count(dim)..].fill(1);
+        Ok(Self {
+            address: u64::from(words[2]) << 8,
+            format: r600::image_format(family, words)?,
+            swizzle: r600::swizzle(words[4] >> 16),
+            dim,
+            size,
+            pitch: Some(8 * (pitch + 1)),
+            base_level,
+            last_level,
+            least_level: 0.0,
+            base_layer,
+            last_layer,
+            samples,
+            order: Order::LevelsApart { layers, second_level: u64::from(words[3]) << 8 },
+        })
+    }
+
     pub fn size(&self, level: u32) -> [u32; 3] {
         self.size.map(|extent| extent.unbounded_shr(level).max(1))
     }
@@ -172,16 +214,22 @@ impl Image {
             && at.xyz.iter().zip(self.size(at.level)).all(|(&coordinate, extent)| coordinate < extent);
         let before = |levels: u32| (0..levels).map(|level| self.level_bytes(level)).sum::<u64>();
         in_view.then(|| {
+            let in_level = self.level_bytes(at.level) * u64::from(at.layer);
             let start = match self.order {
-                Order::LevelsOutside { layers } => {
-                    before(at.level) * u64::from(layers) + self.level_bytes(at.level) * u64::from(at.layer)
+                Order::LevelsApart { layers, second_level } if at.level > 0 => {
+                    second_level + (before(at.level) - before(1)) * u64::from(layers) + in_level
                 }
-                Order::LayersOutside { levels } => before(levels) * u64::from(at.layer) + before(at.level),
+                Order::LevelsOutside { layers } | Order::LevelsApart { layers, .. } => {
+                    self.address + before(at.level) * u64::from(layers) + in_level
+                }
+                Order::LayersOutside { levels } => {
+                    self.address + before(levels) * u64::from(at.layer) + before(at.level)
+                }
             };
             let [x, y, z] = at.xyz.map(u64::from);
             let row = z * u64::from(self.size(at.level)[1]) + y;
             let sample = u64::from(at.sample * self.format.size());
-            self.address + start + row * self.row_bytes(at.level) + x * self.texel_bytes() + sample
+            start + row * self.row_bytes(at.level) + x * self.texel_bytes() + sample
         })
     }
 }

@@ -93,10 +93,8 @@ impl Object {
     }
 
     pub fn entry(&self, name: &str) -> Result<&Entry> {
-        self.entries.iter().find(|entry| entry.name == name).ok_or_else(|| {
-            let names: Vec<_> = self.entries.iter().map(|entry| format!("{:?}", entry.name)).collect();
-            Fault::invalid(format!("no entry point is called {name:?}; the object has [{}]", names.join(", ")))
-        })
+        let names = self.entries.iter().map(|entry| entry.name.as_str());
+        self.entries.iter().find(|entry| entry.name == name).ok_or_else(|| no_entry(name, names))
     }
 
     pub fn code(&self, wave: WaveSize) -> Code {
@@ -116,17 +114,24 @@ impl Entry {
     }
 }
 
+pub(crate) fn no_entry<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Fault {
+    Fault::invalid(format!("no entry point is called {name:?}; the object has {:?}", names.collect::<Vec<_>>()))
+}
+
 /// Opens an object that must be for `chip`.
 pub fn parse<'a>(bytes: &'a [u8], chip: &Chip) -> Result<Elf<'a>> {
     let file = Elf::parse(bytes)?;
-    let header = file.elf_header();
+    check_machine(file.elf_header(), chip).map(|()| file)
+}
+
+pub(crate) fn check_machine(header: &impl FileHeader<Endian = LittleEndian>, chip: &Chip) -> Result<()> {
     if header.e_machine(LittleEndian) != elf::EM_AMDGPU {
         return Err(Fault::invalid("the object is not for an AMD GPU"));
     }
     match header.e_flags(LittleEndian).0 as u8 {
-        machine if machine == chip.elf_machine || machine == 0 => Ok(file),
+        machine if machine == chip.elf_machine || machine == 0 => Ok(()),
         machine => {
-            let other = amdgcn::target::CHIPS.iter().find(|other| other.elf_machine == machine);
+            let other = Chip::all().find(|other| other.elf_machine == machine);
             let other = other.map_or("another chip", |other| other.name);
             Err(Fault::invalid(format!("the object is for {other}, not for {}", chip.name)))
         }
