@@ -56,6 +56,12 @@
 // The first parameter for the pixel shader, before gfx11: see `amdgcn_build_export_parameter`. There are 32.
 #define AMDGCN_TARGET_PARAM0 32
 
+// The constant buffer that holds a shader's `AMDGCN_ARG_SGPR` arguments on a VLIW chip, word after word.
+#define AMDGCN_R600_USER_DATA_BUFFER 15
+
+// The resource through which a shader reads `amdgcn_add_data` there: all of its code, with no stride.
+#define AMDGCN_R600_CODE_RESOURCE 159
+
 // Success, or the class of a failure.
 typedef enum {
   AMDGCN_STATUS_OK = 0,
@@ -611,7 +617,8 @@ typedef struct {
 typedef struct {
   // LLVM's name for it, such as "gfx1030".
   char name[16];
-  // 60, 70, 80, 90, 101, 103, 110, 115 or 120, for gfx6 to gfx12.
+  // 60, 70, 80, 90, 101, 103, 110, 115 or 120, for gfx6 to gfx12; 30, 31, 40 or 50 for R600, R700, Evergreen
+  // and Cayman.
   uint32_t generation;
   // The most LDS that a workgroup can have, in bytes.
   uint32_t lds_size;
@@ -766,6 +773,11 @@ typedef struct {
   uint32_t kernarg_size;
   // It may kill or demote pixels.
   bool discards;
+  // Only on a VLIW chip, where `rsrc1` is `SQ_PGM_RESOURCES` and `vgprs` counts GPRs: that word's `STACK_SIZE`, a
+  // pixel shader's attributes up to the last that it reads, and a bit for each of those that must be flat.
+  uint32_t stack_size;
+  uint32_t attributes;
+  uint32_t flat_attributes;
 } amdgcn_config;
 
 // Figures about an entry point, for reports.
@@ -1677,6 +1689,35 @@ uint32_t amdgcn_layout_first_user_sgpr(const amdgcn_layout *layout);
 
 // The words of user data, gaps included. That is the `USER_SGPR` field of RSRC2.
 uint32_t amdgcn_layout_user_sgprs(const amdgcn_layout *layout);
+
+// What stands for a descriptor on a VLIW chip (R600 to Cayman): the number of a resource, a sampler or a stream buffer.
+//
+// `amdgcn_build_load_const` reads constant buffer `slot` at a constant offset, and resource `slot` at any other. A
+// vertex shader's store at a constant offset writes its vertex to buffer `slot % 4` of stream `slot / 4`.
+amdgcn_value amdgcn_slot(amdgcn_builder *builder, uint32_t slot);
+
+// Makes the eight words of a buffer resource of a VLIW chip. Before Evergreen only the first seven are used.
+amdgcn_status amdgcn_r600_buffer_encode(const amdgcn_chip *chip,
+                                        const amdgcn_buffer_descriptor *buffer,
+                                        size_t size,
+                                        uint32_t *words,
+                                        amdgcn_error *error);
+
+// The same for an image. `mip_address` is that of level 1, or 0 if there is none. `tiling` is the array mode, and the
+// pitch must be a multiple of 8.
+amdgcn_status amdgcn_r600_image_encode(const amdgcn_chip *chip,
+                                       const amdgcn_image_descriptor *image,
+                                       size_t size,
+                                       uint64_t mip_address,
+                                       uint32_t *words,
+                                       amdgcn_error *error);
+
+// Makes the three words of a sampler of a VLIW chip.
+amdgcn_status amdgcn_r600_sampler_encode(const amdgcn_chip *chip,
+                                         const amdgcn_sampler_descriptor *sampler,
+                                         size_t size,
+                                         uint32_t *words,
+                                         amdgcn_error *error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -72,13 +72,13 @@ impl Compiler {
             Backend::Vliw(backend) => {
                 backend.start(module);
                 for_each_entry(module, |function| backend.compile(module, function, options, &mut program))?;
-                backend.finish(&mut program)?;
+                backend.finish(options, &mut program)?;
             }
         }
         let Some(first) = program.entries.first() else {
             return Err(Error::invalid("the module defines no shader and no kernel"));
         };
-        if options.listing {
+        if options.listing && program.listing.is_none() {
             let symbols: Vec<_> =
                 program.entries.iter().map(|entry| (entry.offset as usize / 4, entry.name.as_str())).collect();
             program.listing = Some(isa::disassemble_with_symbols(self.chip, first.usage.wave, &program.code, &symbols));

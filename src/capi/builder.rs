@@ -3,7 +3,7 @@
 use super::boundary::{CText, Call, ErrorOut, array, attempt, catch, report, required, status};
 use super::chip::{amdgcn_chip, required_chip};
 use super::{amdgcn_error, amdgcn_status};
-use crate::ir::{Block, Builder, FunctionId, Intrinsic, Module, Nesting, Value, Variable, Variables, Verifier};
+use crate::ir::{Block, Builder, FunctionId, Intrinsic, Module, Nesting, Triple, Value, Variable, Variables, Verifier};
 use crate::target::{Chip, WaveSize};
 use crate::{Error, Result};
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -249,9 +249,11 @@ pub extern "C" fn amdgcn_builder_create(
 ) -> Option<Box<amdgcn_builder>> {
     let builder = attempt(error, || {
         let tag = tag_after(RandomState::new().hash_one(()) as u32 & !(TAG_STEP - 1));
+        let (chip, mut ir) = (required_chip(chip)?, Builder::new());
+        ir.set_triple(Triple::default_for(chip));
         Ok(Box::new(amdgcn_builder {
-            chip: required_chip(chip)?,
-            ir: Builder::new(),
+            chip,
+            ir,
             nesting: Nesting::default(),
             variables: Variables::default(),
             open: None,
@@ -285,6 +287,7 @@ pub extern "C" fn amdgcn_builder_destroy(builder: Option<Box<amdgcn_builder>>) {
 pub extern "C" fn amdgcn_builder_reset(builder: Option<&mut amdgcn_builder>) {
     let Some(builder) = builder else { return };
     builder.ir.reset();
+    builder.ir.set_triple(Triple::default_for(builder.chip));
     builder.nesting.clear();
     builder.variables.clear();
     builder.names.clear();

@@ -22,7 +22,8 @@ pub fn required_chip(chip: Option<&'static amdgcn_chip>) -> Result<&'static Chip
 pub struct amdgcn_chip_info {
     /// LLVM's name for it, such as "gfx1030".
     pub name: [c_char; 16],
-    /// 60, 70, 80, 90, 101, 103, 110, 115 or 120, for gfx6 to gfx12.
+    /// 60, 70, 80, 90, 101, 103, 110, 115 or 120, for gfx6 to gfx12; 30, 31, 40 or 50 for R600, R700, Evergreen
+    /// and Cayman.
     pub generation: u32,
     /// The most LDS that a workgroup can have, in bytes.
     pub lds_size: u32,
@@ -73,6 +74,7 @@ fn describe(chip: &Chip) -> amdgcn_chip_info {
     amdgcn_chip_info {
         name: fixed_text(chip.name),
         generation: match chip.generation {
+            _ if chip.vliw.is_some() => chip.vliw.map_or(0, |vliw| [30, 31, 40, 50][vliw.family as usize]),
             Generation::Gfx6 => 60,
             Generation::Gfx7 => 70,
             Generation::Gfx8 => 80,

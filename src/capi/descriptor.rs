@@ -19,7 +19,7 @@ from_c!(struct SamplerDescriptor:
     address_mode mag_filter min_filter mip_filter reduction max_anisotropy compare min_lod max_lod lod_bias
     border_color border_index unnormalized truncate_coordinates cube_seams);
 
-unsafe fn write_words<const N: usize>(to: *mut u32, words: [u32; N]) -> crate::Result<()> {
+pub(super) unsafe fn write_words<const N: usize>(to: *mut u32, words: [u32; N]) -> crate::Result<()> {
     output(to.cast(), size_of_val(&words), "words", words)
 }
 

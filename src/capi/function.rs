@@ -112,6 +112,7 @@ pub unsafe extern "C" fn amdgcn_set_abi(builder: Option<&mut amdgcn_builder>, ab
         if !b.module().functions.is_empty() {
             return Err(Error::invalid("the ABI must be set before the first function"));
         }
+        b.chip.require_gcn("choice of ABI")?;
         choice(abi, "abi").map(|abi| b.ir.set_triple(abi.into()))
     });
 }

@@ -190,7 +190,7 @@ pub extern "C" fn amdgcn_build_lds_pointer(
     builder: Option<&mut amdgcn_builder>,
     address: amdgcn_value,
 ) -> amdgcn_value {
-    build(builder, |b| b.ir.cast(CastOp::IntToPtr, b.value(address, "address")?, Type::pointer(space::LDS)))
+    build(builder, |b| b.ir.cast(CastOp::IntToPtr, b.value(address, "address")?, b.module().pointer(space::LDS)))
 }
 
 /// Private memory for one value of a type, such as an array, that lasts until the function returns.

@@ -43,6 +43,7 @@ mod compiler;
 mod result;
 
 mod descriptor;
+mod r600;
 
 #[cfg(test)]
 mod tests;

@@ -85,6 +85,11 @@ pub struct amdgcn_config {
     pub kernarg_size: u32,
     /// It may kill or demote pixels.
     pub discards: bool,
+    /// Only on a VLIW chip, where `rsrc1` is `SQ_PGM_RESOURCES` and `vgprs` counts GPRs: that word's `STACK_SIZE`, a
+    /// pixel shader's attributes up to the last that it reads, and a bit for each of those that must be flat.
+    pub stack_size: u32,
+    pub attributes: u32,
+    pub flat_attributes: u32,
 }
 
 /// Figures about an entry point, for reports.
@@ -222,13 +227,16 @@ pub unsafe extern "C" fn amdgcn_result_get_config(
             tmpring_size: words.tmpring_size,
             ps_input_ena: usage.ps_input_ena,
             ps_input_addr: usage.ps_input_addr,
-            wave_size: usage.wave.lanes(),
+            wave_size: result.program.chip.vliw.map_or(usage.wave.lanes(), |vliw| vliw.lanes),
             vgprs: usage.vgprs,
             sgprs: usage.sgprs,
             scratch_per_wave: words.scratch_per_wave,
             lds_size: usage.lds,
             kernarg_size: entry.kernel.as_ref().map_or(0, object::Kernel::kernarg_size),
             discards: usage.discards,
+            stack_size: usage.stack,
+            attributes: usage.attributes,
+            flat_attributes: usage.flat_attributes,
         };
         output(config, size, "config", value)
     })

@@ -72,14 +72,21 @@ impl Handle for AggregateIndex {
 }
 
 impl amdgcn_builder {
+    /// The triple decides how wide pointers are.
+    fn scalars(&self) -> impl Iterator<Item = (amdgcn_type, Type)> {
+        SCALARS
+            .iter()
+            .map(|&(number, ty)| (number, ty.address_space().map_or(ty, |space| self.module().pointer(space))))
+    }
+
     pub(super) fn ty(&self, number: amdgcn_type, name: &str) -> Result<Type> {
         let Ok([kind, lanes, bits, space]) = u32::try_from(number).map(u32::to_le_bytes) else {
             return self.entity(number, name).map(|AggregateIndex(index)| Type::aggregate(index as u16));
         };
         let scalar = u32::from_le_bytes([kind, 0, bits, space]).into();
-        match SCALARS.iter().find(|&&(known, _)| known == scalar) {
+        match self.scalars().find(|&(known, _)| known == scalar) {
             _ if kind == INTEGER_KIND && space == 0 => Ok(Type::int(bits.into()).with_lanes(lanes)),
-            Some(&(_, ty)) if ty != Type::VOID || lanes == 0 => Ok(ty.with_lanes(lanes)),
+            Some((_, ty)) if ty != Type::VOID || lanes == 0 => Ok(ty.with_lanes(lanes)),
             _ => Err(Error::invalid(format!("{name} is {number:#x}, which is no type"))),
         }
     }
@@ -88,7 +95,7 @@ impl amdgcn_builder {
         let scalar = match (ty.aggregate_index(), ty.kind()) {
             (Some(index), _) => return self.handle(AggregateIndex::new(index)),
             (None, TypeKind::Int) => u32::from_le_bytes([INTEGER_KIND, 0, ty.element_bits() as u8, 0]).into(),
-            _ => SCALARS.iter().find(|&&(_, known)| known == ty.element()).map_or(AMDGCN_VOID, |&(number, _)| number),
+            _ => self.scalars().find(|&(_, known)| known == ty.element()).map_or(AMDGCN_VOID, |(number, _)| number),
         };
         scalar | u64::from(ty.lanes()) << 8
     }

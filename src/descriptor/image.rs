@@ -103,6 +103,7 @@ impl Dimension {
 
 impl ImageDescriptor {
     pub fn encode(&self, chip: &'static Chip) -> Result<[u32; 8]> {
+        chip.require_gcn("descriptors, but resources in slots")?;
         let mut words = Words::zeroed(chip);
         if !self.address.is_multiple_of(ADDRESS_ALIGN) {
             return Err(Error::invalid(format!("address {:#x} is not a multiple of {ADDRESS_ALIGN}", self.address)));
@@ -187,6 +188,7 @@ impl ImageDescriptor {
     }
 
     pub fn decode(chip: &'static Chip, words: [u32; 8]) -> Result<Self> {
+        chip.require_gcn("descriptors, but resources in slots")?;
         let words = Words { chip, words };
         let dimension = Dimension::try_from(words.get(TYPE) as isize - FIRST_TYPE as isize)
             .map_err(|_| Error::invalid("these words do not describe an image"))?;

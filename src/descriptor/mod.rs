@@ -11,6 +11,7 @@ mod layout;
 mod sampler;
 #[cfg(test)]
 mod tests;
+mod vliw;
 mod words;
 
 pub use buffer::{Bounds, BufferDescriptor};

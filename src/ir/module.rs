@@ -3,6 +3,7 @@
 use super::{
     Aggregate, Block, BlockData, Edges, Function, FunctionId, Inst, Layout, Op, Operands, Type, Value, limits,
 };
+use crate::target::Chip;
 use crate::{Error, Result};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -23,6 +24,12 @@ pub enum Triple {
     Hsa,
     /// `r600--`, for the VLIW chips. Every pointer has 32 bits, and kernels have Mesa's classic layout.
     R600,
+}
+
+impl Triple {
+    pub fn default_for(chip: &Chip) -> Self {
+        if chip.vliw.is_some() { Self::R600 } else { Self::Bare }
+    }
 }
 
 /// Of an HSA code object. The two differ only in the number in the ELF header.

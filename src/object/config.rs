@@ -1,6 +1,6 @@
 //! The register words that tell the hardware how to start a wave.
 
-use super::{Entry, Inputs, Usage};
+use super::{Entry, Inputs, Usage, r600};
 use crate::ir::{Convention, FloatMode, Triple};
 use crate::target::{Chip, Features, WaveSize};
 
@@ -101,6 +101,15 @@ fn is_compute(convention: Convention) -> bool {
 
 impl Config {
     pub fn new(chip: &Chip, entry: &Entry) -> Self {
+        if chip.vliw.is_some() {
+            return Self {
+                rsrc1: r600::program_resources(entry),
+                rsrc2: 0,
+                rsrc3: 0,
+                tmpring_size: 0,
+                scratch_per_wave: 0,
+            };
+        }
         let usage = &entry.usage;
         let (scratch_unit, scratch_bits) = chip.limits.scratch_size;
         let scratch_units = usage.scratch.div_ceil(scratch_unit / usage.wave.lanes());

@@ -19,6 +19,5 @@ pub use config::Config;
 pub use image::{raw, relocate, unresolved};
 pub use kernel::*;
 pub use program::*;
-pub use r600::program_resources;
 pub use relocatable::elf;
 pub use shared::hsaco;

@@ -19,7 +19,7 @@ const KILL_ENABLE_SHIFT: u32 = 6;
 const SQ_LDS_ALLOC: u32 = 0x288e8;
 
 /// The value of the stage's `SQ_PGM_RESOURCES`.
-pub fn program_resources(entry: &Entry) -> u32 {
+pub(super) fn program_resources(entry: &Entry) -> u32 {
     entry.usage.vgprs | entry.usage.stack << STACK_SIZE_SHIFT | DX10_CLAMP
 }
 

@@ -129,7 +129,7 @@ pub struct Inst {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ValueData {
     pub block: u32,
-    /// The instruction that makes it, if only one does and its result may go anywhere.
+    /// The instruction that makes it, unless it is an input, a phi or a flag.
     pub maker: Option<u32>,
     /// The channel that it must be in.
     pub channel: Option<u8>,

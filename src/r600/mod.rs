@@ -107,7 +107,7 @@ impl Backend {
     }
 
     /// Call after the last entry point. The constants follow the code, so only now do they have their offsets.
-    pub fn finish(&self, program: &mut Program) -> Result<()> {
+    pub fn finish(&self, options: &Options, program: &mut Program) -> Result<()> {
         if !program.data.bytes.is_empty() {
             return Err(program.chip.lacks("constants that hold addresses"));
         }
@@ -117,6 +117,11 @@ impl Backend {
                 program.code[word] = constants + offset;
             }
         }
+        let list = |entry: &Entry| {
+            let code = &program.code[entry.offset as usize / 4..][..entry.size as usize / 4];
+            format!("{}:\n{}", entry.name.escape_debug(), isa::disassemble(self.vliw.family, code))
+        };
+        program.listing = options.listing.then(|| program.entries.iter().map(list).collect());
         Ok(())
     }
 }

@@ -8,12 +8,13 @@
 mod alu;
 mod edges;
 mod memory;
+mod order;
 
 use super::bundle::Request;
 use super::flow::{Plan, Shape};
 use super::isa::{AluOp, CHANNELS};
 use super::liveness::Liveness;
-use super::machine::{Arg, Function, Kind, Register, Source, Value};
+use super::machine::{Arg, Function, Register, Source, Value};
 use super::registers::{Registers, out_of_registers};
 use super::stream::Stream;
 use crate::Result;
@@ -25,8 +26,6 @@ use cranelift_entity::SecondaryMap;
 /// How many instructions the window holds while registers are plenty, and below how many free ones it narrows.
 const WINDOW: usize = 64;
 const PLENTY: u32 = 192;
-/// What a fetch counts for on the critical path, in bundles.
-const FETCH_LATENCY: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct ValueState {
@@ -59,6 +58,7 @@ pub struct Scheduler {
     /// Those that have not entered the window, the last first.
     tasks: Vec<Task>,
     window: Vec<Task>,
+    orders: order::Orders,
     /// The instructions of the open bundle, whose results nothing can read yet.
     in_flight: Vec<u32>,
     /// For each register, the value in it, and how many phis are yet to be written there.
@@ -188,41 +188,6 @@ impl Walk<'_> {
         self.reserved.insert(register);
         self.function.blocks[block as usize].flag.into_iter().for_each(|flag| self.assign(flag, register));
         Ok(())
-    }
-
-    /// Lists the block's live instructions, with their heights and their places in the chains.
-    fn list_tasks(&mut self) {
-        let (function, Scheduler { tasks, values, .. }) = (&*self.function, &mut *self.state);
-        tasks.clear();
-        for index in function.blocks[self.block as usize].insts.clone().rev() {
-            let inst = &function.insts[index as usize];
-            if !function.is_live(inst) {
-                continue;
-            }
-            let is_fetch = matches!(inst.kind, Kind::Vertex { .. } | Kind::Texture { .. });
-            let mut height = 0;
-            for &result in inst.results.iter().flatten() {
-                (height, values[result].is_awaited) = (values[result].height.max(height), true);
-            }
-            height += if is_fetch { FETCH_LATENCY } else { 1 };
-            for value in function.reads(&inst.args) {
-                let state = &mut values[value];
-                state.remaining += 1;
-                if function.values[value].block == self.block {
-                    state.height = state.height.max(height);
-                }
-            }
-            tasks.push(Task { inst: index, height, after: [0; 2], is_done: false });
-        }
-        let (mut seen, mut to_last_effect) = ([0; 2], [0; 2]);
-        for task in tasks.iter_mut().rev() {
-            let inst = &function.insts[task.inst as usize];
-            for chain in (0..2).filter(|chain| inst.chains.bits() >> chain & 1 != 0) {
-                task.after[chain] = if inst.has_effect { seen[chain] } else { to_last_effect[chain] };
-                seen[chain] += 1;
-                to_last_effect[chain] = if inst.has_effect { seen[chain] } else { to_last_effect[chain] };
-            }
-        }
     }
 
     /// Leaves the last bundle open, for the block's copies or its test.

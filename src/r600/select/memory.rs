@@ -278,7 +278,7 @@ impl Selector<'_> {
     }
 
     fn return_index(&mut self) -> Arg {
-        let (lane, all) = (self.new_value(), [Arg::literal(!0), Arg::default()]);
+        let (lane, all) = (self.new_result(), [Arg::literal(!0), Arg::default()]);
         self.function.group([Some(lane), None, None, None]);
         let ops = [Some(AluOp::MBCNT_32LO_ACCUM_PREV_INT), Some(AluOp::MBCNT_32HI_INT), None, None];
         self.push(Kind::Wide(ops), [all, all].as_flattened(), [Some(lane), None, None, None]);
