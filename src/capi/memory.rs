@@ -129,7 +129,7 @@ impl amdgcn_builder {
             space,
             align_log2,
             is_constant,
-            is_local: false,
+            is_local: space == space::LDS && initializer.is_some(),
             initializer,
             origin: self.ir.origin(),
         };

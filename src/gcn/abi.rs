@@ -1,7 +1,7 @@
 //! Which registers hold a function's inputs when a wave starts.
 
 use super::machine::Kind;
-use crate::ir::{Convention, Function, Gpu, Module, Triple};
+use crate::ir::{Convention, Function, Gpu, Module, Triple, Type};
 use crate::object::{HIDDEN_SIZE, Inputs, Kernel};
 use crate::opt::{Body, Home, Id, Input, Op};
 use crate::target::{Chip, Features, Hazards, VGPRS, WaveSize};
@@ -154,7 +154,7 @@ impl Abi {
         self.vgprs = 0;
         if is_pixel_shader {
             let used = (0..PS_INPUTS).zip(in_vgprs()).map(|(bit, words)| u32::from(is_used(words)) << bit).sum();
-            self.vgprs = self.enable_pixel_inputs(used, function.attributes.ps_input_addr);
+            self.vgprs = self.enable_pixel_inputs(used, function);
         }
         let skipped = if self.vgprs == 0 { self.ps_input_addr } else { self.ps_input_addr & !1 };
         for (bit, words) in (0..).zip(in_vgprs()) {
@@ -184,13 +184,15 @@ impl Abi {
     }
 
     /// The hardware hangs without barycentrics. Returns the VGPRs taken by a pair that is enabled only for that.
-    fn enable_pixel_inputs(&mut self, used: u32, reserved: u32) -> u32 {
+    fn enable_pixel_inputs(&mut self, used: u32, function: &Function) -> u32 {
+        let reserved = function.attributes.ps_input_addr;
         let lacks =
             |inputs: u32| inputs & PS_BARYCENTRIC == 0 || inputs & PS_PERSPECTIVE == 0 && inputs & PS_POSITION_W != 0;
         let adds_pair = lacks(used | reserved);
         self.ps_input_addr = used | reserved | u32::from(adds_pair);
         self.ps_input_ena = used | u32::from(adds_pair);
-        if lacks(self.ps_input_ena) {
+        // radeonsi completes the word of a part once it has chosen the prolog, and expects it bare.
+        if lacks(self.ps_input_ena) && function.result == Type::VOID {
             self.ps_input_ena |= 1 << self.ps_input_addr.trailing_zeros();
         }
         2 * u32::from(adds_pair)

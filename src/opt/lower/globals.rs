@@ -45,7 +45,7 @@ impl Lowerer<'_> {
     pub(super) fn global_address(&mut self, id: GlobalId) -> Result<Id> {
         let global = &self.module.globals[id];
         let words = match global.space {
-            space::LDS if global.initializer.is_some() || matches!(self.module.triple, Triple::Hsa | Triple::R600) => {
+            space::LDS if !self.is_placed_by_loader(global) => {
                 return self.lay_out_lds(id, global);
             }
             space::CONSTANT if self.has_slots() && global.is_constant && global.initializer.is_some() => {
@@ -69,6 +69,13 @@ impl Lowerer<'_> {
             self.b.bound(address, self.b.chip.limits.lds);
         }
         Ok(address)
+    }
+
+    /// Mesa's loader places the LDS variables that a module exports among those that the driver shares between stages.
+    fn is_placed_by_loader(&self, global: &Global) -> bool {
+        let is_undefined = |value: Value| matches!(self.module[value].op, ir::Op::Undef | ir::Op::Poison);
+        let has_loader = matches!(self.module.triple, Triple::Bare | Triple::Mesa3d);
+        has_loader && global.initializer.is_none_or(|value| !global.is_local && is_undefined(value))
     }
 
     fn align_of(&self, global: &Global) -> u32 {
@@ -123,9 +130,10 @@ impl Lowerer<'_> {
     /// Everything starts and ends on a word, so that the scalar unit can read it.
     fn reserve(&mut self, global: &Global) -> Result<Place> {
         let (module, size, align) = (self.module, self.module.layout(global.ty).size, self.align_of(global));
-        let Some(initializer) = global.initializer else {
-            return Ok(if global.space == space::LDS { Place::Lds { size, align } } else { Place::External });
-        };
+        if global.space == space::LDS {
+            return Ok(Place::Lds { size, align });
+        }
+        let Some(initializer) = global.initializer else { return Ok(Place::External) };
         let (program, align) = (&mut *self.program, align.max(4));
         let behind = |used: u32, most: u32| {
             let offset = u64::from(used).next_multiple_of(align.into());

@@ -4,10 +4,10 @@ use super::devices::{Frozen, thread};
 use super::machine::registers;
 use super::{Failure, Share};
 use crate::emulator::{Code, Group, Message};
-use crate::interpreter::{Address, Column, Export, Launch, Plan, SEVERAL, Scalar, Space, Trace};
+use crate::interpreter::{Address, Column, Export, Launch, Plan, SEVERAL, Scalar, Space, Trace, shares_lds};
 use crate::{Word, ones};
 use amdgcn::ir::{Aggregate, Convention, Type, Value};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The export target that only ends a pixel shader.
 const NULL_TARGET: u32 = 9;
@@ -19,10 +19,17 @@ fn is_output(address: &Address) -> bool {
     matches!(address.space(), Space::Global | Space::Image)
 }
 
+/// Nothing says which words of LDS a lost lane wrote.
+fn has_known_lds(trace: &Trace) -> bool {
+    trace.endings.iter().all(|ending| ending.lost == 0)
+}
+
 /// Of the words that a run outputs, those whose comparison could fail. A lost lane counts as one that could not.
 pub fn telling(plan: &Plan, launch: &Launch, trace: &Trace) -> Share {
     let mut share = Share::default();
-    let stored = trace.memory.cells.iter().filter(|(address, cell)| cell.written != 0 && is_output(address));
+    let is_compared =
+        |address: &Address| is_output(address) || address.space() == Space::StageLds && has_known_lds(trace);
+    let stored = trace.memory.cells.iter().filter(|(address, cell)| cell.written != 0 && is_compared(address));
     stored.for_each(|(_, cell)| share.count(cell.value.is_telling(cell.written.into())));
     let exports = || trace.exports.iter().filter(|export| export.target != NULL_TARGET && counts(trace, export.thread));
     let exported = exports().flat_map(|export| export.words).flatten();
@@ -94,6 +101,7 @@ impl Comparison<'_> {
 
     pub fn run(&self) -> Outcome {
         self.memory()?;
+        self.stage_lds()?;
         self.pixels()?;
         self.exports()?;
         self.messages()?;
@@ -150,6 +158,36 @@ impl Comparison<'_> {
             };
 
             self.words(source, place, expected, machine.map_or(initial.into(), |machine| machine.word))?;
+        }
+        Ok(())
+    }
+
+    /// What a graphics stage leaves in LDS is for the next. The machine starts with only the touched words defined.
+    fn stage_lds(&self) -> Outcome {
+        if !shares_lds(self.plan.module) || !has_known_lds(self.trace) {
+            return Ok(());
+        }
+        let (cells, lds) = (&self.trace.memory.cells, self.group.lds());
+        let pages = lds.undefined_bits().chunks(256).zip((0..).step_by(256));
+        let defined =
+            pages.filter(|(page, _)| *page != [u8::MAX; 256]).flat_map(|(_, start)| (start..start + 256).step_by(4));
+        let words = defined.map(|offset| Address::new(Space::StageLds, offset)).chain(self.frozen.stage_lds());
+        for word in words.collect::<BTreeSet<_>>() {
+            let (cell, actual) = (cells.get(&word), lds.load(word.offset(), 4).unwrap_or(Word::UNDEFINED));
+            let store = cell.and_then(|cell| cell.last_store);
+            let source = Source {
+                thread: store.map_or(0, |store| store.thread),
+                ir: store.map(|store| store.instruction),
+                machine: None,
+            };
+            let place = || format!("the word at {:#x} in LDS", word.offset());
+            match cell {
+                Some(cell) => {
+                    self.words(source, place, cell.over(Scalar::exact(self.frozen.initial(word).into())), actual)?
+                }
+                None if actual.undefined == u32::MAX => {}
+                None => return Err(self.failure(source, format!("{} is written, but not by the IR", place()))),
+            }
         }
         Ok(())
     }

@@ -48,6 +48,11 @@ impl<'a> Frozen<'a> {
         read.map_or_else(|| self.world.background(word), |(bits, _)| bits)
     }
 
+    /// The words of a graphics stage's LDS that the interpreter touched.
+    pub fn stage_lds(&self) -> impl Iterator<Item = Address> {
+        self.trace.memory.cells.keys().copied().filter(|address| address.space() == Space::StageLds)
+    }
+
     fn read(&self, address: Address, size: u32) -> Word {
         let written = self.written.borrow();
         address.pieces(size).fold(Word::ZERO, |result, piece| {

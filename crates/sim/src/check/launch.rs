@@ -3,7 +3,7 @@
 use super::kernel;
 use super::world::{World, dice};
 use crate::interpreter::{Column, Launch, Plan, Pointers, Scalar, Slot, WaveLaunch, low_bits};
-use amdgcn::ir::{BinaryOp, Convention, Gpu, Intrinsic, Op, Param, Triple, Value};
+use amdgcn::ir::{BinaryOp, Convention, Gpu, Intrinsic, Op, Param, Triple, Value, space};
 use amdgcn::target::Features;
 use fastrand::Rng;
 use std::ops::Range;
@@ -19,6 +19,9 @@ const GROUP_INFO: u32 = 2;
 const WAVE_INFO: u32 = 3;
 pub const MERGED_SCRATCH_OFFSET: u32 = 5;
 
+/// The VGPRs in which a merged geometry shader has the indices of its primitive's vertices, two in each.
+const VERTEX_INDICES: [u32; 3] = [0, 1, 4];
+
 /// What the code of an entry point says about the launches that it expects.
 pub struct Profile {
     /// LS runs with HS, or ES with GS or as NGG, so the hardware counts their lanes in system SGPRs.
@@ -33,6 +36,8 @@ pub struct Profile {
     extents: [Option<u32>; 2],
     /// The parameter from which a compute shader takes its wave's number.
     wave_info: Option<Value>,
+    /// A merged geometry shader looks its vertices up in LDS.
+    finds_vertices: bool,
 }
 
 impl Profile {
@@ -45,6 +50,7 @@ impl Profile {
             [word] if plan.chip.has(Features::PACKED_ITEM_IDS) => packed_axes(plan, word),
             _ => None,
         };
+        let reads_lds = |value| matches!(plan.module[value].op, Op::Load(_, from) if plan.module[from].ty.address_space() == Some(space::LDS));
         let packs_ids = packed.is_some();
         let axes = packed.unwrap_or_else(|| words.iter().map(|&word| vec![word]).collect());
         Self {
@@ -53,6 +59,9 @@ impl Profile {
             first_sgpr: if plan.module.triple == Triple::Mesa3d { 2 } else { 0 },
             extents: [0, 1].map(|axis| extent(plan, axes.get(axis..).unwrap_or_default())),
             wave_info: params(true).next_back().map(|param| param.value).filter(|&last| holds_wave_number(plan, last)),
+            finds_vertices: plan.chip.has(Features::MERGED_SHADERS)
+                && entry.convention == Convention::Gs
+                && plan.steps().any(reads_lds),
             ids,
             packs_ids,
         }
@@ -113,7 +122,7 @@ impl Profile {
     }
 
     fn arguments(&self, plan: &Plan, world: &mut World, group: &Group, wave: u32) -> Vec<Column> {
-        let (mut columns, mut sgpr, mut axis) = (Vec::new(), self.first_sgpr, 0);
+        let (mut columns, mut sgpr, mut vgpr, mut axis) = (Vec::new(), self.first_sgpr, 0, 0);
         let all_lanes = low_bits(group.wave);
         for &Param { value, in_sgprs, .. } in &plan.entry.params {
             for &slot in plan.parts(value) {
@@ -126,6 +135,10 @@ impl Profile {
                         let first = axis;
                         axis += if self.packs_ids { 3 } else { 1 };
                         Column::from_fn(all_lanes, |lane| Scalar::exact(group.ids(thread(lane), first..axis).into()))
+                    }
+                    _ if !in_sgprs && self.finds_vertices && VERTEX_INDICES.contains(&vgpr) => {
+                        let indices = |word: Scalar| Scalar::exact(word.bits().0 & 0xf_000f);
+                        Column::from_fn(all_lanes, |lane| indices(drawn(1 + u64::from(thread(lane)))))
                     }
                     _ if !in_sgprs => Column::from_fn(all_lanes, |lane| drawn(1 + u64::from(thread(lane)))),
                     GROUP_INFO if self.merged => exact(group.threads << 12 | group.primitives << 22),
@@ -141,6 +154,7 @@ impl Profile {
                     _ if self.wave_info == Some(value) => exact(group.waves() | wave << 6 | wave << 20),
                     _ => Column::Uniform(drawn(0)),
                 });
+                vgpr += u32::from(!in_sgprs) * bits.div_ceil(32);
                 sgpr += u32::from(in_sgprs) * bits.div_ceil(32);
             }
         }

@@ -4,12 +4,12 @@ use super::devices::Frozen;
 use super::kernel;
 use super::launch::{MERGED_SCRATCH_OFFSET, Profile, RINGS, SCRATCH, SCRATCH_PER_WAVE};
 use crate::emulator::{Code, Config, Dispatch, Group, Stage, Strictness, Wave};
-use crate::interpreter::{Column, Launch, Plan, Scalar};
+use crate::interpreter::{Column, Launch, Plan, Scalar, shared_places, shares_lds};
 use crate::loader::{Entry, Object};
 use crate::math::Mode;
 use crate::memory::{Bytes, Regions};
 use crate::{Fault, Result, Rule, Word, bits};
-use amdgcn::ir::{Convention, Gpu, Intrinsic, Op, Type, space};
+use amdgcn::ir::{Convention, Gpu, Intrinsic, Module, Op, Type, space};
 use amdgcn::target::{Chip, Features};
 
 /// The VGPRs of the sixteen inputs that a pixel shader may have.
@@ -17,8 +17,12 @@ const PIXEL_INPUTS: [usize; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 
 /// The first two words of the scratch descriptor: its address, and the bit that interleaves the lanes.
 const SCRATCH_WORDS: [u32; 2] = [SCRATCH as u32, (SCRATCH >> 32) as u32 | 1 << 31];
 
-pub fn load(bytes: &[u8], chip: &'static Chip) -> Result<Object> {
+pub fn load(bytes: &[u8], chip: &'static Chip, module: &Module) -> Result<Object> {
+    let places: Vec<_> = shared_places(module, chip.limits.lds).filter(|_| shares_lds(module)).collect();
     let external = |name: &str| {
+        if let Some(&(_, place)) = places.iter().find(|(global, _)| global.name == name) {
+            return Some(place.into());
+        }
         let word = name.strip_prefix("SCRATCH_RSRC_DWORD")?.parse::<usize>().ok()?;
         SCRATCH_WORDS.get(word).map(|&word| word.into())
     };
@@ -72,6 +76,10 @@ impl<'a> Machine<'a> {
             _ => Stage::General,
         };
         let mut config = Config { stage, strictness, ..entry.config(&code) };
+        if stage == Stage::Part {
+            // One that only passes its registers on has no code at all.
+            config.end = Some(entry.address.saturating_add(entry.size));
+        }
         // For a graphics stage LLVM writes only the register counts, and the driver sets the mode.
         if !matches!(plan.entry.convention, Convention::Cs | Convention::Kernel) && entry.rsrc1 >> 10 == 0 {
             config.mode = Mode::new(plan.entry.attributes.float_mode, false);
@@ -83,7 +91,7 @@ impl<'a> Machine<'a> {
             .filter(|global| global.space == space::LDS)
             .map(|global| module.layout(global.ty).size);
         let declared: u32 = lds_sizes.clone().map(|size| size.next_multiple_of(16)).sum();
-        if lds_sizes.clone().next().is_none() || lds_sizes.any(|size| size == 0) {
+        if shares_lds(module) || lds_sizes.clone().next().is_none() || lds_sizes.any(|size| size == 0) {
             config.lds = plan.chip.limits.lds;
         } else if !matches!(plan.entry.convention, Convention::Cs | Convention::Kernel | Convention::Ps) {
             // The objects of these stages have no field for it.
@@ -106,6 +114,9 @@ impl<'a> Machine<'a> {
         memory.map(Dispatch::CODE, self.object.image.clone())?;
         memory.map(RINGS, SCRATCH_WORDS.map(u32::to_le_bytes).concat())?;
         let mut group = Group::new(&self.code, Config { step_limit, ..self.config })?;
+        for word in frozen.stage_lds() {
+            group.lds_mut().store(word.offset(), 4, frozen.initial(word).into());
+        }
         for (index, start) in (0..).zip(&launch.waves) {
             let offset = index * SCRATCH_PER_WAVE;
             memory.map(SCRATCH + u64::from(offset), Bytes::undefined(self.entry.scratch as usize))?;
@@ -154,7 +165,9 @@ impl<'a> Machine<'a> {
     /// INPUT_ADDR says which inputs have registers, and INPUT_ENA which of those are loaded.
     fn select_pixel_inputs(&self, inputs: &mut Vec<Vec<Column>>) -> Result<()> {
         let Entry { ps_input_addr: addr, ps_input_ena: ena, .. } = *self.entry;
-        if ena & !addr != 0 || ena & 0x7f == 0 || bits(ena, 11, 1) != 0 && ena & 0xf == 0 {
+        // The driver enables more for a part, from among the inputs that have registers.
+        let loaded = if self.config.stage == Stage::Part { addr } else { ena };
+        if ena & !addr != 0 || loaded & 0x7f == 0 || bits(ena, 11, 1) != 0 && loaded & 0xf == 0 {
             let detail = format!("the hardware hangs with INPUT_ENA {ena:#x} and INPUT_ADDR {addr:#x}");
             return Err(Fault::new(Rule::Hazard, detail));
         }

@@ -124,7 +124,7 @@ fn check(
     settings: Settings,
 ) -> Result<Report> {
     let unusable = |fault: crate::Fault| Error::invalid(fault.detail());
-    let object = machine::load(bytes, chip).map_err(unusable)?;
+    let object = machine::load(bytes, chip, module).map_err(unusable)?;
     let (mut verdicts, mut figures) = (Vec::new(), Figures::default());
     for (id, function) in &module.functions {
         if function.convention == Convention::Callable || function.blocks.is_empty() {

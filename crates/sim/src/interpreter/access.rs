@@ -60,13 +60,13 @@ impl<'a> Run<'a> {
     #[inline]
     pub fn read(&mut self, address: Address, size: u32, who: Accessor, slot: Slot) -> Scalar {
         let (plan, inputs) = (self.plan, &mut *self.inputs);
-        if *self.lds_is_unknown && address.space() == Space::Lds {
+        if *self.lds_is_unknown && matches!(address.space(), Space::Lds | Space::StageLds) {
             return Scalar::Poison;
         }
         self.trace.memory.read(address, size, who, |piece, cell| match address.space() {
             Space::Lds | Space::Private => Scalar::undefined(32),
             Space::Static => plan.layout.initial_word(plan.module, piece.word.offset()),
-            Space::Global | Space::Image | Space::Attribute => {
+            Space::Global | Space::Image | Space::Attribute | Space::StageLds => {
                 let site = slot.site(piece.done / 4);
                 let (word, first) = *cell.initial.get_or_insert_with(|| (inputs.word(piece.word, site), site));
                 if first != site {

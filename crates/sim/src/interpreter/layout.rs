@@ -3,7 +3,7 @@
 
 use super::memory::{Address, Space};
 use super::scalar::Scalar;
-use amdgcn::ir::{GlobalId, Module, Op, Type, Value, space};
+use amdgcn::ir::{Convention, Global, GlobalId, Module, Op, Triple, Type, Value, space};
 use std::ops::Range;
 
 /// Lies between variables, so that an access which leaves one does not reach the next.
@@ -41,19 +41,48 @@ pub struct Layout {
     initializers: Vec<Option<Value>>,
     /// The bytes of the LDS variables whose place is the compiler's choice, with room for any padding.
     pub fixed_lds: u32,
+    shares_lds: bool,
+}
+
+/// Whether a module is a graphics stage whose LDS the driver lays out, and shares with other stages.
+pub fn shares_lds(module: &Module) -> bool {
+    let is_alone = |convention| matches!(convention, Convention::Cs | Convention::Kernel | Convention::Ps);
+    matches!(module.triple, Triple::Bare | Triple::Mesa3d)
+        && !module.functions.values().any(|function| is_alone(function.convention))
+        && !module.globals.values().any(|global| global.space == space::LDS && global.is_local)
+}
+
+/// The LDS variables of such a module, each with the place that the interpreter and the loader both give it.
+///
+/// One that Mesa aligns to 64 KiB comes first, those of no size share the middle, and the others fill the end.
+pub fn shared_places(module: &Module, lds_limit: u32) -> impl Iterator<Item = (&Global, u32)> {
+    let mut end = lds_limit;
+    module.globals.values().filter(|global| global.space == space::LDS).map(move |global| {
+        match module.layout(global.ty).size {
+            _ if global.align_log2 >= 16 => (global, 0),
+            0 => (global, lds_limit / 2),
+            size => {
+                let align_log2 = global.align_log2.max(module.layout(global.ty).align.ilog2() as u8);
+                end = end.saturating_sub(size) >> align_log2 << align_log2;
+                (global, end)
+            }
+        }
+    })
 }
 
 impl Layout {
     /// A pointer that is made from a number reaches the LDS at its true address.
     pub fn new(module: &Module, lds_limit: u32) -> Self {
-        let mut layout = Self::default();
+        let mut layout = Self { shares_lds: shares_lds(module), ..Self::default() };
+        let mut shared = shared_places(module, lds_limit);
         let size = |ty: Type| u64::from(module.layout(ty).size);
         // Mesa forces a variable to address 0 by its alignment.
         let at_zero = module.globals.values().find(|global| global.space == space::LDS && global.align_log2 >= 16);
-        let declared = at_zero.map(|global| size(global.ty)).filter(|&size| size != 0);
+        let declared = at_zero.map(|global| size(global.ty)).filter(|&size| size != 0 && !layout.shares_lds);
         layout.lds.add(0, declared.unwrap_or(lds_limit.into()));
         for global in module.globals.values() {
             let address = match global.space {
+                space::LDS if layout.shares_lds => shared.next().map_or(0, |(_, place)| place.into()),
                 space::LDS if global.align_log2 >= 16 => 0,
                 space::LDS => {
                     let bytes = module.layout(global.ty).size;
@@ -87,7 +116,8 @@ impl Layout {
         let (upper, lower) = (bits >> 32, u64::from(bits as u32));
         match (pointer_space, upper) {
             (space::LDS, _) | (space::GENERIC, LDS_APERTURE) => {
-                self.lds.find(lower, size).map(|_| Address::new(Space::Lds, lower))
+                let space = if self.shares_lds { Space::StageLds } else { Space::Lds };
+                self.lds.find(lower, size).map(|_| Address::new(space, lower))
             }
             (space::PRIVATE, _) | (space::GENERIC, PRIVATE_APERTURE) => {
                 self.private.find(lower, size).map(|_| Address::new(Space::Private, u64::from(thread) << 32 | lower))

@@ -18,10 +18,13 @@ pub enum Space {
     /// The module's own global and constant variables.
     Static,
     Lds,
+    /// The LDS of a graphics stage, which earlier stages have filled and later ones read.
+    StageLds,
     Private,
 }
 
-const SPACES: [Space; 6] = [Space::Global, Space::Image, Space::Attribute, Space::Static, Space::Lds, Space::Private];
+const SPACES: [Space; 7] =
+    [Space::Global, Space::Image, Space::Attribute, Space::Static, Space::Lds, Space::StageLds, Space::Private];
 const OFFSET_BITS: u32 = 56;
 
 /// A byte in one of the spaces.

@@ -65,7 +65,8 @@ impl<'a> Layout<'a> {
         symbols.sort_by_key(|symbol| std::cmp::Reverse(symbol.address()));
         let (mut next, mut end) = (u64::from(reserved), u64::from(reserved));
         for symbol in symbols {
-            let address = next.checked_next_multiple_of(symbol.address().max(1)).unwrap_or(u64::MAX) % MOST_LDS_BYTES;
+            let free = next.checked_next_multiple_of(symbol.address().max(1)).unwrap_or(u64::MAX) % MOST_LDS_BYTES;
+            let address = (self.external)(symbol.name()?).unwrap_or(free);
             next = next.max(address.saturating_add(symbol.size()));
             end = end.max(next);
             if end > MOST_LDS_BYTES {

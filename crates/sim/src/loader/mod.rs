@@ -63,7 +63,7 @@ impl From<object::Error> for Fault {
 
 impl Object {
     /// `address` is aligned to 256 bytes. `external` gives the value of a symbol that the object does not define,
-    /// such as `SCRATCH_RSRC_DWORD0`.
+    /// such as `SCRATCH_RSRC_DWORD0`, and may give the place of an LDS symbol.
     pub fn load(
         bytes: &[u8],
         chip: &'static Chip,
