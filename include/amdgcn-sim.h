@@ -33,13 +33,15 @@ typedef enum amdgcn_sim_status {
   AMDGCN_SIM_UNDEFINED = 10,
   AMDGCN_SIM_STEP_LIMIT = 11,
   AMDGCN_SIM_TRAP = 12,
+  // On a VLIW chip, the stack outgrew its declared size, or its pushes and pops do not match.
+  AMDGCN_SIM_STACK = 13,
 } amdgcn_sim_status;
 
 // How a wave must end.
 typedef enum amdgcn_sim_stage {
   // With s_endpgm; if it exports a position, one such export is marked done. For compute, LS, HS, ES, GS and NGG.
   AMDGCN_SIM_STAGE_GENERAL = 0,
-  // Every wave exports a position that is marked done.
+  // Every wave exports a position that is marked done; on a VLIW chip, a parameter too.
   AMDGCN_SIM_STAGE_VERTEX = 1,
   // The last export is marked done, and one has the valid mask. From gfx10 on there may be none.
   AMDGCN_SIM_STAGE_PIXEL = 2,
@@ -80,7 +82,7 @@ typedef struct amdgcn_sim_word {
   uint32_t undefined;
 } amdgcn_sim_word;
 
-// One exp instruction.
+// One exp instruction, or one register of a VLIW chip's export.
 typedef struct amdgcn_sim_export {
   // In bytes from the start of the code.
   uint64_t instruction;
@@ -114,13 +116,13 @@ typedef struct amdgcn_sim_message {
 typedef struct amdgcn_sim_config {
   // sizeof(amdgcn_sim_config).
   uint32_t size;
-  // 32 or 64. An HSA kernel's descriptor overrides it.
+  // 32 or 64. An HSA kernel's descriptor overrides it, and a VLIW chip has its own 16, 32 or 64.
   uint32_t wave_size;
   // An amdgcn_sim_stage.
   uint32_t stage;
   // Any amdgcn_sim_flags.
   uint32_t flags;
-  // The register counts and float modes. An ELF object brings its own.
+  // The register counts and float modes; for a VLIW chip, SQ_PGM_RESOURCES. An ELF object brings its own.
   uint32_t rsrc1;
   // Bytes of LDS. For an ELF object, at least what it asks for.
   uint32_t lds_size;
@@ -150,7 +152,8 @@ const char *amdgcn_sim_get_error(const struct amdgcn_sim *sim);
 // Runs the waves in index order, each until it ends or meets a barrier, until all have ended.
 enum amdgcn_sim_status amdgcn_sim_run(struct amdgcn_sim *sim);
 
-// Runs one instruction of the wave whose turn it is. Does nothing once all have ended.
+// Runs one instruction of the wave whose turn it is; on a VLIW chip, a bundle or a fetch clause counts as one.
+// Does nothing once all have ended.
 enum amdgcn_sim_status amdgcn_sim_step(struct amdgcn_sim *sim);
 
 // Whether a wave has yet to end, and no error has occurred: the condition for a loop of amdgcn_sim_step.
@@ -218,7 +221,7 @@ enum amdgcn_sim_status amdgcn_sim_map(struct amdgcn_sim *sim, uint64_t address, 
 
 // Gives the GPU address of a texel of the image that the eight words of `descriptor` describe. Images are linear
 // whatever their tiling mode. `z` is the slice of a 3D image, or else the layer, with six to a cube; it and `level`
-// count from the start of the resource.
+// count from the start of the resource. Before Evergreen the descriptor has seven words.
 enum amdgcn_sim_status amdgcn_sim_locate_texel(struct amdgcn_sim *sim,
                                                const uint32_t *descriptor,
                                                uint32_t x,
@@ -228,7 +231,8 @@ enum amdgcn_sim_status amdgcn_sim_locate_texel(struct amdgcn_sim *sim,
                                                uint32_t sample,
                                                uint64_t *out);
 
-// Adds a wave, up to 32 of them; they are numbered from 0. Its EXEC is set, and all else is undefined.
+// Adds a wave, up to 32 of them; they are numbered from 0. Its EXEC is set, and all else is undefined. In a VLIW
+// chip's pixel shader, the other lanes of its quads run as helpers.
 enum amdgcn_sim_status amdgcn_sim_add_wave(struct amdgcn_sim *sim, uint64_t exec);
 
 // Sets `count` SGPRs from `first` on. Numbers are the operand codes of gfx10, on every chip: 106 is VCC, 108 is
@@ -242,7 +246,7 @@ enum amdgcn_sim_status amdgcn_sim_set_sgprs(struct amdgcn_sim *sim,
 // Sets the address of a wave's scratch memory, as the hardware does from gfx11 on. The caller maps the memory.
 enum amdgcn_sim_status amdgcn_sim_set_scratch(struct amdgcn_sim *sim, uint32_t wave, uint64_t address);
 
-// Sets the first `count` lanes of a VGPR.
+// Sets the first `count` lanes of a VGPR. On a VLIW chip, `number` is four times the register plus the channel.
 enum amdgcn_sim_status amdgcn_sim_set_vgpr(struct amdgcn_sim *sim,
                                            uint32_t wave,
                                            uint32_t number,
@@ -274,6 +278,39 @@ enum amdgcn_sim_status amdgcn_sim_set_attribute_words(struct amdgcn_sim *sim,
                                                       uint32_t p0,
                                                       uint32_t p10,
                                                       uint32_t p20);
+
+// On a VLIW chip, binds one of the 16 constant buffers that ALU clauses lock. `address` is a multiple of 256. A
+// constant past `size` reads as 0.
+enum amdgcn_sim_status amdgcn_sim_bind_constants(struct amdgcn_sim *sim,
+                                                 uint32_t slot,
+                                                 uint64_t address,
+                                                 uint32_t size);
+
+// On a VLIW chip, binds a buffer or a texture to the number that fetches name, from 0 to 175. `count` is 7 before
+// Evergreen, and 8 from it on.
+enum amdgcn_sim_status amdgcn_sim_bind_resource(struct amdgcn_sim *sim,
+                                                uint32_t slot,
+                                                const uint32_t *words,
+                                                size_t count);
+
+// On a VLIW chip, binds the three words of one of the 18 samplers.
+enum amdgcn_sim_status amdgcn_sim_bind_sampler(struct amdgcn_sim *sim, uint32_t slot, const uint32_t *words);
+
+// On a VLIW chip, binds a stream-output buffer. `slot` is four times the stream, plus the buffer. The lanes of all
+// waves are its vertices, in order and `stride` bytes apart; one that does not fit whole is dropped.
+enum amdgcn_sim_status amdgcn_sim_bind_stream(struct amdgcn_sim *sim,
+                                              uint32_t slot,
+                                              uint64_t address,
+                                              uint32_t size,
+                                              uint32_t stride);
+
+// On a VLIW chip, binds one of the 12 random access targets to a buffer of words. Atomics leave the words that they
+// found at `return_address`.
+enum amdgcn_sim_status amdgcn_sim_bind_target(struct amdgcn_sim *sim,
+                                              uint32_t slot,
+                                              uint64_t address,
+                                              uint64_t size,
+                                              uint64_t return_address);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -4,18 +4,22 @@
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
 mod host_memory;
+mod loaded;
 mod results;
 mod setup;
+mod slots;
 
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use amdgcn::target::Chip;
+use amdgcn::target::{Chip, Family};
 
 use crate::emulator::{Devices, Group};
 use crate::image::{AttributeTable, TextureUnit};
+use crate::r600::{self, Bindings};
 use crate::{Fault, Result, Rule};
 use host_memory::HostMemory;
+use loaded::Loaded;
 
 /// The outcome of a call. From 3 on, it is the rule that the code broke.
 #[repr(C)]
@@ -69,7 +73,8 @@ pub struct amdgcn_sim {
     memory: HostMemory,
     attributes: AttributeTable,
     symbols: Vec<(String, u64)>,
-    group: Option<Group>,
+    bindings: Bindings,
+    loaded: Option<Loaded>,
     status: amdgcn_sim_status,
     error: CString,
     warnings: Vec<CString>,
@@ -80,17 +85,41 @@ impl amdgcn_sim {
         self.chip.ok_or_else(|| Fault::invalid("the simulator has no chip"))
     }
 
-    fn group(&mut self) -> Result<&mut Group> {
-        self.group.as_mut().ok_or_else(no_code)
+    fn family(&self) -> Result<Family> {
+        let chip = self.chip()?;
+        chip.vliw.map(|vliw| vliw.family).ok_or_else(|| Fault::invalid(format!("{} has no slots", chip.name)))
     }
 
-    fn advance(&mut self, how: fn(&mut Group, &mut Devices) -> Result<()>) -> Result<()> {
+    /// The words of an image's descriptor or of a VLIW chip's resource, with a zero after seven.
+    unsafe fn descriptor(&self, words: *const u32, name: &str) -> Result<[u32; 8]> {
+        let words =
+            unsafe { slice(words, self.chip()?.vliw.map_or(8, |vliw| r600::resource_words(vliw.family)), name) }?;
+        Ok(std::array::from_fn(|index| words.get(index).copied().unwrap_or(0)))
+    }
+
+    fn loaded(&mut self) -> Result<&mut Loaded> {
+        self.loaded.as_mut().ok_or_else(no_code)
+    }
+
+    /// For what only GCN and RDNA have.
+    fn group(&mut self) -> Result<&mut Group> {
+        match self.loaded()? {
+            Loaded::Gcn(group) => Ok(group),
+            Loaded::Vliw(..) => Err(Fault::invalid("a VLIW chip has no such state")),
+        }
+    }
+
+    fn advance(&mut self, to_end: bool) -> Result<()> {
         let images = &mut TextureUnit(self.chip()?);
-        let group = self.group.as_mut().ok_or_else(no_code)?;
-        if group.waves().is_empty() {
+        let group = self.loaded.as_mut().ok_or_else(no_code)?;
+        if group.wave_count() == 0 {
             return Err(Fault::invalid("no wave was added"));
         }
-        let outcome = how(group, &mut Devices { memory: &mut self.memory, images, attributes: &mut self.attributes });
+        let outcome = group.advance(
+            to_end,
+            &self.bindings,
+            &mut Devices { memory: &mut self.memory, images, attributes: &mut self.attributes },
+        );
         self.warnings.extend(group.warnings()[self.warnings.len()..].iter().map(|warning| c_text(warning.to_string())));
         outcome
     }
@@ -168,7 +197,8 @@ pub unsafe extern "C" fn amdgcn_sim_create(chip: *const c_char) -> *mut amdgcn_s
         memory: HostMemory::default(),
         attributes: AttributeTable::default(),
         symbols: Vec::new(),
-        group: None,
+        bindings: Bindings::default(),
+        loaded: None,
         status: AMDGCN_SIM_OK,
         error: CString::default(),
         warnings: Vec::new(),
@@ -211,11 +241,12 @@ pub unsafe extern "C" fn amdgcn_sim_get_error(sim: *const amdgcn_sim) -> *const 
 /// Runs the waves in index order, each until it ends or meets a barrier, until all have ended.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn amdgcn_sim_run(sim: *mut amdgcn_sim) -> amdgcn_sim_status {
-    unsafe { change(sim, "run", |sim| sim.advance(Group::run)) }
+    unsafe { change(sim, "run", |sim| sim.advance(true)) }
 }
 
-/// Runs one instruction of the wave whose turn it is. Does nothing once all have ended.
+/// Runs one instruction of the wave whose turn it is; on a VLIW chip, a bundle or a fetch clause counts as one.
+/// Does nothing once all have ended.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn amdgcn_sim_step(sim: *mut amdgcn_sim) -> amdgcn_sim_status {
-    unsafe { change(sim, "step", |sim| sim.advance(Group::step)) }
+    unsafe { change(sim, "step", |sim| sim.advance(false)) }
 }

@@ -2,8 +2,9 @@
 
 use std::ffi::c_char;
 
+use super::loaded::Loaded;
 use super::{amdgcn_sim, amdgcn_sim_status, give, inspect};
-use crate::emulator::{Group, Status};
+use crate::emulator::Status;
 use crate::memory::{Memory, Origin};
 use crate::{Fault, Result, Word};
 
@@ -40,7 +41,7 @@ pub struct amdgcn_sim_wave {
     pub state: u32,
 }
 
-/// One exp instruction.
+/// One exp instruction, or one register of a VLIW chip's export.
 #[repr(C)]
 pub struct amdgcn_sim_export {
     /// In bytes from the start of the code.
@@ -73,8 +74,8 @@ pub struct amdgcn_sim_message {
 }
 
 /// Zero or false where there is no group.
-unsafe fn of_group<T: Default>(sim: *const amdgcn_sim, query: impl FnOnce(&Group) -> T) -> T {
-    unsafe { sim.as_ref() }.and_then(|sim| sim.group.as_ref()).map(query).unwrap_or_default()
+unsafe fn of_group<T: Default>(sim: *const amdgcn_sim, query: impl FnOnce(&Loaded) -> T) -> T {
+    unsafe { sim.as_ref() }.and_then(|sim| sim.loaded.as_ref()).map(query).unwrap_or_default()
 }
 
 fn missing(what: &str, number: impl std::fmt::Display) -> Fault {
@@ -94,7 +95,7 @@ pub unsafe extern "C" fn amdgcn_sim_is_running(sim: *const amdgcn_sim) -> bool {
 /// The instructions run so far.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn amdgcn_sim_get_step_count(sim: *const amdgcn_sim) -> u64 {
-    unsafe { of_group(sim, Group::steps) }
+    unsafe { of_group(sim, Loaded::steps) }
 }
 
 #[unsafe(no_mangle)]
@@ -106,14 +107,14 @@ pub unsafe extern "C" fn amdgcn_sim_get_wave(
     use amdgcn_sim_wave_state::*;
     unsafe {
         inspect(sim, "get_wave", |sim| {
-            let wave = sim.wave(wave)?;
-            let state = match wave.status() {
+            let (status, pc, exec) = sim.loaded()?.state(wave)?;
+            let state = match status {
                 Status::Running => AMDGCN_SIM_WAVE_RUNNING,
                 Status::AtBarrier => AMDGCN_SIM_WAVE_AT_BARRIER,
                 Status::Ended => AMDGCN_SIM_WAVE_ENDED,
                 Status::FellThrough => AMDGCN_SIM_WAVE_FELL_THROUGH,
             };
-            give(out, amdgcn_sim_wave { pc: wave.pc(), exec: wave.exec(), state: state as u32 })
+            give(out, amdgcn_sim_wave { pc, exec, state: state as u32 })
         })
     }
 }
@@ -138,7 +139,7 @@ pub unsafe extern "C" fn amdgcn_sim_get_vgpr(
     lane: u32,
     out: *mut amdgcn_sim_word,
 ) -> amdgcn_sim_status {
-    unsafe { inspect(sim, "get_vgpr", |sim| give(out, sim.wave(wave)?.vgpr(number, lane).into())) }
+    unsafe { inspect(sim, "get_vgpr", |sim| give(out, sim.loaded()?.vgpr(wave, number, lane)?.into())) }
 }
 
 /// The dword at a GPU address, with what is undefined in it.
@@ -160,7 +161,7 @@ pub unsafe extern "C" fn amdgcn_sim_get_lds(
 ) -> amdgcn_sim_status {
     unsafe {
         inspect(sim, "get_lds", |sim| {
-            give(out, sim.group()?.lds().load(offset.into(), 4).ok_or_else(|| missing("LDS dword at", offset))?.into())
+            give(out, sim.loaded()?.lds().load(offset.into(), 4).ok_or_else(|| missing("LDS dword at", offset))?.into())
         })
     }
 }
@@ -179,7 +180,7 @@ pub unsafe extern "C" fn amdgcn_sim_get_export(
 ) -> amdgcn_sim_status {
     unsafe {
         inspect(sim, "get_export", |sim| {
-            let export = nth(sim.group()?.exports(), index, "export")?;
+            let export = nth(sim.loaded()?.exports(), index, "export")?;
             let &crate::emulator::Export {
                 instruction,
                 lanes,
@@ -202,7 +203,7 @@ pub unsafe extern "C" fn amdgcn_sim_get_export(
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn amdgcn_sim_get_message_count(sim: *const amdgcn_sim) -> usize {
-    unsafe { of_group(sim, |group| group.messages().len()) }
+    unsafe { of_group(sim, |loaded| if let Loaded::Gcn(group) = loaded { group.messages().len() } else { 0 }) }
 }
 
 #[unsafe(no_mangle)]

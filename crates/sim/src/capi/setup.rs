@@ -4,12 +4,13 @@ use std::ffi::{c_char, c_void};
 
 use amdgcn::target::{Features, WaveSize};
 
+use super::loaded::{Loaded, nth};
 use super::{amdgcn_sim, amdgcn_sim_status, change, give, inspect, null, slice, text};
 use crate::emulator::{Code, Config, Group, Stage, Strictness, Wave};
 use crate::image::{Image, Parameters, Position};
 use crate::loader::Object;
 use crate::memory::Bytes;
-use crate::{Fault, Result, Word};
+use crate::{Fault, Result, Word, r600};
 
 const MOST_MAPPED_BYTES: usize = 1 << 30;
 /// 1,024 work-items in waves of 32.
@@ -20,7 +21,7 @@ const MOST_WAVES: usize = 32;
 pub enum amdgcn_sim_stage {
     /// With s_endpgm; if it exports a position, one such export is marked done. For compute, LS, HS, ES, GS and NGG.
     AMDGCN_SIM_STAGE_GENERAL = 0,
-    /// Every wave exports a position that is marked done.
+    /// Every wave exports a position that is marked done; on a VLIW chip, a parameter too.
     AMDGCN_SIM_STAGE_VERTEX = 1,
     /// The last export is marked done, and one has the valid mask. From gfx10 on there may be none.
     AMDGCN_SIM_STAGE_PIXEL = 2,
@@ -41,13 +42,13 @@ pub enum amdgcn_sim_flags {
 pub struct amdgcn_sim_config {
     /// sizeof(amdgcn_sim_config).
     pub size: u32,
-    /// 32 or 64. An HSA kernel's descriptor overrides it.
+    /// 32 or 64. An HSA kernel's descriptor overrides it, and a VLIW chip has its own 16, 32 or 64.
     pub wave_size: u32,
     /// An amdgcn_sim_stage.
     pub stage: u32,
     /// Any amdgcn_sim_flags.
     pub flags: u32,
-    /// The register counts and float modes. An ELF object brings its own.
+    /// The register counts and float modes; for a VLIW chip, SQ_PGM_RESOURCES. An ELF object brings its own.
     pub rsrc1: u32,
     /// Bytes of LDS. For an ELF object, at least what it asks for.
     pub lds_size: u32,
@@ -86,21 +87,42 @@ impl amdgcn_sim_config {
         found.ok_or_else(|| Fault::invalid(format!("{} is no stage", self.stage)))
     }
 
-    /// Maps the image and makes the group, with this laid over what the code itself asks for.
+    /// Makes the group, with this laid over what the code itself asks for.
     fn install(&self, sim: &mut amdgcn_sim, code: &Code, image: Vec<u8>, own: Config) -> Result<()> {
+        let (strictness, step_limit) = self.admit(sim, code.address(), image)?;
+        let config = Config { stage: self.stage()?, strictness, lds: own.lds.max(self.lds_size), step_limit, ..own };
+        sim.loaded = Some(Loaded::Gcn(Group::new(code, config)?.into()));
+        Ok(())
+    }
+
+    fn install_vliw(
+        &self,
+        sim: &mut amdgcn_sim,
+        address: u64,
+        object: r600::Object,
+        entry: &r600::Entry,
+    ) -> Result<()> {
+        let (code, own) = (object.code(entry)?, entry.config());
+        let (strictness, step_limit) = self.admit(sim, address, object.text)?;
+        let config =
+            r600::Config { stage: self.stage()?, strictness, lds: own.lds.max(self.lds_size), step_limit, ..own };
+        sim.loaded = Some(Loaded::Vliw(r600::Group::new(&code, config)?.into(), address + entry.bytes.start as u64));
+        Ok(())
+    }
+
+    /// Maps the image, and gives the strictness and the step limit.
+    fn admit(&self, sim: &mut amdgcn_sim, address: u64, image: Vec<u8>) -> Result<(Strictness, u64)> {
+        Code::check_address(address)?;
         let strictness = match self.flags {
             0 => Strictness::Own,
             flags if flags == amdgcn_sim_flags::AMDGCN_SIM_FOREIGN_CODE as u32 => Strictness::Foreign,
             flags => return Err(Fault::invalid(format!("the flags {flags:#x} are unknown"))),
         };
-        if sim.group.is_some() {
+        if sim.loaded.is_some() {
             return Err(Fault::invalid("code was loaded already"));
         }
-        let step_limit = if self.step_limit == 0 { own.step_limit } else { self.step_limit };
-        let config = Config { stage: self.stage()?, strictness, lds: own.lds.max(self.lds_size), step_limit, ..own };
-        sim.memory.regions.map(code.address(), image)?;
-        sim.group = Some(Group::new(code, config)?);
-        Ok(())
+        sim.memory.regions.map(address, image)?;
+        Ok((strictness, if self.step_limit == 0 { Config::DEFAULT_STEP_LIMIT } else { self.step_limit }))
     }
 }
 
@@ -116,7 +138,11 @@ pub unsafe extern "C" fn amdgcn_sim_load_code(
     unsafe {
         change(sim, "load_code", |sim| {
             let (bytes, config) = (slice(bytes.cast::<u8>(), size, "bytes")?, amdgcn_sim_config::read(config)?);
-            Code::check_address(address)?;
+            if sim.chip()?.vliw.is_some() {
+                let entry = r600::Entry { name: String::new(), bytes: 0..size, resources: config.rsrc1, lds: 0 };
+                let object = r600::Object { chip: sim.chip()?, text: bytes.into(), entries: Vec::new() };
+                return config.install_vliw(sim, address, object, &entry);
+            }
             let code = Code::new(sim.chip()?, config.wave(sim)?, address, bytes);
             let end = (config.code_size != 0).then_some(address.saturating_add(config.code_size));
             config.install(sim, &code, bytes.to_vec(), Config { end, ..Config::from_rsrc1(&code, config.rsrc1) })
@@ -148,12 +174,17 @@ pub unsafe extern "C" fn amdgcn_sim_load_elf(
     unsafe {
         change(sim, "load_elf", |sim| {
             let (bytes, config) = (slice(bytes.cast::<u8>(), size, "bytes")?, amdgcn_sim_config::read(config)?);
+            let name = (!entry.is_null()).then(|| text(entry, "entry")).transpose()?;
+            let no_entry = || Fault::invalid("the object has no entry point");
+            if sim.chip()?.vliw.is_some() {
+                let object = r600::Object::load(bytes, sim.chip()?)?;
+                let entry =
+                    name.map_or(object.entries.first().ok_or_else(no_entry), |name| object.entry(&name))?.clone();
+                return config.install_vliw(sim, address, object, &entry);
+            }
             let external = |name: &str| sim.symbols.iter().rfind(|symbol| symbol.0 == name).map(|symbol| symbol.1);
             let object = Object::load(bytes, sim.chip()?, address, &external)?;
-            let entry = match entry.is_null() {
-                true => object.entries.first().ok_or_else(|| Fault::invalid("the object has no entry point"))?,
-                false => object.entry(&text(entry, "entry")?)?,
-            };
+            let entry = name.map_or(object.entries.first().ok_or_else(no_entry), |name| object.entry(&name))?;
             let code = object.code(entry.kernel.as_ref().map_or_else(|| config.wave(sim), |kernel| Ok(kernel.wave))?);
             config.install(sim, &code, object.image.clone(), entry.config(&code))
         })
@@ -182,7 +213,7 @@ pub unsafe extern "C" fn amdgcn_sim_map(
 
 /// Gives the GPU address of a texel of the image that the eight words of `descriptor` describe. Images are linear
 /// whatever their tiling mode. `z` is the slice of a 3D image, or else the layer, with six to a cube; it and `level`
-/// count from the start of the resource.
+/// count from the start of the resource. Before Evergreen the descriptor has seven words.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn amdgcn_sim_locate_texel(
     sim: *mut amdgcn_sim,
@@ -196,7 +227,7 @@ pub unsafe extern "C" fn amdgcn_sim_locate_texel(
 ) -> amdgcn_sim_status {
     unsafe {
         inspect(sim, "locate_texel", |sim| {
-            let words = descriptor.cast::<[u32; 8]>().as_ref().ok_or_else(|| null("descriptor"))?;
+            let words = &sim.descriptor(descriptor, "descriptor")?;
             let address = Image::decode(sim.chip()?, words)?.and_then(|image| {
                 let (z, layer) = if image.dim == amdgcn::ir::Dim::D3 { (z, 0) } else { (0, z) };
                 image.locate(Position { xyz: [x, y, z], layer, level, sample })
@@ -206,26 +237,23 @@ pub unsafe extern "C" fn amdgcn_sim_locate_texel(
     }
 }
 
-/// Adds a wave, up to 32 of them; they are numbered from 0. Its EXEC is set, and all else is undefined.
+/// Adds a wave, up to 32 of them; they are numbered from 0. Its EXEC is set, and all else is undefined. In a VLIW
+/// chip's pixel shader, the other lanes of its quads run as helpers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn amdgcn_sim_add_wave(sim: *mut amdgcn_sim, exec: u64) -> amdgcn_sim_status {
     unsafe {
         change(sim, "add_wave", |sim| {
-            if sim.group()?.waves().len() == MOST_WAVES {
+            if sim.loaded()?.wave_count() == MOST_WAVES {
                 return Err(Fault::invalid(format!("a group has at most {MOST_WAVES} waves")));
             }
-            sim.group()?.add_wave(exec);
-            Ok(())
+            sim.loaded()?.add_wave(exec)
         })
     }
 }
 
 impl amdgcn_sim {
     pub(super) fn wave(&mut self, index: u32) -> Result<&mut Wave> {
-        self.group()?
-            .waves_mut()
-            .get_mut(index as usize)
-            .ok_or_else(|| Fault::invalid(format!("there is no wave {index}")))
+        nth(self.group()?.waves_mut(), index)
     }
 }
 
@@ -253,7 +281,7 @@ pub unsafe extern "C" fn amdgcn_sim_set_scratch(sim: *mut amdgcn_sim, wave: u32,
     unsafe { change(sim, "set_scratch", |sim| sim.wave(wave).map(|wave| wave.set_scratch(address))) }
 }
 
-/// Sets the first `count` lanes of a VGPR.
+/// Sets the first `count` lanes of a VGPR. On a VLIW chip, `number` is four times the register plus the channel.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn amdgcn_sim_set_vgpr(
     sim: *mut amdgcn_sim,
@@ -262,12 +290,7 @@ pub unsafe extern "C" fn amdgcn_sim_set_vgpr(
     lanes: *const u32,
     count: usize,
 ) -> amdgcn_sim_status {
-    unsafe {
-        change(sim, "set_vgpr", |sim| {
-            let (wave, lanes) = (sim.wave(wave)?, slice(lanes, count, "lanes")?);
-            (0..).zip(lanes).try_for_each(|(lane, &value)| wave.set_vgpr(number, lane, value))
-        })
-    }
+    unsafe { change(sim, "set_vgpr", |sim| sim.loaded()?.set_vgpr(wave, number, slice(lanes, count, "lanes")?)) }
 }
 
 /// Sets `count` dwords of LDS from the byte `offset` on.
@@ -280,7 +303,7 @@ pub unsafe extern "C" fn amdgcn_sim_set_lds(
 ) -> amdgcn_sim_status {
     unsafe {
         change(sim, "set_lds", |sim| {
-            let (lds, values) = (sim.group()?.lds_mut(), slice(values, count, "values")?);
+            let (lds, values) = (sim.loaded()?.lds(), slice(values, count, "values")?);
             let stored = (u64::from(offset)..)
                 .step_by(4)
                 .zip(values)

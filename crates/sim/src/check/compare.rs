@@ -1,9 +1,9 @@
 //! Compares what the interpreter says with what the machine did: final memory, exports, messages and results.
 
 use super::devices::{Frozen, thread};
-use super::machine::registers;
+use super::machine::{Runner, registers};
 use super::{Failure, Share};
-use crate::emulator::{Code, Group, Message};
+use crate::emulator::{Group, Message};
 use crate::interpreter::{Address, Column, Export, Launch, Plan, SEVERAL, Scalar, Space, Trace, shares_lds};
 use crate::{Word, ones};
 use amdgcn::ir::{Aggregate, Convention, Type, Value};
@@ -76,8 +76,7 @@ pub struct Comparison<'a> {
     pub launch: &'a Launch,
     pub trace: &'a Trace,
     pub frozen: &'a Frozen<'a>,
-    pub group: &'a Group,
-    pub code: &'a Code,
+    pub code: &'a dyn Runner,
 }
 
 /// The instructions behind an output, on either side.
@@ -99,14 +98,15 @@ impl Comparison<'_> {
         )
     }
 
-    pub fn run(&self) -> Outcome {
+    pub fn run(&self, group: Option<&Group>) -> Outcome {
         self.memory()?;
-        self.stage_lds()?;
-        self.pixels()?;
-        self.exports()?;
-        self.messages()?;
-        self.counters()?;
-        self.results()
+        let Some(group) = group else { return Ok(()) };
+        self.stage_lds(group)?;
+        self.pixels(group)?;
+        self.exports(group)?;
+        self.messages(group)?;
+        self.counters(group)?;
+        self.results(group)
     }
 
     fn failure(&self, source: Source, what: String) -> Box<Failure> {
@@ -163,11 +163,11 @@ impl Comparison<'_> {
     }
 
     /// What a graphics stage leaves in LDS is for the next. The machine starts with only the touched words defined.
-    fn stage_lds(&self) -> Outcome {
+    fn stage_lds(&self, group: &Group) -> Outcome {
         if !shares_lds(self.plan.module) || !has_known_lds(self.trace) {
             return Ok(());
         }
-        let (cells, lds) = (&self.trace.memory.cells, self.group.lds());
+        let (cells, lds) = (&self.trace.memory.cells, group.lds());
         let pages = lds.undefined_bits().chunks(256).zip((0..).step_by(256));
         let defined =
             pages.filter(|(page, _)| *page != [u8::MAX; 256]).flat_map(|(_, start)| (start..start + 256).step_by(4));
@@ -193,9 +193,9 @@ impl Comparison<'_> {
     }
 
     /// A pixel survives if it is active at its wave's last export with the valid mask.
-    fn pixels(&self) -> Outcome {
+    fn pixels(&self, group: &Group) -> Outcome {
         for (wave, (start, ending)) in (0..).zip(self.launch.waves.iter().zip(&self.trace.endings)) {
-            let last = self.group.exports().iter().rfind(|export| export.wave == wave && export.valid_mask);
+            let last = group.exports().iter().rfind(|export| export.wave == wave && export.valid_mask);
             let reports = |export: &Export| export.valid_mask && u32::from(export.thread / 64) == wave;
             let is_all_discarded = ending.discarded == start.lanes && last.is_some();
             if self.plan.entry.convention != Convention::Ps
@@ -219,9 +219,9 @@ impl Comparison<'_> {
     }
 
     /// Each lane's exports to one target come in order; those to different targets in any.
-    fn exports(&self) -> Outcome {
+    fn exports(&self, group: &Group) -> Outcome {
         let mut machine: BTreeMap<(u16, u32), std::collections::VecDeque<_>> = BTreeMap::new();
-        for export in self.group.exports().iter().filter(|export| export.target != NULL_TARGET && export.enabled != 0) {
+        for export in group.exports().iter().filter(|export| export.target != NULL_TARGET && export.enabled != 0) {
             for thread in ones(export.lanes).map(|lane| (64 * export.wave as usize + lane) as u16) {
                 machine.entry((thread, export.target)).or_default().push_back(export);
             }
@@ -257,11 +257,11 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    fn messages(&self) -> Outcome {
+    fn messages(&self, group: &Group) -> Outcome {
         for (wave, _) in (0..).zip(&self.trace.endings).filter(|(_, ending)| ending.lost == 0) {
             let sent = self.trace.messages.iter().filter(|message| message.wave == wave);
             let mut expected = sent.filter(|message| !Message::releases_vgprs(self.plan.chip, message.code));
-            let mut actual = self.group.messages().iter().filter(|message| message.wave == wave);
+            let mut actual = group.messages().iter().filter(|message| message.wave == wave);
             loop {
                 let pair = (expected.next(), actual.next());
                 let (ir, machine) = (pair.0.map(|sent| sent.instruction), pair.1.map(|sent| sent.instruction));
@@ -282,8 +282,8 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    fn counters(&self) -> Outcome {
-        let (ir, machine) = (&self.trace.counters, self.group.counters());
+    fn counters(&self, group: &Group) -> Outcome {
+        let (ir, machine) = (&self.trace.counters, group.counters());
         let is_known = self.trace.endings.iter().all(|ending| ending.lost == 0);
         for counter in ir.touched().chain(machine.touched()).filter(|_| is_known) {
             if let Some(expected) = ir.get(counter).filter(|&expected| machine.get(counter) != Some(expected)) {
@@ -296,14 +296,14 @@ impl Comparison<'_> {
     }
 
     /// A shader part leaves its integers in SGPRs and its floats in VGPRs, each from register 0.
-    fn results(&self) -> Outcome {
+    fn results(&self, group: &Group) -> Outcome {
         let (plan, result) = (self.plan, self.plan.entry.result);
         let members = match plan.module.aggregate(result) {
             Some(Aggregate::Struct { fields, .. }) => fields.clone(),
             Some(&Aggregate::Array { element, length }) => vec![element; length as usize],
             None => vec![result],
         };
-        for (index, (ending, wave)) in self.trace.endings.iter().zip(self.group.waves()).enumerate() {
+        for (index, (ending, wave)) in self.trace.endings.iter().zip(group.waves()).enumerate() {
             let (lanes, mut columns, mut next) = (ending.returned.0, &ending.returned.1[..], [0, 0]);
             for &ty in &members {
                 let parts = ty.element_count() * ty.element_bits().div_ceil(64) as usize;

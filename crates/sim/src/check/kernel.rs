@@ -2,16 +2,16 @@
 
 use super::world::World;
 use crate::emulator::{Argument, Dispatch, Strictness};
-use crate::interpreter::{Address, Column, Launch, Plan, Pointers};
+use crate::interpreter::{ARGUMENTS, Address, Column, Launch, Plan, Pointers};
 use crate::math::Rounding;
-use amdgcn::ir::{Gpu, Intrinsic, Op, Param, Pointee, space};
+use amdgcn::ir::{Gpu, Intrinsic, Op, Param, Pointee, Triple, space};
 use amdgcn::object::{HIDDEN_ARGUMENTS, Kernel};
 use fastrand::Rng;
 
 /// Where the interpreter finds what the runtime supplies. The emulator's runtime has places of its own.
-pub const POINTERS: Pointers = Pointers {
+const POINTERS: Pointers = Pointers {
     implicit_buffer: 0,
-    kernarg_segment: 0x7d00_0000_0000,
+    kernarg_segment: ARGUMENTS,
     implicit_arguments: 0x7d01_0000_0000,
     dispatch: 0x7d02_0000_0000,
 };
@@ -57,11 +57,28 @@ fn parameters<'p>(plan: &'p Plan) -> impl Iterator<Item = (&'p Param, Address, u
         .map(move |(param, argument)| (param, start.plus(argument.offset), argument.size))
 }
 
+/// Where each parameter lies in the argument segment.
+pub fn offsets(plan: &Plan) -> impl Iterator<Item = u32> {
+    parameters(plan).map(|(_, address, _)| (address.offset() - ARGUMENTS) as u32)
+}
+
+/// On the r600 triple the hidden arguments follow the others, and a pointer to them is an offset.
+pub fn pointers(plan: &Plan) -> Pointers {
+    if plan.module.triple != Triple::R600 {
+        return POINTERS;
+    }
+    let offset = Kernel::new(plan.module, plan.entry).map_or(0, |kernel| kernel.hidden_offset());
+    Pointers { implicit_arguments: offset.into(), ..POINTERS }
+}
+
 /// Draws the arguments, and puts them in the world's memory.
 pub fn arguments(plan: &Plan, world: &mut World) -> Vec<Column> {
     let mut columns = Vec::new();
     for (param, address, _) in parameters(plan) {
         match (param.pointee, plan.module[param.value].ty.address_space()) {
+            (Pointee::ByReference(_), Some(space::ARGUMENTS)) if plan.module.triple == Triple::R600 => {
+                columns.push(Column::exact(address.offset() - ARGUMENTS))
+            }
             (Pointee::ByReference(_), _) => columns.push(Column::exact(address.offset())),
             (_, Some(space::LDS)) => columns.push(Column::exact(plan.pointees[param.value])),
             _ => {
@@ -76,9 +93,15 @@ pub fn arguments(plan: &Plan, world: &mut World) -> Vec<Column> {
     columns
 }
 
-/// Puts the dispatch packet and the hidden arguments of code object version 5 in the world's memory.
-pub fn supply(launch: &Launch, world: &mut World) {
+/// Puts the dispatch packet and the hidden arguments of code object version 5, or what the r600 triple has for them,
+/// in the world's memory.
+pub fn supply(plan: &Plan, launch: &Launch, world: &mut World) {
     let dispatch = dispatch(launch, Strictness::Own, 0);
+    if plan.module.triple == Triple::R600 {
+        let (before, after) = crate::r600::runtime_words(&dispatch);
+        world.fix(Address::global(ARGUMENTS), &before);
+        return world.fix(Address::global(ARGUMENTS + launch.pointers.implicit_arguments), &after);
+    }
     world.fix(Address::global(POINTERS.dispatch), &dispatch.packet_sizes().map(u32::to_le_bytes).concat());
     for hidden in HIDDEN_ARGUMENTS {
         let value = dispatch.hidden_value(hidden.name, 0).to_le_bytes();

@@ -87,12 +87,12 @@ impl Profile {
                 arguments: shared.clone().unwrap_or_else(|| self.arguments(plan, world, &group, index)),
             }
         });
-        let pointers = Pointers { implicit_buffer: RINGS, ..kernel::POINTERS };
+        let pointers = Pointers { implicit_buffer: RINGS, ..kernel::pointers(plan) };
         let waves = waves.collect();
         let group_id = [0, 1, 2].map(|axis| u32::from((axis < 2 || !is_kernel) && dice.u32(..4) == 0));
         let launch = Launch { waves, group_size, group_id, pointers };
         if is_kernel {
-            kernel::supply(&launch, world);
+            kernel::supply(plan, &launch, world);
         }
         launch
     }

@@ -3,7 +3,7 @@
 use super::devices::Frozen;
 use super::kernel;
 use super::launch::{MERGED_SCRATCH_OFFSET, Profile, RINGS, SCRATCH, SCRATCH_PER_WAVE};
-use crate::emulator::{Code, Config, Dispatch, Group, Stage, Strictness, Wave};
+use crate::emulator::{Code, Config, Devices, Dispatch, Group, Stage, Strictness, Wave};
 use crate::interpreter::{Column, Launch, Plan, Scalar, shared_places, shares_lds};
 use crate::loader::{Entry, Object};
 use crate::math::Mode;
@@ -17,7 +17,64 @@ const PIXEL_INPUTS: [usize; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 
 /// The first two words of the scratch descriptor: its address, and the bit that interleaves the lanes.
 const SCRATCH_WORDS: [u32; 2] = [SCRATCH as u32, (SCRATCH >> 32) as u32 | 1 << 31];
 
-pub fn load(bytes: &[u8], chip: &'static Chip, module: &Module) -> Result<Object> {
+/// An object, for the emulator of its chip.
+pub enum Loaded {
+    Gcn(Object),
+    Vliw(crate::r600::Object),
+}
+
+impl Loaded {
+    pub fn new(bytes: &[u8], chip: &'static Chip, module: &Module) -> Result<Self> {
+        if chip.vliw.is_some() {
+            crate::r600::Object::load(bytes, chip).map(Self::Vliw)
+        } else {
+            load(bytes, chip, module).map(Self::Gcn)
+        }
+    }
+
+    pub fn runner<'a>(
+        &'a self,
+        plan: &'a Plan,
+        profile: &'a Profile,
+        strictness: Strictness,
+    ) -> Result<Box<dyn Runner + 'a>> {
+        Ok(match self {
+            Self::Gcn(object) => Box::new(Machine::new(plan, profile, object, strictness)?),
+            Self::Vliw(object) => Box::new(super::r600::Machine::new(plan, object, strictness)?),
+        })
+    }
+}
+
+/// Runs one entry point's machine code.
+pub trait Runner {
+    /// Fails if the group cannot be started.
+    fn run(&self, launch: &Launch, frozen: &Frozen, step_limit: u64) -> Result<Finished>;
+
+    /// The instruction `offset` bytes from the start of the code.
+    fn text(&self, offset: u64) -> String;
+}
+
+pub struct Finished {
+    pub outcome: Result<()>,
+    pub steps: u64,
+    /// `None` where memory is the only output.
+    pub group: Option<Group>,
+}
+
+impl Runner for Machine<'_> {
+    fn run(&self, launch: &Launch, frozen: &Frozen, step_limit: u64) -> Result<Finished> {
+        let (mut group, own) = self.start(launch, frozen, step_limit)?;
+        frozen.own.replace(own);
+        let mut devices = Devices { memory: &mut { frozen }, images: &mut { frozen }, attributes: &mut { frozen } };
+        Ok(Finished { outcome: group.run(&mut devices), steps: group.steps(), group: Some(group) })
+    }
+
+    fn text(&self, offset: u64) -> String {
+        self.code.text(offset)
+    }
+}
+
+fn load(bytes: &[u8], chip: &'static Chip, module: &Module) -> Result<Object> {
     let places: Vec<_> = shared_places(module, chip.limits.lds).filter(|_| shares_lds(module)).collect();
     let external = |name: &str| {
         if let Some(&(_, place)) = places.iter().find(|(global, _)| global.name == name) {
@@ -47,12 +104,12 @@ pub fn registers(plan: &Plan, ty: Type, columns: &[Column]) -> Vec<Column> {
     columns.iter().flat_map(|column| (0..width).step_by(32).map(move |start| word(column, start))).collect()
 }
 
-pub struct Machine<'a> {
+struct Machine<'a> {
     plan: &'a Plan<'a>,
     profile: &'a Profile,
     object: &'a Object,
     entry: &'a Entry,
-    pub code: Code,
+    code: Code,
     config: Config,
 }
 

@@ -7,6 +7,7 @@ mod devices;
 mod kernel;
 mod launch;
 mod machine;
+mod r600;
 mod roles;
 mod search;
 mod steer;
@@ -124,7 +125,7 @@ fn check(
     settings: Settings,
 ) -> Result<Report> {
     let unusable = |fault: crate::Fault| Error::invalid(fault.detail());
-    let object = machine::load(bytes, chip, module).map_err(unusable)?;
+    let object = machine::Loaded::new(bytes, chip, module).map_err(unusable)?;
     let (mut verdicts, mut figures) = (Vec::new(), Figures::default());
     for (id, function) in &module.functions {
         if function.convention == Convention::Callable || function.blocks.is_empty() {
@@ -138,8 +139,8 @@ fn check(
             }
         };
         let profile = launch::Profile::new(&plan);
-        let machine = machine::Machine::new(&plan, &profile, &object, strictness).map_err(unusable)?;
-        let report = search::Search::new(&plan, &profile, &machine, settings.seed, settings.effort).run();
+        let machine = object.runner(&plan, &profile, strictness).map_err(unusable)?;
+        let report = search::Search::new(&plan, &profile, &*machine, settings.seed, settings.effort).run();
         verdicts.push(report.verdict);
         figures += report.figures;
     }

@@ -113,7 +113,10 @@ impl Finder<'_> {
     }
 
     fn pointer(&mut self, value: Value) {
-        let is_table = self.plan.module[value].ty.address_space() == Some(space::CONSTANT_32BIT);
+        let is_table = match self.plan.module[value].ty.address_space() {
+            Some(space::GLOBAL | space::CONSTANT) => self.plan.module.triple == Triple::R600,
+            space => space == Some(space::CONSTANT_32BIT),
+        };
         self.all(value, if is_table { Role::Table } else { Role::Offset });
         self.plan
             .parts(value)

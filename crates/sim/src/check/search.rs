@@ -7,12 +7,11 @@
 use super::compare::{Comparison, telling, vague_output};
 use super::devices::Frozen;
 use super::launch::Profile;
-use super::machine::Machine;
+use super::machine::{Finished, Runner};
 use super::roles::{Roles, roles};
 use super::steer::Steering;
 use super::world::{Genome, MOODS, World, dice};
 use super::{Effort, Failure, Figures, Report, Share, Verdict};
-use crate::emulator::Devices;
 use crate::interpreter::{Launch, Plan, Races, Site, StopKind, Trace};
 use crate::{Fault, Rule};
 use amdgcn::ir::{Block, Effects, Gpu, Intrinsic, Op, Value};
@@ -33,7 +32,7 @@ const MENDINGS: u32 = 3;
 pub struct Search<'a> {
     plan: &'a Plan<'a>,
     profile: &'a Profile,
-    machine: &'a Machine<'a>,
+    machine: &'a dyn Runner,
     roles: Roles,
     effort: Effort,
     dice: Rng,
@@ -79,7 +78,7 @@ enum Remedy {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(plan: &'a Plan, profile: &'a Profile, machine: &'a Machine, seed: u64, effort: Effort) -> Self {
+    pub fn new(plan: &'a Plan, profile: &'a Profile, machine: &'a dyn Runner, seed: u64, effort: Effort) -> Self {
         let size = plan.steps().count() as u64;
         let step_limit = effort.steps / 8 + 4 * size;
         let effort = Effort { steps: effort.steps + STEPS_PER_INSTRUCTION * size, ..effort };
@@ -307,19 +306,17 @@ impl<'a> Search<'a> {
         // No instruction of the IR becomes so many of the machine's.
         let step_limit = if trace.first_doubt.is_some() { 4 * self.step_limit } else { 200 * trace.steps + 100_000 };
         let frozen = Frozen::new(world, trace);
-        let (mut group, own) = self.machine.start(launch, &frozen, step_limit).map_err(|fault| verdict_on(&fault))?;
-        frozen.own.replace(own);
-        let result = group.run(&mut Devices { memory: &mut &frozen, images: &mut &frozen, attributes: &mut &frozen });
-        self.steps += group.steps();
-        let (plan, code) = (self.plan, &self.machine.code);
-        let comparison = Comparison { plan, launch, trace, frozen: &frozen, group: &group, code };
+        let Finished { outcome: result, steps, group } =
+            self.machine.run(launch, &frozen, step_limit).map_err(|fault| verdict_on(&fault))?;
+        self.steps += steps;
+        let comparison = Comparison { plan: self.plan, launch, trace, frozen: &frozen, code: self.machine };
         let depends_on_data =
             |rule| matches!(rule, Rule::StrayAddress | Rule::Undefined | Rule::StepLimit | Rule::Trap);
         match result {
             Err(fault) if trace.first_doubt.is_some() && depends_on_data(fault.rule()) => Ok(false),
             Err(fault) => Err(verdict_on(&fault)),
             Ok(()) if comparison.is_tainted() => Ok(false),
-            Ok(()) => comparison.run().map(|()| true).map_err(|failure| Verdict::Fail(*failure)),
+            Ok(()) => comparison.run(group.as_ref()).map(|()| true).map_err(|failure| Verdict::Fail(*failure)),
         }
     }
 

@@ -192,6 +192,8 @@ impl<'a> World<'a> {
             // About one quad in four begins a primitive.
             Role::Primitives => (random() & random() << 15) & 0x7fff_0000,
             Role::ImageType(dim) => (8 + u32::from(dim)) << 28 | random() >> 4,
+            // These are all the pointers that such a chip has, so they lie as far apart as they can.
+            Role::Table if self.plan.chip.vliw.is_some() => (self.new_region() % 0xe0 + 1) << 24,
             Role::Table => self.new_region() * TABLE_SIZE,
             Role::Region { strided, swizzled } => {
                 let layout = (u32::from(strided) * VERTEX_STRIDE) << 16 | (u32::from(swizzled) * 3) << 30;

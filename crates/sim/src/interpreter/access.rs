@@ -7,7 +7,7 @@ use super::scalar::{Scalar, low_bits};
 use super::wave::{Result, Run};
 use super::{Stop, StopKind};
 use crate::{math, ones};
-use amdgcn::ir::{Access, AtomicOp, Flags, Ordering, RmwOp, Value, space};
+use amdgcn::ir::{Access, AtomicOp, Flags, Op, Ordering, RmwOp, Triple, Value, space};
 use smallvec::SmallVec;
 
 /// Where one part of one lane's access goes.
@@ -213,6 +213,14 @@ impl<'a> Run<'a> {
         let align_log2 = if is_constant(pointer_space) { align_log2.min(2) } else { align_log2 };
         let high_bits =
             if pointer_space == space::CONSTANT_32BIT { plan.entry.attributes.address_high_bits } else { 0 };
+        // With 32 bits, a large index leads from a variable to other memory, which is no less out of bounds.
+        let is_in_variable = pointer_space == space::CONSTANT && plan.module.triple == Triple::R600 && {
+            let base = |&pointer: &Value| match plan.module[pointer].op {
+                Op::Gep(_, operands) => Some(plan.module.operands(operands)[0]),
+                _ => None,
+            };
+            std::iter::successors(Some(pointer), base).any(|value| matches!(plan.module[value].op, Op::Global(_)))
+        };
         move |lane: usize, offset: u32, size: u32| {
             let Some(bits) = pointers.at(lane).known() else { return Ok(Target::Unknown) };
             if bits & low_bits(align_log2.into()) != 0 {
@@ -220,6 +228,7 @@ impl<'a> Run<'a> {
             }
             let bits = (u64::from(high_bits) << 32 | bits).wrapping_add(offset.into());
             let address = plan.layout.resolve(pointer_space, bits, size.into(), first_thread + lane as u16);
+            let address = address.filter(|address| !is_in_variable || address.space() == Space::Static);
             address.map(Target::At).ok_or_else(|| undefined(instruction, "an address is out of bounds"))
         }
     }

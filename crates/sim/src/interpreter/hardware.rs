@@ -69,7 +69,7 @@ impl Run<'_> {
             Gpu::WavefrontSize => lanes.into(),
             Gpu::ImplicitBufferPtr => launch.pointers.implicit_buffer,
             Gpu::KernargSegmentPtr => launch.pointers.kernarg_segment,
-            Gpu::ImplicitArgPtr => launch.pointers.implicit_arguments,
+            Gpu::ImplicitArgPtr | Gpu::ImplicitArguments => launch.pointers.implicit_arguments,
             Gpu::DispatchPtr => launch.pointers.dispatch,
             _ => return Column::POISON,
         })

@@ -10,6 +10,10 @@ use std::ops::Range;
 const GAP: u64 = 1 << 17;
 /// The variables in global and constant memory lie here, above the regions that a launch plants.
 const STATIC: Range<u64> = 0x7f00_0000_0000..0x7f01_0000_0000;
+/// The same on the r600 triple, whose pointers have 32 bits.
+const SHORT_STATIC: Range<u64> = 0xf000_0000..0xff00_0000;
+/// A kernel's arguments lie here. On the r600 triple they are also an address space of their own.
+pub const ARGUMENTS: u64 = 0x7d00_0000_0000;
 /// The upper halves of generic pointers into LDS and private memory.
 pub const LDS_APERTURE: u64 = 0x1_0000;
 pub const PRIVATE_APERTURE: u64 = 0x2_0000;
@@ -38,6 +42,7 @@ pub struct Layout {
     lds: Variables,
     private: Variables,
     statics: Variables,
+    is_r600: bool,
     initializers: Vec<Option<Value>>,
     /// The bytes of the LDS variables whose place is the compiler's choice, with room for any padding.
     pub fixed_lds: u32,
@@ -73,7 +78,8 @@ pub fn shared_places(module: &Module, lds_limit: u32) -> impl Iterator<Item = (&
 impl Layout {
     /// A pointer that is made from a number reaches the LDS at its true address.
     pub fn new(module: &Module, lds_limit: u32) -> Self {
-        let mut layout = Self { shares_lds: shares_lds(module), ..Self::default() };
+        let mut layout =
+            Self { shares_lds: shares_lds(module), is_r600: module.triple == Triple::R600, ..Self::default() };
         let mut shared = shared_places(module, lds_limit);
         let size = |ty: Type| u64::from(module.layout(ty).size);
         // Mesa forces a variable to address 0 by its alignment.
@@ -91,12 +97,16 @@ impl Layout {
                 }
                 _ => {
                     layout.initializers.push(global.initializer);
-                    layout.statics.add(STATIC.start, size(global.ty))
+                    layout.statics.add(layout.static_range().start, size(global.ty))
                 }
             };
             layout.addresses.push(address);
         }
         layout
+    }
+
+    fn static_range(&self) -> Range<u64> {
+        if self.is_r600 { SHORT_STATIC } else { STATIC }
     }
 
     pub fn address(&self, global: GlobalId) -> u64 {
@@ -125,7 +135,8 @@ impl Layout {
             (space::GDS, _) => None,
             // The hardware's addresses lack the upper 16 bits. They repeat bit 47, except where a descriptor has cut
             // them off, or where Mesa has set them for gfx12 since it knows that its code lies high.
-            _ if STATIC.contains(&Address::global(bits).offset()) && matches!(bits >> 48, 0 | 0xffff) => {
+            (space::ARGUMENTS, _) if self.is_r600 => Some(Address::global(ARGUMENTS + lower)),
+            _ if self.static_range().contains(&Address::global(bits).offset()) && matches!(bits >> 48, 0 | 0xffff) => {
                 let offset = Address::global(bits).offset();
                 self.statics.find(offset, size).map(|_| Address::new(Space::Static, offset))
             }

@@ -30,6 +30,7 @@ mod wave;
 pub use attributes::attribute_address;
 pub use column::Column;
 pub use images::{coarse, narrowed, texel_address, widened};
+pub use layout::ARGUMENTS;
 pub(crate) use layout::{shared_places, shares_lds};
 pub use memory::{Address, Cell, Memory, Races, SEVERAL, Space};
 pub use plan::{Part, Plan, Site, Slot};

@@ -121,7 +121,10 @@ impl<'m> Plan<'m> {
             module,
             chip,
             entry: &module.functions[entry],
-            wave: module.functions[entry].attributes.wave.unwrap_or(chip.default_wave()),
+            wave: match chip.vliw {
+                Some(vliw) if vliw.lanes == 32 => WaveSize::Wave32,
+                _ => module.functions[entry].attributes.wave.unwrap_or(chip.default_wave()),
+            },
             float_flags: if relaxed_float { Flags::CONTRACT | Flags::NSZ } else { Flags::empty() },
             layout: Layout::new(module, chip.limits.lds),
             places: Vec::new(),

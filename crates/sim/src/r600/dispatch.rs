@@ -3,7 +3,7 @@
 use amdgcn::target::Family;
 
 use super::alu::ENGINE;
-use super::{Bindings, Buffer, Code, Config, Entry, Group, Object, Target};
+use super::{Bindings, Buffer, Code, Config, Group, Object, Target};
 use crate::emulator::{Argument, Devices, Dispatch, Report};
 use crate::image::{AttributeTable, TextureUnit};
 use crate::memory::{Bytes, Regions};
@@ -52,12 +52,12 @@ impl Kernel {
     pub fn new(
         dispatch: &Dispatch,
         object: &Object,
-        entry: &Entry,
+        code: Code,
+        config: Config,
         arguments: &[u8],
         memory: &mut Regions,
     ) -> Result<Self> {
         dispatch.check()?;
-        let code = object.code(entry)?;
         if code.family() < Family::Evergreen {
             return Err(Fault::unsupported(format!("a kernel on {}", object.chip.name)));
         }
@@ -82,7 +82,7 @@ impl Kernel {
         bindings.bind_buffer(RETURN_RESOURCE, RETURNS, 4);
         bindings.targets.insert(0, Target { buffer: GLOBAL, returns: RETURNS.address });
         memory.map(RETURNS.address + u64::from(ENGINE) * RETURNS_PER_ENGINE, Bytes::undefined(RETURNS_PER_GROUP))?;
-        let mut config = Config { strictness: dispatch.strictness, step_limit: dispatch.step_limit, ..entry.config() };
+        let mut config = Config { strictness: dispatch.strictness, step_limit: dispatch.step_limit, ..config };
         config.mode.approximation = dispatch.approximation;
         Ok(Self { code, config, bindings, group_size: dispatch.group })
     }
@@ -114,12 +114,13 @@ impl Dispatch {
     /// As [`Dispatch::run`]. The object does not describe its arguments, so each is aligned to the greatest power of two
     /// that divides its size.
     pub fn run_r600(&self, object: &Object, kernel: &str, arguments: &mut [Argument]) -> Result<Report> {
-        let (mut entry, mut memory) = (object.entry(kernel)?.clone(), Regions::default());
+        let (entry, mut memory) = (object.entry(kernel)?, Regions::default());
+        let (code, mut config) = (object.code(entry)?, entry.config());
         let (mut segment, mut addresses, mut end) = (Vec::new(), Vec::new(), 0);
         for argument in &*arguments {
             let bytes = match argument {
                 Argument::Value(bytes) => bytes.clone(),
-                Argument::Lds(bytes) => Kernel::add_lds(&mut entry.lds, *bytes).to_le_bytes().into(),
+                Argument::Lds(bytes) => Kernel::add_lds(&mut config.lds, *bytes).to_le_bytes().into(),
                 Argument::Buffer(data) => {
                     let address = (end + GAP).next_multiple_of(GAP);
                     end = address + data.len() as u64;
@@ -133,7 +134,7 @@ impl Dispatch {
             segment.resize(segment.len().next_multiple_of(1 << bytes.len().max(1).trailing_zeros()), 0);
             segment.extend(bytes);
         }
-        let (kernel, mut report) = (Kernel::new(self, object, &entry, &segment, &mut memory)?, Report::default());
+        let (kernel, mut report) = (Kernel::new(self, object, code, config, &segment, &mut memory)?, Report::default());
         let (images, attributes) = (&mut TextureUnit(object.chip), &mut AttributeTable::default());
         for id in self.groups() {
             let mut group = kernel.start(id)?;

@@ -209,7 +209,12 @@ impl Generator {
                     Gpu::Fract.into(),
                     Math::Sqrt.into(),
                 ];
-                let op = self.pick(&unary);
+                // The r600 triple has only one of the hardware's own.
+                let op = if self.chip.vliw.is_some() {
+                    self.pick(&[Gpu::Rsq.into(), Math::Sqrt.into()])
+                } else {
+                    self.pick(&unary)
+                };
                 self.b.intrinsic(op, &[x])?
             }
         };
@@ -364,7 +369,7 @@ impl Node<'_> {
                 let (result, overflow) = (g.b.extract_value(pair, 0)?, g.b.extract_value(pair, 1)?);
                 g.b.select(overflow, x, result)
             }
-            4 if self.ty == Type::I32 => {
+            4 if self.ty == Type::I32 && g.chip.vliw.is_none() => {
                 let (op, offset, width) = (g.pick(&[Gpu::UBfe, Gpu::SBfe]), g.dice.u32(..16), g.dice.u32(1..17));
                 let offset = if g.dice.bool() { g.b.i32(offset) } else { g.with_constant(BinaryOp::And, y, 15)? };
                 let width = g.b.i32(width);

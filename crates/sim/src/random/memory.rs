@@ -234,9 +234,16 @@ impl Generator {
 
     /// On the thread's arena, or on a word that all threads share and none reads.
     pub(super) fn atomic(&mut self) -> Result<()> {
-        let (ty, spread) =
-            (if self.allows(Classes::WIDE) && self.one_in(3) { Type::I64 } else { Type::I32 }, self.any_spread());
-        let is_private = |arena| matches!(arena, Arena::At(at) if self.b.type_of(at) == Type::pointer(space::PRIVATE));
+        let (ty, spread) = (
+            if self.allows(Classes::WIDE) && self.one_in(3) && self.chip.vliw.is_none() {
+                Type::I64
+            } else {
+                Type::I32
+            },
+            self.any_spread(),
+        );
+        let is_private =
+            |arena| matches!(arena, Arena::At(at) if self.b.type_of(at).address_space() == Some(space::PRIVATE));
         let arenas: Vec<_> = self.resources.arenas.iter().copied().filter(|&arena| !is_private(arena)).collect();
         let own = self.dice.choice(arenas).filter(|_| !self.one_in(4));
         let (op, buffer_op) = self.pick(if own.is_some() { &ATOMICS } else { &ATOMICS[..COMMUTING_ATOMICS] });

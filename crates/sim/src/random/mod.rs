@@ -16,7 +16,7 @@ mod shader;
 pub use reduce::reduce;
 
 use amdgcn::ir::{BinaryOp, Builder, Convention, IntPredicate, Module, Type, Value};
-use amdgcn::target::{Chip, Features};
+use amdgcn::target::{Chip, Features, Quirks};
 use amdgcn::{Error, Result};
 use control::{Flow, Target};
 use fastrand::Rng;
@@ -74,16 +74,35 @@ bitflags::bitflags! {
     }
 }
 
+/// What the VLIW chips lack, or what their kernels cannot reach.
+const NOT_ON_VLIW: Classes = Classes::STAGES
+    .difference(Classes::KERNEL)
+    .union(Classes::DOUBLE)
+    .union(Classes::CROSS_LANE)
+    .union(Classes::WHOLE_WAVE)
+    .union(Classes::IMAGES)
+    .union(Classes::DERIVATIVES)
+    .union(Classes::DISCARD)
+    .union(Classes::BUFFERS)
+    .union(Classes::PRODUCTS);
+
 /// The shader of this seed. It has about half of the allowed classes: leaving some out lets the others be met in depth.
 pub fn generate(chip: &'static Chip, seed: u64, allowed: Classes) -> Result<Module> {
     let mut dice = crate::check::dice(seed);
+    if chip.vliw.is_some_and(|vliw| !vliw.has(Quirks::COMPUTE)) {
+        return Err(chip.lacks("kernels, and random programs for the VLIW chips are kernels"));
+    }
+    let allowed = if chip.vliw.is_some() { allowed - NOT_ON_VLIW } else { allowed };
     let stages = [
         (Classes::COMPUTE, Convention::Cs),
         (Classes::COMPUTE, Convention::Cs),
         (Classes::PIXEL, Convention::Ps),
         (Classes::VERTEX, if chip.has(Features::NGG_ONLY) { Convention::Gs } else { Convention::Vs }),
         // HSA needs flat addresses.
-        (if chip.has(Features::FLAT) { Classes::KERNEL } else { Classes::empty() }, Convention::Kernel),
+        (
+            if chip.has(Features::FLAT) || chip.vliw.is_some() { Classes::KERNEL } else { Classes::empty() },
+            Convention::Kernel,
+        ),
     ];
     let stages: Vec<_> = stages.into_iter().filter(|stage| allowed.intersects(stage.0)).collect();
     let (_, stage) = dice.choice(stages).ok_or_else(|| Error::invalid("every stage has been switched off"))?;

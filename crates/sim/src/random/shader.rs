@@ -46,11 +46,14 @@ pub(super) fn begin(
 ) -> Result<Resources> {
     let (is_kernel, is_mesa3d) = (stage == Convention::Kernel, dice.bool());
     b.set_triple(match stage {
+        Convention::Kernel if chip.vliw.is_some() => Triple::R600,
         Convention::Kernel => Triple::Hsa,
         _ if is_mesa3d => Triple::Mesa3d,
         _ => Triple::Bare,
     });
     let function = b.declare_function("main", stage, Type::VOID, &[])?;
+    let [global, constant, short] =
+        [space::GLOBAL, space::CONSTANT, space::CONSTANT_32BIT].map(|space| b.module().pointer(space));
     let mut param = |ty, in_sgprs| {
         let param = b.add_param(function, ty)?;
         param.in_sgprs = in_sgprs && !is_kernel;
@@ -59,9 +62,9 @@ pub(super) fn begin(
     // The mesa3d triple has no parameters for the first two.
     let system_sgprs = if stage == Convention::Gs { 2 * u32::from(is_mesa3d)..SYSTEM_SGPRS } else { 0..0 };
     let system: Vec<_> = system_sgprs.map(|_| param(Type::I32, true)).collect::<Result<_>>()?;
-    let out = param(Type::pointer(space::GLOBAL), true)?;
-    let constants = param(Type::pointer(if dice.bool() { space::CONSTANT } else { space::GLOBAL }), true)?;
-    let descriptors = param(Type::pointer(if dice.bool() { space::CONSTANT } else { space::CONSTANT_32BIT }), true)?;
+    let out = param(global, true)?;
+    let constants = param(if dice.bool() { constant } else { global }, true)?;
+    let descriptors = param(if dice.bool() || chip.vliw.is_some() { constant } else { short }, true)?;
     let words = (0..3).map(|_| param(Type::I32, true)).collect::<Result<_>>()?;
     let primitives = param(Type::I32, true)?;
     let weights = (stage == Convention::Ps).then(|| param(Type::FLOAT.with_lanes(2), false)).transpose()?;
@@ -71,14 +74,14 @@ pub(super) fn begin(
         _ => Vec::new(),
     };
     let wave = if chip.has(Features::WAVE32) && dice.bool() { WaveSize::Wave32 } else { WaveSize::Wave64 };
-    let lanes = wave.lanes();
+    let lanes = chip.vliw.map_or(wave.lanes(), |vliw| vliw.lanes);
     let most = if classes.contains(Classes::LDS) { 2 * lanes } else { lanes };
     let threads = (stage == Convention::Cs || is_kernel)
         .then(|| [lanes, lanes, most, dice.u32(lanes / 4..most)][dice.usize(..4)]);
     let attributes = &mut b.module_mut().functions[function].attributes;
     attributes.wave = Some(wave).filter(|_| chip.has(Features::WAVE32));
-    attributes.float_mode.flush_f32 = dice.bool();
-    attributes.address_high_bits = 0x8000;
+    attributes.float_mode.flush_f32 = dice.bool() || chip.vliw.is_some();
+    attributes.address_high_bits = if chip.vliw.is_some() { 0 } else { 0x8000 };
     attributes.group_size =
         threads.map(|threads| (threads, threads)).or((stage == Convention::Gs).then_some((1, lanes)));
     b.begin_function(function)?;
@@ -211,7 +214,8 @@ impl Generator {
     /// Values that live across some statements, and are then used last to first so that none can die early.
     pub(super) fn pressure(&mut self) -> Result<()> {
         let spread = self.pick(&[Spread::Invariant, Spread::Divergent]);
-        let most = if spread == Spread::Invariant { 130 } else { 300 };
+        // The VLIW chips have 496 words of registers, and nowhere to spill.
+        let most = if spread == Spread::Invariant || self.chip.vliw.is_some() { 130 } else { 300 };
         let mut words = if self.flow.repeats == 1 && self.one_in(4) { most } else { self.dice.u32(8..40) };
         let (mut live, mut last) = (Vec::new(), self.operand(Type::I32, spread, 1)?);
         let origin = self.masked(spread, 0x3c0)?;
