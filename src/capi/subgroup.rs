@@ -87,7 +87,7 @@ pub extern "C" fn amdgcn_build_readlane(
 
 /// The value of an active `lane` that each lane chooses for itself.
 ///
-/// Here and below, `value` is a scalar of 1, 8, 16, 32 or 64 bits. Before gfx8, and in wave64 from gfx10 on, a shuffle
+/// Here and below, `value` is a scalar of 1, 8, 16, 32 or 64 bits. Before gfx8, and in wave64 on gfx10, a shuffle
 /// is a loop over the active lanes, and so ends the current block.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdgcn_build_shuffle(

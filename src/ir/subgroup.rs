@@ -162,14 +162,34 @@ impl Subgroup<'_> {
 
     /// Each lane takes the value of any active lane.
     pub fn shuffle(&mut self, value: Value, lane: Value) -> Result<Value> {
-        // `ds_bpermute` came with DPP. It cannot cross the halves of a wave that runs as two.
-        let runs_in_halves = self.wave == WaveSize::Wave64 && self.chip.suffers(Hazards::WAVE64_HALVES);
-        if !self.chip.has(Features::DPP) || runs_in_halves {
+        // `ds_bpermute` came with DPP. On some chips it cannot cross the halves of a wave.
+        let runs_in_halves = self.wave == WaveSize::Wave64 && self.chip.suffers(Hazards::PERMUTE_IN_HALVES);
+        if !self.chip.has(Features::DPP) || runs_in_halves && !self.chip.has(Features::SWAP_HALVES) {
             return self.shuffle_by_loop(value, lane);
         }
         let two = self.builder.i32(2);
         let address = self.builder.binary(BinaryOp::Shl, lane, two)?;
-        self.fetch(value, Move::Permute(address))
+        let near = self.fetch(value, Move::Permute(address))?;
+        if !runs_in_halves {
+            return Ok(near);
+        }
+        let (far, own) = (self.permute_other_half(value, address)?, self.lane_id()?);
+        let half = self.builder.i32(WaveSize::Wave32.lanes());
+        let distance = self.builder.binary(BinaryOp::Xor, lane, own)?;
+        let is_near = self.builder.icmp(IntPredicate::Ult, distance, half)?;
+        self.builder.select(is_near, near, far)
+    }
+
+    /// Like [`Move::Permute`], from the other half of the wave. The value passes through a lane that may be inactive.
+    fn permute_other_half(&mut self, value: Value, address: Value) -> Result<Value> {
+        let zero = self.builder.i32(0);
+        let address = self.builder.intrinsic(Gpu::SetInactive, &[address, zero])?;
+        self.by_words([value], |builder, [word]| {
+            let filled = builder.intrinsic(Gpu::SetInactive, &[word, zero])?;
+            let swapped = builder.intrinsic(Gpu::Permlane64, &[filled])?;
+            let fetched = builder.intrinsic(Gpu::DsBPermute, &[address, swapped])?;
+            builder.intrinsic(Gpu::StrictWwm, &[fetched])
+        })
     }
 
     /// A uniform loop offers each active lane's value in turn.

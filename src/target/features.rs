@@ -152,6 +152,8 @@ bitflags::bitflags! {
         const MEMORY_CLOCKS = 1 << 80;
         /// Stores gain from clauses too, since neighbouring ones are combined.
         const STORE_CLAUSES = 1 << 81;
+        /// `v_permlane64_b32` exchanges the halves of a wave64.
+        const SWAP_HALVES = 1 << 90;
     }
 }
 
@@ -200,6 +202,8 @@ bitflags::bitflags! {
         const FLOAT_ATOMIC_DENORM_MODE = 1 << 22;
         /// In wave64, a VALU instruction must not write a mask over an SGPR that it reads.
         const WAVE64_HALVES = 1 << 23;
+        /// `ds_permute` and `ds_bpermute` stay within each half of a wave64.
+        const PERMUTE_IN_HALVES = 1 << 50;
         /// A VALU instruction reads a fresh transcendental result.
         const TRANS_USE = 1 << 24;
         /// In wave64, a VALU instruction reads two VGPRs that were written on either side of a change of EXEC.
