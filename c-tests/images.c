@@ -68,6 +68,24 @@ static void load_a_sample(void)
     check_loaded(shader, &load);
 }
 
+// From gfx11 on the instruction always gives all four.
+static void load_some_of_four_samples(void)
+{
+    if (chip_info.generation < 103)
+        return;
+    struct compute shader;
+    amdgcn_image_args load = begin_shader(&shader, (amdgcn_image_descriptor){
+        .dimension = AMDGCN_DIM_2D_MSAA, .data_format = AMDGCN_DFMT_32, .number_format = AMDGCN_NFMT_FLOAT,
+        .samples = SAMPLES});
+    load.op = AMDGCN_IMAGE_OP_MSAA_LOAD;
+    load.coordinates[2] = I32(0);
+    load.dmask = 1 << 1 | 1 << 3;
+    for (uint32_t lane = 0; lane < wave_size; lane++)
+        for (uint32_t i = 0; i < 2; i++)
+            *texel_of(lane, 0, 0, 2 * i + 1) = expected[lane][i] = bits_of(lane + 0.5f * i + 1);
+    check_loaded(shader, &load);
+}
+
 static void load_without_conversion(void)
 {
     struct compute shader;
@@ -110,6 +128,7 @@ static void store_with_conversion(void)
 const struct test_case cases[] = {
     CASE(load_from_a_level_and_a_layer),
     CASE(load_a_sample),
+    CASE(load_some_of_four_samples),
     CASE(load_without_conversion),
     CASE(query_the_size),
     CASE(store_with_conversion),

@@ -75,7 +75,7 @@ typedef enum {
   AMDGCN_STATUS_INTERNAL = 4,
 } amdgcn_status;
 
-// How a module meets its loader.
+// How a module meets its loader. From gfx11 on, scratch memory needs no descriptor in any of them.
 typedef enum {
   // The triple `amdgcn--`, as radeonsi uses it, and the default. A shader's scratch descriptor comes by the symbols
   // `SCRATCH_RSRC_DWORD0` and `SCRATCH_RSRC_DWORD1`. A kernel has Mesa's classic compute layout.
@@ -1506,7 +1506,7 @@ amdgcn_value amdgcn_build_readlane(amdgcn_builder *builder, amdgcn_value value, 
 
 // The value of an active `lane` that each lane chooses for itself.
 //
-// Here and below, `value` is a scalar of 1, 8, 16, 32 or 64 bits. Before gfx8, and in wave64 from gfx10 on, a shuffle
+// Here and below, `value` is a scalar of 1, 8, 16, 32 or 64 bits. Before gfx8, and in wave64 on gfx10, a shuffle
 // is a loop over the active lanes, and so ends the current block.
 amdgcn_value amdgcn_build_shuffle(amdgcn_builder *builder, amdgcn_value value, amdgcn_value lane);
 
@@ -1579,7 +1579,8 @@ void amdgcn_result_destroy(amdgcn_result *result);
 // The machine code, followed by any constant data, to be loaded at a multiple of 256 bytes.
 //
 // A shader is ready to run unless it has relocations for LDS or external symbols. Shader parts can be pasted end to
-// end. From gfx10 on, the driver must keep 192 bytes after the last part mapped, for the instruction prefetch.
+// end. For the instruction prefetch, the driver must keep 192 bytes after the last cache line of code mapped on gfx10,
+// and 384 from gfx11 on.
 const void *amdgcn_result_code(const amdgcn_result *result, size_t *size);
 
 // The relocatable ELF object, as Mesa's loader and ld.lld take it.

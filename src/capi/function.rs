@@ -12,7 +12,7 @@ use derive_more::TryFrom;
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-/// How a module meets its loader.
+/// How a module meets its loader. From gfx11 on, scratch memory needs no descriptor in any of them.
 #[derive(Clone, Copy, TryFrom)]
 #[try_from(repr)]
 #[repr(C)]

@@ -211,10 +211,12 @@ impl amdgcn_builder {
         };
         let coordinates = self.coordinates(&args.coordinates)?;
         let is_atomic = matches!(kind, ImageKind::Atomic(_));
+        // Where an MSAA load gathers, dmask names the channel, and all four samples come back.
+        let gathers = kind == ImageKind::MsaaLoad && self.chip.has(Features::MSAA_LOAD_GATHERS);
         let operands = ImageOperands {
             data,
             compare_data: self.operand_if(kind == ImageKind::Atomic(AtomicOp::CmpSwap), args.compare, "compare")?,
-            dmask: (!is_atomic).then(|| self.ir.i32(dmask)),
+            dmask: (!is_atomic).then(|| self.ir.i32(if gathers { 1 } else { dmask })),
             offset: None,
             bias: None,
             compare: None,
@@ -227,7 +229,28 @@ impl amdgcn_builder {
             texfail: self.ir.i32(texfail(args.tfe, args.lwe)),
             cache: self.ir.i32(self.cache_bits(args.cache, is_atomic)?),
         };
-        self.ir.image(ImageOp { kind, dim: args.dimension.into(), variant }, result, operands)
+        let op = ImageOp { kind, dim: args.dimension.into(), variant };
+        if !gathers {
+            return self.ir.image(op, result, operands);
+        }
+        let four = self.texel_type(args.channel_type, 4, args.tfe || args.lwe)?;
+        let loaded = self.ir.image(op, four, operands)?;
+        self.chosen_samples(loaded, dmask, result)
+    }
+
+    /// The samples that `dmask` names, with the status if type `ty` has one.
+    fn chosen_samples(&mut self, loaded: Value, dmask: u32, ty: Type) -> Result<Value> {
+        let (ir, has_status) = (&mut self.ir, ty.aggregate_index().is_some());
+        let all = if has_status { ir.extract_value(loaded, 0)? } else { loaded };
+        let chosen = (0..4).filter(|sample| dmask >> sample & 1 != 0).map(|sample| ir.element(all, sample));
+        let chosen = chosen.collect::<Result<Values>>()?;
+        let texel = ir.gather(&chosen)?;
+        if !has_status {
+            return Ok(texel);
+        }
+        let (empty, status) = (ir.undef(ty)?, ir.extract_value(loaded, 1)?);
+        let with_texel = ir.insert_value(empty, texel, 0)?;
+        ir.insert_value(with_texel, status, 1)
     }
 }
 

@@ -159,7 +159,8 @@ pub extern "C" fn amdgcn_result_destroy(result: Option<Box<amdgcn_result>>) {
 /// The machine code, followed by any constant data, to be loaded at a multiple of 256 bytes.
 ///
 /// A shader is ready to run unless it has relocations for LDS or external symbols. Shader parts can be pasted end to
-/// end. From gfx10 on, the driver must keep 192 bytes after the last part mapped, for the instruction prefetch.
+/// end. For the instruction prefetch, the driver must keep 192 bytes after the last cache line of code mapped on gfx10,
+/// and 384 from gfx11 on.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdgcn_result_code(
     result: Option<&amdgcn_result>,
