@@ -10,7 +10,33 @@ use crate::{Error, Result};
 /// Appends the words of `inst`. It refuses what the chip has no bits for; [`validate`](super::validate) knows the
 /// other rules. No encoding depends on the wave size yet.
 pub fn encode(chip: &Chip, _wave: WaveSize, inst: &Inst, code: &mut Vec<u32>) -> Result<()> {
-    let packed = pack(chip, inst)?;
+    // Most instructions are of one word and plain. A copy of the layout for each such format folds to a few steps.
+    macro_rules! by_format {
+        ($($format:ident)*) => {
+            match inst.op.opcode(chip, Form::Native) {
+                $(Some((Format::$format, number)) => {
+                    let header = const { Header::on_every_chip(Format::$format) };
+                    append(chip, inst, &pack_as(chip, inst, Format::$format, &header, number)?, code);
+                    return Ok(());
+                })*
+                _ => {}
+            }
+        };
+    }
+    if inst.form == Form::Native && inst.op.signature().halves == 0 {
+        by_format!(Vop1 Vop2 Vopc Sop1 Sop2 Sopp);
+    }
+    encode_any(chip, inst, code)
+}
+
+#[inline(never)]
+fn encode_any(chip: &Chip, inst: &Inst, code: &mut Vec<u32>) -> Result<()> {
+    append(chip, inst, &pack(chip, inst)?, code);
+    Ok(())
+}
+
+#[inline(always)]
+fn append(chip: &Chip, inst: &Inst, packed: &Packed, code: &mut Vec<u32>) {
     let start = code.len();
     code.push(packed.bits as u32);
     if packed.words > 1 {
@@ -25,7 +51,6 @@ pub fn encode(chip: &Chip, _wave: WaveSize, inst: &Inst, code: &mut Vec<u32>) ->
     if packed.format == Format::Mimg && address::is_list(chip, inst) {
         add_addresses(chip, inst, code, start);
     }
-    Ok(())
 }
 
 /// Adds all registers but the first of an image's address list to the instruction that begins at `start`.
@@ -58,6 +83,11 @@ pub(super) fn pack(chip: &Chip, inst: &Inst) -> Result<Packed> {
         true => (Header::of(chip, Format::Vop3), number + long_base(format, Family::of(chip))),
         false => (Header::of(chip, format), number),
     };
+    pack_as(chip, inst, format, header, number)
+}
+
+#[inline(always)]
+fn pack_as(chip: &Chip, inst: &Inst, format: Format, header: &Header, number: u16) -> Result<Packed> {
     let mut packer = Packer {
         inst,
         packed: Packed { format, bits: header.pack(number), third: 0, words: header.words },

@@ -127,6 +127,13 @@ impl Header {
         &HEADERS[chip.generation as usize][format as usize]
     }
 
+    /// Of a format whose header never changed.
+    pub const fn on_every_chip(format: Format) -> Self {
+        let (first, last) = (describe(format, Family::Gfx6), describe(format, Family::Gfx12));
+        assert!(first.pattern == last.pattern && first.opcode_at == last.opcode_at);
+        last
+    }
+
     #[inline]
     pub fn pack(&self, number: u16) -> u64 {
         let number = u64::from(number);

@@ -232,3 +232,7 @@ bitflags::bitflags! {
         const PC_ZERO_EXTENDED = 1 << 36;
     }
 }
+
+// No two flags share a bit.
+const _: () = assert!(Features::all().bits().count_ones() as usize == <Features as bitflags::Flags>::FLAGS.len());
+const _: () = assert!(Hazards::all().bits().count_ones() as usize == <Hazards as bitflags::Flags>::FLAGS.len());
