@@ -4,7 +4,8 @@ use crate::options::{Codegen, Mcpu};
 use crate::{Outcome, input, report};
 use amdgcn::ir::Module;
 use amdgcn::{Compiler, text};
-use amdgcn_sim::check::{self, Failure, Figures, Report, Settings, Verdict};
+use amdgcn_sim::check::{self, Effort, Failure, Figures, Report, Settings, Verdict};
+use amdgcn_sim::emulator::Mix;
 use anyhow::{Context, Result};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -30,6 +31,9 @@ pub struct Args {
     /// Draw other inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Count the instructions that run, on inputs that are the same for any code of the module
+    #[arg(long)]
+    count: bool,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -48,7 +52,7 @@ pub fn run(args: &Args) -> Outcome {
         };
         let name = input::name(path).escape_debug().to_string();
         let (kind, line) = match &verdict {
-            Verdict::Pass => (0, format!("pass {name}: {figures}")),
+            Verdict::Pass => (0, format!("pass {name}: {}", describe(args, &figures))),
             Verdict::Inconclusive(why) => (1, format!("inconclusive {name}: {}", explain(why, &source))),
             Verdict::Fail(why) => (2, format!("FAIL {name}: {}", explain(why, &source))),
         };
@@ -58,9 +62,22 @@ pub fn run(args: &Args) -> Outcome {
     }
     let [passed, inconclusive, failed] = counts;
     if args.files.len() > 1 {
-        writeln!(out, "total: {passed} passed, {inconclusive} inconclusive, {failed} failed; {total}")?;
+        writeln!(
+            out,
+            "total: {passed} passed, {inconclusive} inconclusive, {failed} failed; {}",
+            describe(args, &total)
+        )?;
     }
     Ok(if failed == 0 { status } else { ExitCode::FAILURE })
+}
+
+fn describe(args: &Args, figures: &Figures) -> String {
+    let Figures { executed, mix: Mix { valu, salu, memory }, .. } = *figures;
+    match (args.count, valu + salu + memory) {
+        (false, _) => figures.to_string(),
+        (true, 0) => format!("{figures}; ran {executed} instructions"),
+        (true, _) => format!("{figures}; ran {executed} instructions, {valu} VALU, {salu} SALU, {memory} memory"),
+    }
 }
 
 /// The report, and the text that its origins point into.
@@ -70,7 +87,8 @@ fn check_file(args: &Args, path: &Path) -> Result<(Report, Vec<u8>)> {
         Some(name) => input::read(&object.join(name).with_extension("o")),
         None => input::read(object),
     });
-    let (object, settings) = (object.transpose()?, Settings { seed: args.seed, ..Settings::default() });
+    let effort = Effort { ignores_code: args.count, ..Effort::default() };
+    let (object, settings) = (object.transpose()?, Settings { seed: args.seed, effort });
     let check = || {
         let mut module = Module::default();
         text::Reader::for_chip(chip).read(&source, &mut module)?;

@@ -15,7 +15,7 @@ mod world;
 
 pub(crate) use world::dice;
 
-use crate::emulator::Strictness;
+use crate::emulator::{Mix, Strictness};
 use crate::interpreter::{Plan, Stop, StopKind};
 use amdgcn::ir::{Convention, Module};
 use amdgcn::target::Chip;
@@ -41,16 +41,18 @@ pub struct Effort {
     pub patience: u32,
     /// About how many wave instructions both sides together may run; more for a large entry point.
     pub steps: u64,
+    /// The machine's share of those is taken to be the interpreter's, so that any code of a module gets the same inputs.
+    pub ignores_code: bool,
 }
 
 impl Effort {
     /// For a fuzzer, which gains more from another program than from other inputs.
-    pub const QUICK: Self = Self { runs: 2, spare_runs: 0, patience: 2, steps: 40_000 };
+    pub const QUICK: Self = Self { runs: 2, spare_runs: 0, patience: 2, steps: 40_000, ignores_code: false };
 }
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { runs: 4, spare_runs: 16, patience: 40, steps: 200_000 }
+        Self { runs: 4, spare_runs: 16, patience: 40, steps: 200_000, ignores_code: false }
     }
 }
 
@@ -95,6 +97,9 @@ pub struct Figures {
     pub exports: Share,
     /// The words of output that the IR defines closely enough for a wrong one to show.
     pub telling: Share,
+    /// The wave instructions that the machine ran, and their kinds where the chip is no VLIW one.
+    pub executed: u64,
+    pub mix: Mix,
 }
 
 /// Compiles the module, with the compiler's own checks on, and checks the object that comes out.
@@ -186,6 +191,8 @@ impl AddAssign for Figures {
         self.stores += other.stores;
         self.exports += other.exports;
         self.telling += other.telling;
+        self.executed += other.executed;
+        self.mix += other.mix;
     }
 }
 

@@ -12,6 +12,7 @@ use super::roles::{Roles, roles};
 use super::steer::Steering;
 use super::world::{Genome, MOODS, World, dice};
 use super::{Effort, Failure, Figures, Report, Share, Verdict};
+use crate::emulator::Group;
 use crate::interpreter::{Launch, Plan, Races, Site, StopKind, Trace};
 use crate::{Fault, Rule};
 use amdgcn::ir::{Block, Effects, Gpu, Intrinsic, Op, Value};
@@ -308,7 +309,7 @@ impl<'a> Search<'a> {
         let frozen = Frozen::new(world, trace);
         let Finished { outcome: result, steps, group } =
             self.machine.run(launch, &frozen, step_limit).map_err(|fault| verdict_on(&fault))?;
-        self.steps += steps;
+        self.steps += if self.effort.ignores_code { trace.steps } else { steps };
         let comparison = Comparison { plan: self.plan, launch, trace, frozen: &frozen, code: self.machine };
         let depends_on_data =
             |rule| matches!(rule, Rule::StrayAddress | Rule::Undefined | Rule::StepLimit | Rule::Trap);
@@ -316,7 +317,11 @@ impl<'a> Search<'a> {
             Err(fault) if trace.first_doubt.is_some() && depends_on_data(fault.rule()) => Ok(false),
             Err(fault) => Err(verdict_on(&fault)),
             Ok(()) if comparison.is_tainted() => Ok(false),
-            Ok(()) => comparison.run(group.as_ref()).map(|()| true).map_err(|failure| Verdict::Fail(*failure)),
+            Ok(()) => {
+                self.figures.executed += steps;
+                self.figures.mix += group.as_ref().map(Group::mix).unwrap_or_default();
+                comparison.run(group.as_ref()).map(|()| true).map_err(|failure| Verdict::Fail(*failure))
+            }
         }
     }
 

@@ -76,7 +76,23 @@ pub(super) struct Shared {
     /// The instructions that have a warning.
     pub warned: HashSet<u64>,
     pub steps: u64,
+    pub mix: Mix,
     pub bench: Option<Box<Bench>>,
+}
+
+/// How many instructions of each kind have run. The rest are branches, waits and other SOPP instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mix {
+    pub valu: u64,
+    pub salu: u64,
+    /// Scalar and vector memory, LDS and exports.
+    pub memory: u64,
+}
+
+impl std::ops::AddAssign for Mix {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self { valu: self.valu + other.valu, salu: self.salu + other.salu, memory: self.memory + other.memory };
+    }
 }
 
 impl Shared {
@@ -166,6 +182,10 @@ impl Group {
     /// The instructions run so far.
     pub fn steps(&self) -> u64 {
         self.shared.steps
+    }
+
+    pub fn mix(&self) -> Mix {
+        self.shared.mix
     }
 
     /// Lets the groups of a dispatch share one limit.

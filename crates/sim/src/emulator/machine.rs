@@ -41,6 +41,7 @@ impl Machine<'_, '_> {
         }
         self.shared.steps += 1;
         let step = self.code.step(self.offset)?;
+        self.shared.mix += step.mix;
         self.wave.pc += step.facts.bytes;
         self.watch_hazards(step)?;
         if self.wave.indexes_vgprs() && step.facts.is_valu() {

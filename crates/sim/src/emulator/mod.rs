@@ -26,6 +26,6 @@ mod wave;
 pub use code::Code;
 pub use config::{Config, Stage, Strictness};
 pub use dispatch::{Argument, Dispatch, Report};
-pub use group::{Devices, Export, Group, Message};
+pub use group::{Devices, Export, Group, Message, Mix};
 pub use row::LANES;
 pub use wave::{Status, Wave};

@@ -3,6 +3,7 @@
 use amdgcn::isa::{self, Field, Format, Inst, Op, Operand, slot};
 use amdgcn::target::{Chip, Generation, WaveSize};
 
+use super::Mix;
 use super::hazards::Roles;
 use super::machine::Machine;
 use super::registers::Registers;
@@ -30,6 +31,8 @@ pub struct Step {
     pub facts: Facts,
     pub action: Action,
     pub roles: Roles,
+    /// This one instruction.
+    pub mix: Mix,
     /// The ordered queue in which a load returns, and its class there.
     pub returns_in: Option<(Queue, Class)>,
     /// It touches VGPRs in lanes that EXEC leaves out.
@@ -61,6 +64,11 @@ impl Step {
         Ok(Self {
             action: action.ok_or_else(|| Fault::unsupported(format!("the instruction {name}")))?,
             roles: Roles::of(&facts),
+            mix: Mix {
+                valu: facts.is_valu().into(),
+                salu: (facts.is_salu() && facts.format != Format::Sopp).into(),
+                memory: (!facts.is_valu() && !facts.is_salu()).into(),
+            },
             returns_in: Queue::of_load(&facts),
             crosses_lanes: inst.form.is_dpp() || name.contains("lane") || facts.is_matrix_product(),
             vgprs: facts.vgprs(),

@@ -6,6 +6,8 @@ mod images;
 mod math;
 mod memory;
 mod objects;
+mod rdna3;
+mod rdna3_rules;
 mod rules;
 mod waits;
 
@@ -20,11 +22,12 @@ const CODE: u64 = 0x1_0000_0000;
 const DATA: u64 = 0x2_0000_0000;
 const GENERATIONS: [&str; 6] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx1010", "gfx1030"];
 
-/// A group that is ready to run. Its waves have 64 lanes, and start with
+/// A group that is ready to run. Its waves have 64 lanes unless it is [`Bed::sized`], and start with
 /// - s[0:3] a raw buffer over [`DATA`], s[4:5] its address, s6 to s31 and VCC zero, and M0 0xffff;
 /// - v0 the lane, v1 four times that, v[2:3] that far into [`DATA`], and v4 to v15 zero.
 struct Bed {
     chip: &'static Chip,
+    lanes: u32,
     group: Group,
     memory: Regions,
 }
@@ -35,23 +38,28 @@ impl Bed {
     }
 
     fn with(chip: &str, program: &str, waves: u32, adjust: impl FnOnce(&mut Config)) -> Self {
-        let chip = Chip::named(chip).unwrap();
-        let words = amdgcn::isa::assemble(chip, WaveSize::Wave64, &program.replace(';', "\n"));
-        let words = words.unwrap_or_else(|error| panic!("{}: {program}: {error}", chip.name));
-        Self::of_words(chip, &words, waves, adjust)
+        Self::of_code(&assemble(chip, WaveSize::Wave64, program), waves, adjust)
+    }
+
+    fn sized(chip: &str, wave: WaveSize, program: &str) -> Self {
+        Self::of_code(&assemble(chip, wave, &format!("{program}; s_endpgm")), 1, |_| {})
     }
 
     fn of_words(chip: &'static Chip, words: &[u32], waves: u32, adjust: impl FnOnce(&mut Config)) -> Self {
-        let code = Code::new(chip, WaveSize::Wave64, CODE, &bytes(words.iter().copied()));
-        let mut config = Config { lds: 1024, vgprs: 32, step_limit: 1000, ..Config::new(&code) };
+        Self::of_code(&Code::new(chip, WaveSize::Wave64, CODE, &bytes(words.iter().copied())), waves, adjust)
+    }
+
+    fn of_code(code: &Code, waves: u32, adjust: impl FnOnce(&mut Config)) -> Self {
+        let (chip, lanes) = (code.chip(), code.wave().lanes());
+        let mut config = Config { lds: 1024, vgprs: 32, step_limit: 1000, ..Config::new(code) };
         adjust(&mut config);
-        let mut bed = Self { chip, group: Group::new(&code, config).unwrap(), memory: Regions::default() };
+        let mut bed = Self { chip, lanes, group: Group::new(code, config).unwrap(), memory: Regions::default() };
         bed.memory.map(DATA, bytes(0..1024)).unwrap();
         for _ in 0..waves {
-            let wave = bed.group.add_wave(u64::MAX);
+            let wave = bed.group.add_wave(u64::MAX >> (64 - lanes));
             (6..32).chain([106, 107]).for_each(|number| wave.set_sgpr(number, 0).unwrap());
             wave.set_sgpr(124, 0xffff).unwrap();
-            for lane in 0..64 {
+            for lane in 0..lanes {
                 let values = [lane, 4 * lane, 4 * lane, 2].into_iter().chain([0; 12]);
                 (0..).zip(values).for_each(|(number, value)| wave.set_vgpr(number, lane, value).unwrap());
             }
@@ -74,7 +82,7 @@ impl Bed {
     /// Gives all lanes of the first wave the same values.
     fn set_vgprs(&mut self, first: u32, values: &[u32]) {
         for (number, &value) in (first..).zip(values) {
-            (0..64).for_each(|lane| self.group.waves_mut()[0].set_vgpr(number, lane, value).unwrap());
+            (0..self.lanes).for_each(|lane| self.group.waves_mut()[0].set_vgpr(number, lane, value).unwrap());
         }
     }
 
@@ -118,6 +126,12 @@ impl Bed {
             self.chip.name
         );
     }
+}
+
+fn assemble(chip: &str, wave: WaveSize, program: &str) -> Code {
+    let chip = Chip::named(chip).unwrap();
+    let words = amdgcn::isa::assemble(chip, wave, &program.replace(';', "\n"));
+    Code::new(chip, wave, CODE, &bytes(words.unwrap_or_else(|error| panic!("{}: {program}: {error}", chip.name))))
 }
 
 fn bytes(words: impl IntoIterator<Item = u32>) -> Vec<u8> {

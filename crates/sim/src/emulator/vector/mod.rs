@@ -51,7 +51,10 @@ struct Vector {
 }
 
 pub fn prepare(facts: &Facts) -> Option<Action> {
-    moves::prepare(facts).or_else(|| dual::prepare(facts)).or_else(|| matrix::prepare(facts)).or_else(|| {
+    if facts.is_matrix_product() {
+        return matrix::prepare(facts);
+    }
+    moves::prepare(facts).or_else(|| dual::prepare(facts)).or_else(|| {
         let vector = Vector::new(facts)?;
         Some(Box::new(move |machine, facts| vector.run(machine, facts)))
     })
