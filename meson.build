@@ -16,10 +16,13 @@ libraries = {
   'amdgcn-sim': 'An emulator for AMD GPUs',
 }
 
+rust_outputs = ['amdgcn', 'amdgcn.o', 'amdgcn-sim.o']
+subdir('crates/llvm-plugin')
+
 # One Cargo run makes the program, and an object for each library in which only its C ABI is global.
 cargo_target_dir = get_option('cargo_target_dir')
 rust = custom_target('rust',
-  output: ['amdgcn', 'amdgcn.o', 'amdgcn-sim.o'],
+  output: rust_outputs + plugin_outputs,
   depfile: 'rust.d',
   command: [
     python, '-B', files('tools/meson/cargo_build.py'),
@@ -31,10 +34,10 @@ rust = custom_target('rust',
     '--depfile', '@DEPFILE@',
     '--outputs', '@OUTPUT@',
     '--cc', ' '.join(cc.cmd_array() + get_option('c_link_args')),
-  ],
+  ] + plugin_options,
   console: true,
   install: true,
-  install_dir: [get_option('bindir'), false, false],
+  install_dir: [get_option('bindir'), false, false] + plugin_install_dirs,
 )
 amdgcn_program = rust[0]
 objects = {'amdgcn': rust[1], 'amdgcn-sim': rust[2]}
@@ -69,6 +72,27 @@ foreach name, description : libraries
 endforeach
 amdgcn_dep = dependencies['amdgcn']
 amdgcn_sim_dep = dependencies['amdgcn-sim']
+
+# They lie beside the program in the build folder, where `amdgcn exec` finds them too.
+plugins = []
+foreach major, config : llvm_configs
+  plugins += shared_module('amdgcn-llvm-' + major, rust[plugin_adapters[major]],
+    link_language: 'cpp',
+    link_args: [rust[rust_outputs.length()].full_path(), '-Wl,--gc-sections,--no-undefined,--version-script=' + plugin_exports] +
+      run_command(config, '--ldflags', '--libs', check: true).stdout().split(),
+    link_depends: rust,
+    dependencies: system,
+    install: true,
+    install_dir: plugin_folder,
+  )
+  if has_tests
+    bindir = run_command(config, '--bindir', check: true).stdout().strip()
+    test('LLVM ' + major, python, args: ['-B', plugin_tests, amdgcn_program, plugins[-1], bindir],
+      suite: 'llvm-plugin',
+      timeout: 300,
+    )
+  endif
+endforeach
 
 if has_tests
   subdir('c-tests')

@@ -61,6 +61,12 @@ need_llvm() {
     need_packages llvm-22 lld-22
 }
 
+# The plugin is built for each of these, and tested in their llc and clang. bindgen takes clang's library.
+need_plugin_hosts() {
+    need_llvm
+    need_packages g++ llvm-15-dev llvm-19-dev llvm-22-dev clang-19 clang-22
+}
+
 # configure FOLDER OPTION...: `meson setup`, whether or not it was run before.
 configure() {
     if [ -f "$1/build.ninja" ]; then meson setup --reconfigure "$@"; else meson setup "$@"; fi > /dev/null ||

@@ -1,10 +1,12 @@
-"""Builds the Rust code for Meson: the program, and one relocatable object for each C library.
+"""Builds the Rust code for Meson: the program, one relocatable object for each C library, and the plugin's parts.
 
 Only the functions of a library's header stay global in its object. So the static libraries can share a program with
 each other, and with other Rust code, whose standard library would clash with ours.
 """
 
 import argparse
+import json
+import os
 import re
 import shlex
 import shutil
@@ -15,6 +17,8 @@ from pathlib import Path
 import header
 
 ROOT = Path(__file__).resolve().parents[2]
+PLUGIN_PACKAGES = ["amdgcn-llvm-plugin", "amdgcn-preload"]
+PLUGIN_FILES = re.compile(r"libamdgcn-llvm-plugin\.a|libamdgcn-preload\.so|adapter-\d+\.o")
 
 
 def command_line() -> argparse.Namespace:
@@ -24,19 +28,29 @@ def command_line() -> argparse.Namespace:
     parser.add_argument("--cc", type=shlex.split, required=True)
     parser.add_argument("--target-dir", type=Path, required=True)
     parser.add_argument("--depfile", type=Path, required=True)
-    parser.add_argument("--outputs", type=Path, nargs="+", required=True, help="the program, then LIBRARY.o for each")
+    parser.add_argument("--outputs", type=Path, nargs="+", required=True, help="the program, LIBRARY.o for each, PLUGIN_FILES")
+    parser.add_argument("--llvm-configs", nargs="+", default=[], help="one for each LLVM to have a plugin, oldest first")
+    parser.add_argument("--libclang", help="for bindgen")
     return parser.parse_args()
 
 
-def build(options: argparse.Namespace, packages: list[str]) -> Path:
-    """Returns the folder of Cargo's results."""
-    command = [options.cargo, "build", "--locked", f"--manifest-path={ROOT / 'Cargo.toml'}"]
+def build(options: argparse.Namespace, packages: list[str]) -> tuple[Path, dict[str, Path]]:
+    """Returns the folder of Cargo's results, and the adapters that the plugin's build script has made."""
+    command = [options.cargo, "build", "--locked", "--message-format=json-render-diagnostics"]
+    command += [ f"--manifest-path={ROOT / 'Cargo.toml'}"]
     command += [f"--profile={options.profile}", f"--target-dir={options.target_dir.resolve()}"]
     command += [f"--package={package}" for package in packages]
     if options.rust_target:
         command.append(f"--target={options.rust_target}")
-    subprocess.run(command, check=True)
-    return Path(options.target_dir, options.rust_target, "debug" if options.profile == "dev" else options.profile)
+    environment = dict(os.environ)
+    if options.llvm_configs:
+        environment.setdefault("LIBCLANG_PATH", options.libclang)
+        environment["AMDGCN_LLVM_CONFIGS"] = os.pathsep.join(options.llvm_configs)
+    report = subprocess.run(command, check=True, env=environment, stdout=subprocess.PIPE).stdout
+    folders = [Path(message["out_dir"]) for message in map(json.loads, report.splitlines()) if "out_dir" in message]
+    adapters = {path.name: path for folder in folders for path in folder.glob("adapter-*.o")}
+    profile = "debug" if options.profile == "dev" else options.profile
+    return Path(options.target_dir, options.rust_target, profile), adapters
 
 
 def isolate(options: argparse.Namespace, archive: Path, exports: list[str], output: Path) -> None:
@@ -56,13 +70,20 @@ def sources(artefact: Path) -> list[str]:
     return re.split(r"(?<!\\)\s+", names.strip())
 
 
+def copy(artefact: Path, output: Path) -> None:
+    """As a new file, since the old one may be running."""
+    output.unlink(missing_ok=True)
+    shutil.copy(artefact, output)
+
+
 def main() -> None:
     options = command_line()
-    program, *objects = options.outputs
-    results = build(options, ["amdgcn-cli", *(f"lib{output.stem}" for output in objects)])
+    plugin_files = [output for output in options.outputs if PLUGIN_FILES.fullmatch(output.name)]
+    program, *objects = (output for output in options.outputs if output not in plugin_files)
+    packages = ["amdgcn-cli", *(f"lib{output.stem}" for output in objects), *(PLUGIN_PACKAGES if plugin_files else [])]
+    results, adapters = build(options, packages)
 
-    program.unlink(missing_ok=True)
-    shutil.copy(results / program.name, program)
+    copy(results / program.name, program)
     inputs = sources(results / program.name)
     others = [ROOT / "Cargo.toml", ROOT / "Cargo.lock", *ROOT.glob("crates/*/Cargo.toml")]
     for output in objects:
@@ -71,6 +92,10 @@ def main() -> None:
         isolate(options, archive, sorted(header.functions(declarations)), output)
         inputs += sources(archive)
         others.append(declarations)
+    for output in plugin_files:
+        artefact = adapters.get(output.name, results / output.name.replace("-", "_"))
+        copy(artefact, output)
+        inputs += [] if output.name in adapters else sources(artefact)
     inputs += [str(path).replace(" ", "\\ ") for path in others]
     options.depfile.write_text(f"{program}: {' '.join(sorted(set(inputs)))}\n", encoding="utf-8")
 

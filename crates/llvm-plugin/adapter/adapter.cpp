@@ -160,7 +160,8 @@ struct Replaced {
 } replaced[2];
 size_t replaced_count;
 
-template <class... Settings> TargetMachine *create_machine(const Target &target, const Triple &triple, Settings... settings)
+template <class... Settings>
+TargetMachine *create_machine(const Target &target, const Triple &triple, Settings... settings)
 {
     const Target &original = replaced[&target != replaced[0].target].original;
     TargetMachine *real = original.createTargetMachine(as_argument(triple), settings...);
@@ -267,13 +268,14 @@ TwoWords constant_bits(LLVMValueRef constant)
     return {bits.getRawData()[0], bits.getNumWords() > 1 ? bits.getRawData()[1] : 0};
 }
 
-TwoWords result_range([[maybe_unused]] LLVMValueRef call)
+TwoWords bounds([[maybe_unused]] LLVMAttributeRef attribute)
 {
 #if LLVM_VERSION_MAJOR >= 19
-    if (Attribute range = unwrap<CallBase>(call)->getAttributes().getRetAttr(Attribute::Range); range.isValid())
-        return {range.getRange().getLower().getLimitedValue(), range.getRange().getUpper().getLimitedValue()};
-#endif
+    const ConstantRange &range = unwrap(attribute).getRange();
+    return {range.getLower().getLimitedValue(), range.getUpper().getLimitedValue()};
+#else
     return {};
+#endif
 }
 
 LLVMValueRef case_value(LLVMValueRef instruction, uint32_t index)

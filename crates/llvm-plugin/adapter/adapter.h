@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+struct LLVMOpaqueAttributeRef;
 struct LLVMOpaqueModule;
 struct LLVMOpaqueType;
 struct LLVMOpaqueValue;
@@ -19,7 +20,7 @@ Promises promises(LLVMOpaqueValue *operation);
 Atomicity atomicity(LLVMOpaqueValue *instruction);
 Assembly assembly(LLVMOpaqueValue *callee);
 TwoWords constant_bits(LLVMOpaqueValue *constant);
-TwoWords result_range(LLVMOpaqueValue *call);
+TwoWords bounds(LLVMOpaqueAttributeRef *attribute);
 LLVMOpaqueValue *case_value(LLVMOpaqueValue *instruction, uint32_t index);
 LLVMOpaqueValue *function_metadata(LLVMOpaqueValue *function, uint32_t kind);
 

@@ -83,6 +83,8 @@ mod ffi {
         type LLVMOpaqueValue = crate::llvm::sys::LLVMOpaqueValue;
         #[namespace = ""]
         type LLVMOpaqueType = crate::llvm::sys::LLVMOpaqueType;
+        #[namespace = ""]
+        type LLVMOpaqueAttributeRef = crate::llvm::sys::LLVMOpaqueAttributeRef;
 
         unsafe fn array_length(array: *mut LLVMOpaqueType) -> u64;
         unsafe fn promises(operation: *mut LLVMOpaqueValue) -> Promises;
@@ -90,8 +92,8 @@ mod ffi {
         unsafe fn assembly<'a>(callee: *mut LLVMOpaqueValue) -> Assembly<'a>;
         /// Of an integer or a float of up to 128 bits.
         unsafe fn constant_bits(constant: *mut LLVMOpaqueValue) -> TwoWords;
-        /// The bounds of a call's `range` attribute, which are equal if it has none.
-        unsafe fn result_range(call: *mut LLVMOpaqueValue) -> TwoWords;
+        /// The bounds in a `range` attribute.
+        unsafe fn bounds(attribute: *mut LLVMOpaqueAttributeRef) -> TwoWords;
         unsafe fn case_value(instruction: *mut LLVMOpaqueValue, index: u32) -> *mut LLVMOpaqueValue;
         /// Null if the function has none of this kind.
         unsafe fn function_metadata(function: *mut LLVMOpaqueValue, kind: u32) -> *mut LLVMOpaqueValue;
@@ -108,7 +110,12 @@ macro_rules! opaque_types {
     )*};
 }
 
-opaque_types!(LLVMOpaqueModule "LLVMOpaqueModule", LLVMOpaqueValue "LLVMOpaqueValue", LLVMOpaqueType "LLVMOpaqueType");
+opaque_types! {
+    LLVMOpaqueModule "LLVMOpaqueModule",
+    LLVMOpaqueValue "LLVMOpaqueValue",
+    LLVMOpaqueType "LLVMOpaqueType",
+    LLVMOpaqueAttributeRef "LLVMOpaqueAttributeRef"
+}
 
 fn new_session() -> Box<Session> {
     Box::default()

@@ -88,7 +88,7 @@ unsafe fn owned(message: *mut c_char) -> Vec<u8> {
     text
 }
 
-/// The number of an attribute that is no string.
+/// The number of an attribute that is no string. If this LLVM lacks it, a number that nothing has.
 pub fn attribute_kind(name: &str) -> u32 {
     unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
 }
@@ -192,7 +192,6 @@ impl<'m> Value<'m> {
         pub callee() -> Value<'m> = LLVMGetCalledValue;
         pub argument_count() -> u32 = LLVMGetNumArgOperands;
         pub call_attribute(place kind) -> Option<Attribute<'m>> = LLVMGetCallSiteEnumAttribute;
-        pub result_range() -> TwoWords = bridge::result_range;
         pub assembly() -> Assembly<'m> = bridge::assembly;
     }
 
@@ -271,5 +270,6 @@ impl<'m> Attribute<'m> {
     queries! {
         pub number() -> u64 = LLVMGetEnumAttributeValue;
         pub ty() -> Type<'m> = LLVMGetTypeAttributeValue;
+        pub bounds() -> TwoWords = bridge::bounds;
     }
 }

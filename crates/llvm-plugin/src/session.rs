@@ -18,11 +18,9 @@ pub struct Session {
 
 impl Session {
     pub fn compile(&mut self, module: llvm::Module, request: &Request) -> Outcome {
-        let chip = match request.processor {
-            b"" => Err(Error::invalid("no chip is named; give -mcpu")),
-            name => Chip::named(&excerpt(name)),
-        };
-        let chip_name = chip.as_ref().map_or("unknown", |chip| chip.name);
+        let processor = if request.processor.is_empty() { "generic".into() } else { excerpt(request.processor) };
+        let chip = Chip::named(&processor).map_err(|_| Error::unsupported("this chip is not supported"));
+        let chip_name = chip.as_ref().map_or(processor.replace(['/', '.'], "_"), |chip| chip.name.into());
         let work = AssertUnwindSafe(|| self.translate(module, chip?, request));
         let result = panic::catch_unwind(work).unwrap_or_else(|_| {
             // A panic may have left any of the buffers half changed.
@@ -30,7 +28,7 @@ impl Session {
             Err(Error::internal("a panic"))
         });
         let object = result.as_ref().ok().map(|(_, object)| object.as_slice());
-        let dumped = SETTINGS.dumps().then(|| SETTINGS.dump(chip_name, &module.text(), object)).flatten();
+        let dumped = SETTINGS.dumps().then(|| SETTINGS.dump(&chip_name, &module.text(), object)).flatten();
         let first = module.functions().find(|function| function.first_block().is_some());
         let name = dumped.unwrap_or_else(|| format!("{chip_name} {}", excerpt(first.map_or(b"-", llvm::Value::name))));
         match result {

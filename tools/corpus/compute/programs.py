@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cases import sections, test_case
 from host import Skip, run
@@ -38,19 +39,22 @@ class Target:
         return "-".join([self.cpu, *clang, *level])
 
 
-def compile_opencl(target: Target, source: str, options: Sequence[str] = (), cwd: Path | None = None) -> str:
-    """IR for OpenCL C text, with the libclc functions it needs linked in and internalised."""
+def clang_command(target: Target) -> list[str]:
+    """For OpenCL C. It links in the libclc functions that a program needs, and internalises them."""
     if target.is_r600:
         library, flags = f"{target.cpu}-r600--", ["-target", "r600--"]
     else:
         library = "amdgcn--amdhsa"
         flags = ["-target", "amdgcn-amd-amdhsa", "-mcode-object-version=5", "-include", str(HERE / "workitem.h")]
-    flags += [f"-mcpu={target.cpu}", "-nogpulib", f"-O{target.level}", "-w", "-S", "-emit-llvm"]
+    flags += [f"-mcpu={target.cpu}", "-nogpulib", f"-O{target.level}", "-w"]
     flags += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", f"/usr/lib/clc/{library}.bc"]
     # libclc has it only as a macro.
     flags.append("-Dmad_hi(a,b,c)=(mul_hi(a,b)+(c))")
-    clang = [f"clang-{target.clang}", "-x", "cl", "-cl-std=CL1.2"]
-    return run(*clang, *flags, *options, "-", "-o", "-", cwd=cwd, stdin=source)
+    return [f"clang-{target.clang}", "-x", "cl", "-cl-std=CL1.2", *flags]
+
+
+def compile_opencl(target: Target, source: str, options: Sequence[str] = (), cwd: Path | None = None) -> str:
+    return run(*clang_command(target), "-S", "-emit-llvm", *options, "-", "-o", "-", cwd=cwd, stdin=source)
 
 
 def self_contained(ir: str) -> str:
@@ -69,7 +73,8 @@ def only_kernel(target: Target, ir: str, name: str) -> str:
     return self_contained(run(f"opt-{target.clang}", "-S", *passes, stdin=ir))
 
 
-def piglit_program(target: Target, path: Path, folder: Path) -> list[Path]:
+def piglit_source(target: Target, path: Path) -> tuple[str, list[str], list[dict[str, Any]]]:
+    """The text, the options that it needs in the folder PIGLIT, and the cases."""
     text = path.read_text(errors="replace")
     header = re.search(r"/\*!(.*)!\*/", text, re.S)
     config, tests, source = sections(header[1] if header and path.suffix == ".cl" else text)
@@ -88,7 +93,12 @@ def piglit_program(target: Target, path: Path, folder: Path) -> list[Path]:
         if target.is_r600 or target.cpu.startswith("gfx6"):
             raise Skip("needs the generic address space")
         options.append("-cl-std=CL2.0")
-    ir = self_contained(compile_opencl(target, source, ["-I.", f"-I{path.parent}", *options], PIGLIT))
+    return source, ["-I.", f"-I{path.parent}", *options], cases
+
+
+def piglit_program(target: Target, path: Path, folder: Path) -> list[Path]:
+    source, options, cases = piglit_source(target, path)
+    ir = self_contained(compile_opencl(target, source, options, PIGLIT))
     if not cases or any(case["kernel"] not in kernels(ir) for case in cases):
         raise Skip("no test case, or a kernel is compiled out on this target")
     if re.match(OVERFLOWS, path.name):

@@ -111,7 +111,14 @@ def parse_report(report: str, status: int) -> Pipeline:
 
 
 def probe(
-    icd: Path, target: str, backend: str, folder: Path, names: Sequence[str], dump: Path | None = None, **variables: str
+    icd: Path,
+    target: str,
+    backend: str,
+    folder: Path,
+    names: Sequence[str],
+    dump: Path | None = None,
+    launcher: Sequence[str] = (),
+    **variables: str,
 ) -> Iterator[Pipeline]:
     """Runs the jobs that lie in the folder, and goes on after one that kills the driver. `variables` are for it."""
     debug = "nocache" + ("" if target.endswith("-cull") else ",nonggc") + (",llvm" if backend == "llvm" else "")
@@ -126,7 +133,7 @@ def probe(
     }
     while names:
         done = subprocess.run(
-            [TOOLS / "probe", dump or "-", *names],
+            [*launcher, TOOLS / "probe", dump or "-", *names],
             cwd=folder,
             env=environment,
             text=True,

@@ -1,6 +1,6 @@
 //! Calls of intrinsics, functions and inline assembly.
 
-use super::{Walk, operands};
+use super::{Walk, add_range, operands};
 use crate::llvm::{self, sys::*};
 use amdgcn::import::{self, Builtin};
 use amdgcn::ir::{FunctionId, InlineAsm, Value};
@@ -19,6 +19,7 @@ impl<'m> Walk<'_, 'm> {
         let count = if matches!(callee, Callee::Builtin(Builtin::Dropped)) { 0 } else { source.argument_count() };
         let alignments = (1..=count).filter_map(|place| source.call_attribute(place, self.kinds.align));
         let aligned = alignments.filter(|align| align.number() >= 4).count();
+        let range = source.call_attribute(LLVMAttributeReturnIndex as u32, self.kinds.range_attribute);
         self.with_values(operands(source).take(count as usize), |builder, arguments| {
             let built = match callee {
                 Callee::Builtin(builtin) => builtin.call(builder, chip, ty, arguments)?,
@@ -29,8 +30,7 @@ impl<'m> Walk<'_, 'm> {
             import::check_result(builder, value, ty)?;
             if import::is_new(builder, value) {
                 builder.add_flags(value, import::alignment_flags(builder, arguments, aligned));
-                let range = source.result_range();
-                builder.set_range(value, range.low, range.high);
+                add_range(builder, value, range);
             }
             Ok(Some(value))
         })

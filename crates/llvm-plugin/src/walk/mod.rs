@@ -63,6 +63,7 @@ struct Kinds {
     range: u32,
     fpmath: u32,
     align: u32,
+    range_attribute: u32,
 }
 
 impl Kinds {
@@ -72,6 +73,7 @@ impl Kinds {
             range: module.metadata_kind("range"),
             fpmath: module.metadata_kind("fpmath"),
             align: llvm::attribute_kind("align"),
+            range_attribute: llvm::attribute_kind("range"),
         }
     }
 }
@@ -163,6 +165,12 @@ impl<'m> Walk<'_, 'm> {
         let stand_in = self.builder.poison(ty)?;
         self.tables.stand_ins.push((stand_in, source));
         Ok(stand_in)
+    }
+}
+
+fn add_range(builder: &mut Builder, value: Value, attribute: Option<llvm::Attribute>) {
+    if let Some(bounds) = attribute.map(llvm::Attribute::bounds) {
+        builder.set_range(value, bounds.low, bounds.high);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Variables, and the heads of functions.
 
-use super::{Walk, number_in};
+use super::{Walk, add_range, number_in};
 use crate::llvm::{self, sys::*};
 use amdgcn::import::{self, Linkage, Settings};
 use amdgcn::ir::{Attributes, Convention, FunctionId, Global, GlobalId, Param, Pointee, Value};
@@ -135,7 +135,9 @@ impl<'m> Walk<'_, 'm> {
                 align_log2: attribute(align).map_or(0, |align| align.number().ilog2() as u8),
                 pointee,
             };
-            self.tables.locals.insert(source.param(index), param.value);
+            let value = param.value;
+            add_range(self.builder, value, attribute(self.kinds.range_attribute));
+            self.tables.locals.insert(source.param(index), value);
         }
         Ok(())
     }

@@ -117,19 +117,13 @@ impl<'a> Machine<'a> {
     pub fn new(plan: &'a Plan, profile: &'a Profile, object: &'a Object, strictness: Strictness) -> Result<Self> {
         let (module, entry, code) = (plan.module, object.entry(&plan.entry.name)?, object.code(plan.wave));
         let discards = |value| matches!(module[value].op, Op::Intrinsic(Intrinsic::Gpu(Gpu::Kill | Gpu::WqmDemote), _));
-        let exports_position = |value| match module[value].op {
-            Op::Intrinsic(Intrinsic::Gpu(Gpu::Export), operands) => {
-                module.constant_bits(module.operands(operands)[0]) == Some(12)
-            }
-            _ => false,
-        };
         let exports =
             |value| matches!(module[value].op, Op::Intrinsic(Intrinsic::Gpu(Gpu::Export | Gpu::ExportCompressed), _));
         let stage = match plan.entry.convention {
             _ if plan.entry.result != Type::VOID => Stage::Part,
             // A driver's shaders export what their stage demands; a test's need not.
             Convention::Ps if plan.steps().any(exports) => Stage::Pixel { discards: plan.steps().any(discards) },
-            Convention::Vs if plan.steps().any(exports_position) => Stage::Vertex,
+            // A copy shader exports no position for a stream that is not drawn. Where the IR has one, it is compared.
             _ => Stage::General,
         };
         let mut config = Config { stage, strictness, ..entry.config(&code) };
