@@ -69,6 +69,8 @@ bitflags::bitflags! {
         const ONE_STORAGE = 1 << 15;
         /// The two bits of the scope in an intrinsic's cache operand.
         const CACHE_SCOPE = 3 << 16;
+        /// The sum of the address and the offset may wrap, where the hardware's own sum would not.
+        const WRAPS = 1 << 23;
         const NONTEMPORAL = 1 << 18;
         const HINT = Self::GLC.bits() | Self::SLC.bits() | Self::DLC.bits();
     }

@@ -65,7 +65,7 @@ impl Merger {
                 let args = body.args(id);
                 let args = [0, 2, 3, 4].map(|index| args.get(index).copied().unwrap_or(Id::UNDEF));
                 let writes = if access.traits.contains(Traits::INVARIANT) { 0 } else { writes };
-                let kind = ((access.storage as u32) << 24 | access.traits.bits(), writes, args);
+                let kind = ((access.storage as u32) << 24 | (access.traits - Traits::WRAPS).bits(), writes, args);
                 let (offset, end) = (access.offset, access.offset.saturating_add(access.size.into()));
                 self.loads.push(Load { kind, offset, end, position: position as u32, id });
             }

@@ -131,7 +131,9 @@ impl Bundle {
         for (slot, Request { mut alu, args }) in requests {
             let result = alu.write.then_some(Register { row: alu.gpr, channel: alu.channel });
             let mut touched = args.iter().filter_map(|arg| arg.value()).chain(result);
-            if self.slots[slot].is_some() || touched.any(|register| written.contains(&Some(register))) {
+            // A test cannot share a bundle with an LDS operation.
+            let is_crowded = alu.update_exec && self.slots[0].is_some_and(|first| first.op == AluOp::LDS);
+            if is_crowded || self.slots[slot].is_some() || touched.any(|register| written.contains(&Some(register))) {
                 return false;
             }
             for (source, arg) in alu.sources.iter_mut().zip(args) {

@@ -200,7 +200,11 @@ impl Builder {
 
     /// The nearest quotient of two floats from 1 up to 2. An estimate is a few places off, so its remainder fits in a word.
     pub(super) fn quotient_by_remainder(&mut self, a: Id, b: Id) -> Id {
-        let (reciprocal, divisor) = (self.instruction(Gpu::Rcp, F, &[b]), self.int_by(Op::Sub, b, (BIAS - 1) * UNIT));
+        let reciprocal = match self.float_value(F, b) {
+            Some(value) => self.float_constant(F, value.recip()),
+            None => self.instruction(Gpu::Rcp, F, &[b]),
+        };
+        let divisor = self.int_by(Op::Sub, b, (BIAS - 1) * UNIT);
         let (estimate, is_less) = (self.float(Op::FMul, F, a, reciprocal), self.icmp(IntPredicate::Ult, a, b));
         let [shift, base] = [[24, 23], [(BIAS - 2) * UNIT, (BIAS - 1) * UNIT]].map(|words| {
             let [below_one, from_one] = words.map(|word| self.word_constant(word));

@@ -90,6 +90,14 @@ impl Builder {
         (address, 0)
     }
 
+    /// Splits a small constant of either sign off a 32-bit address.
+    pub(super) fn split_nearby(&mut self, address: Id) -> (Id, i32) {
+        match self.constant_within(address, SEARCH_DEPTH) as i32 {
+            constant @ -0xffff..=0xffff => (self.without_constant(address, SEARCH_DEPTH), constant),
+            _ => (address, 0),
+        }
+    }
+
     /// Splits a 32-bit address for hardware that wants the base to be a valid address too.
     pub(super) fn split_non_negative(&self, address: Id, limit: u32) -> (Id, u32) {
         let (base, offset) =

@@ -80,7 +80,13 @@ impl Lowerer<'_> {
     pub(super) fn access_in_slots(&mut self, op: Op, access: Access, args: &[Id], words: usize) -> Id {
         let data = args.get(arg::DATA).copied().unwrap_or(Id::UNDEF);
         match (op, access.storage) {
-            (Op::Fence, _) | (Op::Load, Storage::Global) => self.add_whole_access(op, access, args, words),
+            (Op::Fence, _) => self.add_whole_access(op, access, args, words),
+            (Op::Load, Storage::Global) => {
+                // Neighbours get one base, so that they can merge.
+                let (base, further) = self.b.split_nearby(args[arg::ADDRESS]);
+                let traits = if further == 0 { access.traits } else { access.traits | Traits::WRAPS };
+                self.add_whole_access(op, Access { offset: access.offset + further, traits, ..access }, &[base], words)
+            }
             (Op::Atomic, Storage::Global | Storage::Lds) if access.size > 4 => {
                 self.failure.get_or_insert(self.b.chip.lacks("atomics of 64 bits").at(self.b.origin));
                 self.b.tuple(&Lanes::from_elem(Id::ZERO, words))

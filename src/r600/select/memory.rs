@@ -174,7 +174,8 @@ impl Selector<'_> {
             }
             (true, None) => return Err(self.lacks("fetch with both an index and a variable or far offset")),
             (false, None) => {
-                let far = if access.offset as u32 > reach { std::mem::take(&mut access.offset) as u32 } else { 0 };
+                let is_far = access.offset as u32 > reach || access.traits.contains(Traits::WRAPS);
+                let far = if is_far { std::mem::take(&mut access.offset) as u32 } else { 0 };
                 let terms =
                     [self.arg(offsets[1]), Arg::literal(far)].into_iter().filter(|&term| term != Arg::literal(0));
                 terms.fold(self.arg(offsets[0]), |sum, term| self.alu(AluOp::ADD_INT, &[sum, term]))
