@@ -28,8 +28,12 @@ def command_line() -> argparse.Namespace:
     parser.add_argument("--cc", type=shlex.split, required=True)
     parser.add_argument("--target-dir", type=Path, required=True)
     parser.add_argument("--depfile", type=Path, required=True)
-    parser.add_argument("--outputs", type=Path, nargs="+", required=True, help="the program, LIBRARY.o for each, PLUGIN_FILES")
-    parser.add_argument("--llvm-configs", nargs="+", default=[], help="one for each LLVM to have a plugin, oldest first")
+    parser.add_argument(
+        "--outputs", type=Path, nargs="+", required=True, help="the program, LIBRARY.o for each, PLUGIN_FILES"
+    )
+    parser.add_argument(
+        "--llvm-configs", nargs="+", default=[], help="one for each LLVM to have a plugin, oldest first"
+    )
     parser.add_argument("--libclang", help="for bindgen")
     return parser.parse_args()
 
@@ -37,7 +41,7 @@ def command_line() -> argparse.Namespace:
 def build(options: argparse.Namespace, packages: list[str]) -> tuple[Path, dict[str, Path]]:
     """Returns the folder of Cargo's results, and the adapters that the plugin's build script has made."""
     command = [options.cargo, "build", "--locked", "--message-format=json-render-diagnostics"]
-    command += [ f"--manifest-path={ROOT / 'Cargo.toml'}"]
+    command += [f"--manifest-path={ROOT / 'Cargo.toml'}"]
     command += [f"--profile={options.profile}", f"--target-dir={options.target_dir.resolve()}"]
     command += [f"--package={package}" for package in packages]
     if options.rust_target:

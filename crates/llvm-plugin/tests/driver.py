@@ -1,4 +1,4 @@
-"""driver.py LIBLLVM MODULE OUT: compiles as Mesa does, through the C API of an LLVM in a local scope, on many threads."""
+"""driver.py LIBLLVM MODULE OUT: compiles as Mesa does, on many threads, with an LLVM in a local scope."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor

@@ -90,7 +90,9 @@ class Hosts(unittest.TestCase):
             text = self.start(AMDGCN, "fuzz", "--mcpu=gfx1030", f"--seed={seed}", "--count=1", "--print").stdout
             self.assert_same_code([*EXEC, LLC], self.write(text.decode()), "gfx1030")
         for name in "ranged_parameters", "stage_lds", "middle_inline", "middle_unroll", "irreducible":
-            self.assert_same_code([*EXEC, LLC], self.write(self.own(PROGRAMS / f"{name}.ll", "gfx900", "llvm").decode()), "gfx900")
+            self.assert_same_code(
+                [*EXEC, LLC], self.write(self.own(PROGRAMS / f"{name}.ll", "gfx900", "llvm").decode()), "gfx900"
+            )
 
     def test_a_part_asks_for_the_inputs_that_llvm_asks_for(self) -> None:
         def inputs(code: bytes) -> bytes:

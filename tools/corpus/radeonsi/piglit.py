@@ -37,9 +37,8 @@ Command = list[str]
 
 
 def profile(name: str) -> Iterator[Command]:
-    for _, element in ElementTree.iterparse(gzip.open(PIGLIT / "tests" / f"{name}.xml.gz")):
-        if element.get("name") == "command":
-            yield ast.literal_eval(element.attrib["value"])
+    tests = ElementTree.fromstring(gzip.decompress((PIGLIT / "tests" / f"{name}.xml.gz").read_bytes()))
+    return (ast.literal_eval(option.attrib["value"]) for option in tests.iterfind("Test/option[@name='command']"))
 
 
 def evenly(commands: list[Command], count: int) -> list[Command]:
