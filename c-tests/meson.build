@@ -47,6 +47,16 @@ foreach name : programs
   endforeach
 endforeach
 
+# The VLIW chips have programs of their own. rs880 and cedar have narrow waves.
+vliw_targets = [['r600', '64'], ['rs880', '16'], ['rv770', '64'], ['cedar', '32'], ['cypress', '64'], ['cayman', '64']]
+
+foreach name : ['vliw_pixels', 'vliw_vertices']
+  program = executable('test-' + name, name + '.c', link_with: harness, dependencies: needs, build_by_default: false)
+  foreach target : vliw_targets
+    test('@0@ @1@'.format(name, target[0]), program, args: target, suite: 'vliw')
+  endforeach
+endforeach
+
 if add_languages('cpp', native: false, required: false)
   threads = executable('test-threads', 'threads.cpp', '../examples/shader.c',
     dependencies: [amdgcn_dep, dependency('threads')],
