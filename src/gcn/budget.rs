@@ -6,6 +6,7 @@ use super::emit::Layout;
 use super::liveness::Pressure;
 use super::machine::{Function, Kind, Special};
 use super::schedule::{Allowance, Level};
+use crate::isa::Flags;
 use crate::target::{Chip, VGPRS, WaveSize};
 
 const SCALAR: usize = Kind::Scalar as usize;
@@ -15,6 +16,8 @@ const WHOLE_WAVE: usize = Kind::WholeWave as usize;
 /// Enough for the widest instruction.
 const FEW_SGPRS: u32 = 36;
 const FEW_VGPRS: u32 = 26;
+/// A matrix product has four operands of eight words.
+const FEW_VGPRS_FOR_MATRICES: u32 = 34;
 /// The SGPRs that aligning the specials may waste.
 const ALIGNMENT_SLACK: u32 = 3;
 /// Left free by the scheduler, so that tuples fit without moving other values.
@@ -56,7 +59,9 @@ impl Registers {
             ]
         };
         let capacity = if self.is_stressed {
-            [FEW_SGPRS, FEW_VGPRS, VGPRS]
+            let mut instrs = function.blocks.iter().flat_map(|block| &block.instrs);
+            let has_matrices = instrs.any(|instr| instr.op.has(Flags::MATRIX));
+            [FEW_SGPRS, if has_matrices { FEW_VGPRS_FOR_MATRICES } else { FEW_VGPRS }, VGPRS]
         } else {
             // A cycle of copies may need one more VGPR.
             let [sgprs, vgprs, whole_wave] = allowed(1);

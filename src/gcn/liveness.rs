@@ -3,8 +3,9 @@
 //! One backward walk does it. Only a loop is walked twice: what is live into its header is live all around it.
 //! A block that changes nothing in a file shares that file's list with its successor.
 
-use super::machine::{ArgFlags, FILES, Function};
+use super::machine::{Arg, ArgFlags, FILES, Function, Instr};
 use crate::recycled::refill;
+use std::mem::replace;
 use std::ops::Range;
 
 /// A count of registers for each file.
@@ -25,56 +26,66 @@ pub struct Liveness {
     loops: Vec<Range<usize>>,
 }
 
-/// A sparse set (Briggs and Torczon) for each file.
+/// The live values of each file. A value that dies stays listed until its block has been walked.
 #[derive(Debug, Default)]
 struct LiveSets {
     members: [Vec<u32>; 3],
-    places: Vec<u32>,
+    is_live: Vec<bool>,
     /// A list that is known to equal the set.
     recorded: [Option<List>; 3],
 }
 
 impl LiveSets {
-    /// Returns whether it is new.
-    #[inline]
-    fn insert(&mut self, value: u32, file: usize) -> bool {
-        let (members, place) = (&mut self.members[file], &mut self.places[value as usize]);
-        let is_new = members.get(*place as usize) != Some(&value);
-        if is_new {
-            *place = members.len() as u32;
-            members.push(value);
-            self.recorded[file] = None;
-        }
-        is_new
-    }
-
-    /// Returns whether it was there.
-    #[inline]
-    fn remove(&mut self, value: u32, file: usize) -> bool {
-        let (members, place) = (&mut self.members[file], self.places[value as usize]);
-        let is_member = members.get(place as usize) == Some(&value);
-        if is_member {
-            self.places[members[members.len() - 1] as usize] = place;
-            members.swap_remove(place as usize);
-            self.recorded[file] = None;
-        }
-        is_member
-    }
-
     /// Makes one set the union of some lists, starting from what it holds if that is among them.
     fn gather(&mut self, file: usize, pool: &[u32], lists: impl Iterator<Item = List> + Clone) {
         let values = |(start, end): List| &pool[start as usize..end as usize];
         let mut first = self.recorded[file].filter(|&held| lists.clone().any(|list| list == held));
+        let members = &mut self.members[file];
         if first.is_none() {
             first = Some(lists.clone().next().unwrap_or_default());
-            self.members[file].clear();
-            self.members[file].extend_from_slice(first.map_or(&[], values));
-            (0..).zip(&self.members[file]).for_each(|(place, &value)| self.places[value as usize] = place);
-            self.recorded[file] = first;
+            members.drain(..).for_each(|value| self.is_live[value as usize] = false);
+            members.extend_from_slice(first.map_or(&[], values));
+            members.iter().for_each(|&value| self.is_live[value as usize] = true);
         }
-        for &value in lists.filter(|&list| Some(list) != first).flat_map(values) {
-            self.insert(value, file);
+        let (known, others) = (members.len(), lists.filter(|&list| Some(list) != first).flat_map(values));
+        members.extend(others.filter(|&&value| !replace(&mut self.is_live[value as usize], true)));
+        self.recorded[file] = first.filter(|_| members.len() == known);
+    }
+
+    /// Goes backwards through some instructions and marks their last uses. Returns the highest pressure.
+    #[inline]
+    fn pass(&mut self, instrs: &[Instr], args: &mut [Arg]) -> Pressure {
+        let mut live = self.members.each_ref().map(|members| members.len() as u32);
+        let (mut most, is_live) = ([0; 3], self.is_live.as_mut_slice());
+        for instr in instrs.iter().rev() {
+            let (defs, uses) = instr.split(args);
+            let mut results = [0; 3];
+            for def in defs.iter_mut().filter(|def| def.is_virtual()) {
+                let (file, is_dead) = (def.file(), !replace(&mut is_live[def.index()], false));
+                def.flags.set(ArgFlags::LAST, is_dead);
+                // A result that nothing reads takes a register too, beside all the others.
+                (live[file], results[file]) = (live[file] - u32::from(!is_dead), results[file] + 1);
+                most[file] = most[file].max(live[file] + results[file]);
+            }
+            for arg in uses.iter_mut().filter(|arg| arg.is_virtual()) {
+                let is_last = !replace(&mut is_live[arg.index()], true);
+                arg.flags.set(ArgFlags::LAST, is_last);
+                if is_last {
+                    live[arg.file()] += 1;
+                    self.members[arg.file()].push(arg.value);
+                }
+            }
         }
+        for (file, members) in self.members.iter_mut().enumerate() {
+            let listed = self.recorded[file].map_or(usize::MAX, |(start, end)| (end - start) as usize);
+            if members.len() != listed || live[file] as usize != listed {
+                // A mask that is written several times may be listed as often.
+                members.retain(|&value| replace(&mut is_live[value as usize], false));
+                members.iter().for_each(|&value| is_live[value as usize] = true);
+                self.recorded[file] = None;
+            }
+        }
+        highest(most, live)
     }
 
     fn record(&mut self, file: usize, pool: &mut Vec<u32>) -> List {
@@ -82,11 +93,6 @@ impl LiveSets {
             pool.extend_from_slice(&self.members[file]);
             ((pool.len() - self.members[file].len()) as u32, pool.len() as u32)
         })
-    }
-
-    #[inline]
-    fn count(&self) -> Pressure {
-        self.members.each_ref().map(|members| members.len() as u32)
     }
 }
 
@@ -109,7 +115,8 @@ impl Liveness {
         refill(&mut self.block_pressure, count, [0; 3]);
         self.pool.clear();
         self.live.recorded = [None; 3];
-        self.live.places.resize(self.live.places.len().max(function.files.len()), 0);
+        self.live.members.iter_mut().for_each(Vec::clear);
+        refill(&mut self.live.is_live, function.files.len(), false);
         let mut index = 0;
         while index < count {
             let end = function.blocks[index].loop_end.map(|end| end as usize);
@@ -158,20 +165,7 @@ impl Liveness {
                 .map(|edge| self.live_in[edge.target as usize][file]);
             self.live.gather(file, &self.pool, lists);
         }
-        let mut most = [0; 3];
-        for instr in block.instrs.iter().rev() {
-            let mut during = self.live.count();
-            for def in args[instr.def_range()].iter_mut().filter(|def| def.is_virtual()) {
-                let is_dead = !self.live.remove(def.value, def.file());
-                def.flags.set(ArgFlags::LAST, is_dead);
-                during[def.file()] += u32::from(is_dead);
-            }
-            for arg in args[instr.use_range()].iter_mut().filter(|arg| arg.is_virtual()) {
-                arg.flags.set(ArgFlags::LAST, self.live.insert(arg.value, arg.file()));
-            }
-            most = highest(most, during);
-        }
-        self.block_pressure[index] = highest(most, self.live.count());
+        self.block_pressure[index] = self.live.pass(&block.instrs, args);
         files().for_each(|file| self.live_in[index][file] = self.live.record(file, &mut self.pool));
     }
 }

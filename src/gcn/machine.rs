@@ -67,6 +67,7 @@ bitflags::bitflags! {
         const SHORTENS = 1 << 5;
         /// The words of this operand need not be contiguous.
         const SCATTERED = 1 << 6;
+        const CONSTRAINED = Self::CONTINUES.bits() | Self::PINNED.bits() | Self::TIED.bits() | Self::EARLY.bits();
     }
 }
 
@@ -216,6 +217,8 @@ bitflags::bitflags! {
         const WATERFALL = 1 << 9;
         /// Its last source is the value for M0.
         const READS_M0 = 1 << 10;
+        /// It has one result, in a virtual register. Every operand is one word, and may be in any register.
+        const SIMPLE = 1 << 11;
         const FENCE = Self::ORDERED.bits() | Self::WRITES_MEMORY.bits() | Self::WRITES_LDS.bits();
     }
 }
@@ -247,6 +250,12 @@ impl Instr {
 
     pub fn use_range(&self) -> Range<usize> {
         self.def_range().end..self.def_range().end + self.uses as usize
+    }
+
+    /// Its results and its sources among all arguments.
+    #[inline]
+    pub fn split<'a>(&self, args: &'a mut [Arg]) -> (&'a mut [Arg], &'a mut [Arg]) {
+        args[self.first as usize..self.use_range().end].split_at_mut(self.defs.into())
     }
 
     pub fn has(&self, traits: Traits) -> bool {

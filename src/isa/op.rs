@@ -60,6 +60,11 @@ impl Format {
         )
     }
 
+    /// It computes in registers, and neither branches nor waits.
+    pub const fn is_arithmetic(self) -> bool {
+        self.is_vector_alu() || self.is_scalar_alu() && !matches!(self, Self::Sopp)
+    }
+
     /// VOP1, VOP2 or VOPC.
     pub const fn is_short(self) -> bool {
         matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc)
@@ -270,6 +275,12 @@ impl Op {
     pub fn format(self, chip: &Chip) -> Option<Format> {
         let opcode = &TABLES.opcodes[chip.generation as usize][self as usize];
         (opcode.suits(chip) && opcode.forms != 0).then_some(opcode.format)
+    }
+
+    /// [`Self::format`], for an operation that the chip is known to have.
+    #[inline]
+    pub(crate) fn known_format(self, chip: &Chip) -> Format {
+        TABLES.opcodes[chip.generation as usize][self as usize].format
     }
 
     #[inline]

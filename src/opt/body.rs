@@ -132,18 +132,24 @@ impl Body {
     }
 
     /// Adds a node and its parts, without listing it in its block.
-    #[inline]
+    #[inline(always)]
     pub(super) fn create(&mut self, node: Node, origin: u32) -> Id {
         let id = self.nodes.push(node);
         self.origins.push(origin);
         if node.has_parts() {
-            for index in 0..node.words {
-                let part = Node::new(Op::Part, Format::B32, &[id]).imm(index.into()).marks(node.marks & WAVE);
-                self.nodes.push(Node { block: node.block, home: node.home, ..part });
-                self.origins.push(origin);
-            }
+            self.create_parts(id, origin);
         }
         id
+    }
+
+    #[inline(never)]
+    fn create_parts(&mut self, id: Id, origin: u32) {
+        let Node { words, marks, block, home, .. } = self[id];
+        for index in 0..words {
+            let part = Node::new(Op::Part, Format::B32, &[id]).imm(index.into()).marks(marks & WAVE);
+            self.nodes.push(Node { block, home, ..part });
+            self.origins.push(origin);
+        }
     }
 
     /// A node with any number of arguments.
@@ -202,6 +208,7 @@ impl Body {
     }
 
     /// The bits of a constant of one or two words.
+    #[inline(always)]
     pub fn wide_constant(&self, id: Id) -> Option<u64> {
         match self[id] {
             Node { op: Op::Tuple, words: 2, args: [low, high, _], .. } => {

@@ -105,7 +105,7 @@ impl Builder {
     }
 
     /// Adds a node as it is.
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, mut node: Node) -> Id {
         node.block = self.block;
         let id = self.body.create(node, self.origin);
@@ -240,7 +240,9 @@ impl Builder {
     fn grow(&mut self) {
         let larger = vec![(Id::UNDEF, 0); 4 * self.table.len()];
         for entry in std::mem::replace(&mut self.table, larger).into_iter().filter(|&(id, _)| id != Id::UNDEF) {
-            let (slot, _) = self.slot_of(&self[entry.0]);
+            let mask = self.table.len() - 1;
+            let mut slots = (entry.1 as usize..).map(|slot| slot & mask);
+            let slot = slots.find(|&slot| self.table[slot].0 == Id::UNDEF).unwrap_or_default();
             self.table[slot] = entry;
         }
     }

@@ -21,6 +21,14 @@ fn bounded(max: u64, trailing: u32) -> u32 {
     !low_mask(64 - max.leading_zeros()) | low_mask(trailing)
 }
 
+impl Node {
+    /// A quick first test for [`Body::field`].
+    #[inline]
+    pub fn may_be_field(&self) -> bool {
+        matches!(self.op, Op::And | Op::LShr | Op::AShr | Op::UBfe | Op::SBfe)
+    }
+}
+
 impl Body {
     /// The bits that may be set, which is also a bound on the unsigned value.
     #[inline]

@@ -118,7 +118,9 @@ impl Uniformity {
 
     #[inline]
     fn seen_from(&self, body: &Body, id: Id, block: u32) -> Home {
-        if self.any_divergent_loop && body.escapes(id, block) { Home::Divergent } else { body[id].home }
+        let Node { home, block: own, .. } = body[id];
+        let may_escape = self.any_divergent_loop && home != Home::Divergent && own != block;
+        if may_escape && body.escapes(id, block) { Home::Divergent } else { home }
     }
 }
 

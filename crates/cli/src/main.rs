@@ -19,6 +19,10 @@ mod targets;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
+/// It takes memory in huge pages, which saves a batch of files thousands of page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// What a subcommand returns. An `Err` is shown to the user; `Ok(FAILURE)` says that the causes were shown already.
 type Outcome = anyhow::Result<ExitCode>;
 

@@ -2,7 +2,7 @@
 
 use super::file::Set;
 use super::{Allocator, alignment};
-use crate::gcn::machine::{Arg, ArgFlags, Function, Instr, Kind, Role, operand_len};
+use crate::gcn::machine::{Arg, ArgFlags, Function, Instr, Kind, Role, Traits, operand_len};
 use crate::isa::Operand;
 use crate::recycled::refill;
 use std::ops::Range;
@@ -71,7 +71,10 @@ impl Affinities {
                 self.0[def.index()].made_in = place;
             }
         }
-        let (uses, start) = (function.uses(instr), instr.use_range().start as u32);
+        // In a simple instruction, only an accumulator can matter.
+        let skipped = if instr.has(Traits::SIMPLE) { instr.uses.min(2) } else { 0 };
+        let (uses, start) =
+            (&function.uses(instr)[skipped.into()..], instr.use_range().start as u32 + u32::from(skipped));
         for (index, arg) in (start..).zip(uses).filter(|(_, arg)| arg.has(MATTERS) && arg.is_virtual()) {
             if arg.has(ArgFlags::PINNED) {
                 self.0[arg.index()].wish = arg.reg;
@@ -122,7 +125,7 @@ impl Affinities {
 
 impl Allocator {
     /// The first register for a result, among those that are `available` without a move.
-    #[inline]
+    #[inline(always)]
     pub(super) fn choose(
         &mut self,
         function: &Function,
@@ -139,11 +142,8 @@ impl Allocator {
             return if def.has(ArgFlags::PINNED) { Some(def.reg) } else { tied() }
                 .filter(|&reg| available.has_run(reg, len));
         }
-        let (file, align) = (&self.files[def.file()], alignment(def.kind, defs.len()));
+        let file = &self.files[def.file()];
         let allowed = available & file.allowed;
-        let fits = |base: u16| {
-            if len == 1 { allowed.contains(base) } else { base.is_multiple_of(align) && allowed.has_run(base, len) }
-        };
         if def.has(ArgFlags::SHORTENS) && !self.affinities.has_heir(def.value) && available.has_run(Operand::VCC, len) {
             return Some(Operand::VCC);
         }
@@ -159,6 +159,19 @@ impl Allocator {
         if len == 1 && self.affinities.0[def.index()].is_indifferent() {
             return inherited.or_else(|| file.lowest(allowed, 1, 1));
         }
+        self.follow_wishes(function, defs, allowed, inherited)
+    }
+
+    #[inline(never)]
+    fn follow_wishes(
+        &mut self,
+        function: &Function,
+        defs: &[Arg],
+        allowed: Set,
+        inherited: Option<u16>,
+    ) -> Option<u16> {
+        let (def, len, align) = (defs[0], defs.len() as u16, alignment(defs[0].kind, defs.len()));
+        let fits = |base: u16| allowed.contains(base) && base & (align - 1) == 0 && allowed.has_run(base, len);
         for (offset, def) in (0..).zip(defs) {
             for affinity in self.affinities.line(def.value) {
                 if let Some(base) = self

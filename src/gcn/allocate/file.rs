@@ -50,7 +50,7 @@ impl Set {
     }
 
     pub fn count(self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
+        self.0.iter().filter(|&&word| word != 0).map(|word| word.count_ones()).sum()
     }
 
     /// The starts of runs of `len` members that are aligned to 1, 2 or 4.

@@ -15,7 +15,7 @@ pub use check::check;
 pub use spill::{Backing, Spills};
 
 use super::liveness::{Liveness, Pressure};
-use super::machine::{Arg, ArgFlags, FILES, Function, Instr, Kind, Move, Role, Unit, operand_len};
+use super::machine::{Arg, ArgFlags, FILES, Function, Instr, Kind, Move, Role, Traits, Unit, operand_len};
 use crate::isa::Operand;
 use crate::recycled::refill;
 use affinity::Affinities;
@@ -96,6 +96,9 @@ impl Allocator {
     fn enter(&mut self, function: &mut Function, liveness: &Liveness, block: u32) {
         function.blocks[block as usize].first_move = function.moves.len() as u32;
         for (index, (file, entry)) in self.files.iter_mut().zip(self.entries[block as usize]).enumerate() {
+            if file.touched == Set::EMPTY {
+                continue;
+            }
             let values = liveness.live_in(block, index);
             if let Some(start) = entry.snapshot {
                 values
@@ -166,11 +169,15 @@ impl Allocator {
         match instr.role {
             Role::Phis => return self.assign_phis(function, instr),
             Role::PhiArgs => {
-                self.read_operands(&mut function.args[instr.use_range()]);
+                self.read_operands::<false>(&mut function.args[instr.use_range()]);
             }
             _ => {
-                if !(self.read_operands(&mut function.args[instr.use_range()]) && self.define_in_place(function, instr))
-                {
+                let is_done = if instr.has(Traits::SIMPLE) {
+                    self.assign_in_place::<true>(function, instr)
+                } else {
+                    self.assign_in_place::<false>(function, instr)
+                };
+                if !is_done {
                     self.place(function, instr)?;
                 }
                 if matches!(instr.unit, Unit::ScalarMemory | Unit::VectorMemory | Unit::Other) {
@@ -200,8 +207,8 @@ impl Allocator {
     }
 
     /// Notes where the operands are. False if any is not where the instruction needs it.
-    #[inline]
-    fn read_operands(&mut self, uses: &mut [Arg]) -> bool {
+    #[inline(always)]
+    fn read_operands<const SIMPLE: bool>(&mut self, uses: &mut [Arg]) -> bool {
         let (mut in_place, mut previous) = (true, 0);
         for index in 0..uses.len() {
             let arg = uses[index];
@@ -210,7 +217,7 @@ impl Allocator {
             }
             let reg = self.locations[arg.index()];
             in_place &= reg != Arg::NOWHERE;
-            if arg.has(ArgFlags::CONTINUES | ArgFlags::PINNED | ArgFlags::TIED) {
+            if !SIMPLE && arg.has(ArgFlags::CONSTRAINED) {
                 let follows = arg.has(ArgFlags::CONTINUES) && !arg.has(ArgFlags::SCATTERED);
                 let is_second = follows && !uses[index - 1].has(ArgFlags::CONTINUES);
                 in_place &= !follows || reg == previous + 1;
@@ -218,7 +225,7 @@ impl Allocator {
                 in_place &= !arg.has(ArgFlags::PINNED) || reg == arg.reg;
                 in_place &= !arg.has(ArgFlags::TIED) || arg.has(ArgFlags::LAST);
             }
-            if !arg.has(ArgFlags::PINNED) {
+            if SIMPLE || !arg.has(ArgFlags::PINNED) {
                 uses[index].reg = reg;
             }
             previous = reg & 0x7fff;
@@ -226,16 +233,20 @@ impl Allocator {
         in_place
     }
 
-    /// Gives the results free registers. False, with nothing changed, if that takes moves.
-    #[inline]
-    fn define_in_place(&mut self, function: &mut Function, instr: &Instr) -> bool {
+    /// Gives the results free registers. False, with nothing changed, if the instruction needs moves.
+    #[inline(always)]
+    fn assign_in_place<const SIMPLE: bool>(&mut self, function: &mut Function, instr: &Instr) -> bool {
+        let instr = &Instr { defs: if SIMPLE { 1 } else { instr.defs }, ..*instr };
+        if !self.read_operands::<SIMPLE>(&mut function.args[instr.use_range()]) {
+            return false;
+        }
         self.release_operands(function, instr);
         let (mut start, end) = (instr.first as usize, instr.def_range().end);
         while start < end {
             let (def, len) = (function.args[start], operand_len(&function.args[start..end]));
             if def.is_virtual() {
                 let mut available = !self.files[def.file()].taken;
-                if def.has(ArgFlags::EARLY) {
+                if !SIMPLE && def.has(ArgFlags::EARLY) {
                     function
                         .uses(instr)
                         .iter()
@@ -243,7 +254,7 @@ impl Allocator {
                         .for_each(|arg| available.remove(arg.reg));
                 }
                 let Some(base) = self.choose(function, instr, start..start + len, available) else {
-                    self.take_back(function, instr, start);
+                    self.take_back(function, *instr, start);
                     return false;
                 };
                 for (def, reg) in function.args[start..start + len].iter_mut().zip(base..) {
@@ -257,27 +268,27 @@ impl Allocator {
         true
     }
 
-    /// Undoes the work of [`Self::define_in_place`], which got as far as the result at `end`.
+    /// Undoes the work of [`Self::assign_in_place`], which got as far as the result at `end`.
     #[cold]
-    fn take_back(&mut self, function: &Function, instr: &Instr, end: usize) {
+    fn take_back(&mut self, function: &Function, instr: Instr, end: usize) {
         function.args[instr.first as usize..end]
             .iter()
             .filter(|def| def.is_virtual())
             .for_each(|&def| self.release(def));
         function
-            .uses(instr)
+            .uses(&instr)
             .iter()
             .filter(|arg| arg.has(ArgFlags::LAST))
             .for_each(|arg| self.occupy(arg.value, arg.kind, arg.reg));
     }
 
-    #[inline]
+    #[inline(always)]
     fn release_operands(&mut self, function: &Function, instr: &Instr) {
         function.uses(instr).iter().filter(|arg| arg.has(ArgFlags::LAST)).for_each(|&arg| self.release(arg));
     }
 
     /// Tells the results' heirs where they are, and frees those that nothing reads.
-    #[inline]
+    #[inline(always)]
     fn settle_results(&mut self, function: &Function, instr: &Instr) {
         for &def in function.defs(instr).iter().filter(|def| def.is_virtual()) {
             self.affinities.settle(def.value, def.reg);

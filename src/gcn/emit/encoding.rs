@@ -5,13 +5,13 @@ use crate::gcn::select::accumulating;
 use crate::isa::{self, Field, Flags, Form, Format, Inst, Op, Operand, OperandType};
 
 impl Emitter<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn shorten(&self, inst: &mut Inst) {
-        match inst.op.format(self.chip) {
+        match inst.op.known_format(self.chip) {
             _ if inst.form != Form::Native => {}
-            Some(Format::Vop1 | Format::Vop2 | Format::Vopc) if !self.fits_short_form(inst) => lengthen(inst),
-            Some(Format::Vop3) => self.accumulate_in_place(inst),
-            Some(Format::Sop1 | Format::Sop2) if inst.has_literal() => use_immediate(inst),
+            Format::Vop1 | Format::Vop2 | Format::Vopc if !self.fits_short_form(inst) => lengthen(inst),
+            Format::Vop3 => self.accumulate_in_place(inst),
+            Format::Sop1 | Format::Sop2 if inst.has_literal() => use_immediate(inst),
             _ => {}
         }
     }

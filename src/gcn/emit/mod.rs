@@ -72,6 +72,8 @@ struct Emitter<'a> {
     function: &'a Function,
     spills: &'a Spills,
     layout: Layout,
+    /// For each [`Kind`], what to add to a register's number for its operand code.
+    bases: [u16; 8],
     stream: &'a mut Stream,
     state: &'a mut Emission,
     mode: Mode,
@@ -96,6 +98,7 @@ impl Emission {
             function,
             spills,
             layout,
+            bases: bases(&layout),
             stream,
             state: self,
             mode: Mode::Normal,
@@ -117,6 +120,22 @@ impl Emission {
     }
 }
 
+#[inline]
+fn is_plain_arithmetic(instr: &Instr) -> bool {
+    let is_vector = matches!(instr.unit, Unit::Vector | Unit::Transcendental);
+    instr.traits == Traits::SIMPLE && instr.role == Role::Plain && is_vector
+}
+
+fn bases(layout: &Layout) -> [u16; 8] {
+    let (mut bases, in_no_register) = ([0; 8], |code: u16| code.wrapping_sub(Arg::NOWHERE));
+    bases[Kind::Vector as usize] = Operand::FIRST_VGPR;
+    bases[Kind::WholeWave as usize] = Operand::FIRST_VGPR + layout.whole_wave;
+    bases[Kind::Literal as usize] = in_no_register(Operand::LITERAL);
+    bases[Kind::Relocated as usize] = in_no_register(Operand::LITERAL);
+    bases[Kind::Absent as usize] = in_no_register(Operand::NONE.code);
+    bases
+}
+
 impl Emitter<'_> {
     /// The labels after the blocks' own.
     fn early_exit(&self) -> u32 {
@@ -133,7 +152,11 @@ impl Emitter<'_> {
             if instr.moves != 0 {
                 self.parallel_copy(moves.split_off(..instr.moves as usize).unwrap_or_default());
             }
-            self.instruction(instr);
+            if is_plain_arithmetic(instr) {
+                self.arithmetic(instr);
+            } else {
+                self.instruction(instr);
+            }
             self.store_spilled(function.defs(instr));
         }
         self.set_mode(Mode::Normal);
@@ -145,10 +168,15 @@ impl Emitter<'_> {
             let edges = block.edges.iter().filter(|edge| wanted(edge.target));
             edges.flat_map(|edge| function.copies_on(block, edge)).collect()
         };
-        if let Some((op, target)) = block.branch {
-            self.branch_with(op, target, &moves_to(&|other| other == target));
+        let has_copies = !block.phi_args().is_empty() || block.edges.iter().any(|edge| !edge.moves.is_empty());
+        match block.branch {
+            Some((op, target)) if has_copies => self.branch_with(op, target, &moves_to(&|other| other == target)),
+            Some((op, target)) => self.branch(op, target),
+            None => {}
         }
-        self.parallel_copy(&moves_to(&|other| block.branch.is_none_or(|(_, target)| other != target)));
+        if has_copies {
+            self.parallel_copy(&moves_to(&|other| block.branch.is_none_or(|(_, target)| other != target)));
+        }
         self.set_mode(Mode::Normal);
         match block.next {
             Some(next) if next as usize == index + 1 => {}
@@ -249,13 +277,10 @@ impl Emitter<'_> {
     #[inline]
     fn code(&self, arg: Arg) -> u16 {
         match arg.kind {
-            Kind::Scalar => arg.reg,
-            Kind::Vector => Operand::FIRST_VGPR + arg.reg,
-            Kind::WholeWave => Operand::FIRST_VGPR + self.layout.whole_wave + arg.reg,
-            Kind::Fixed => arg.value as u16,
-            Kind::Literal | Kind::Relocated => Operand::LITERAL,
             Kind::Special => self.layout.specials[arg.index()] + arg.reg,
-            Kind::Absent => Operand::NONE.code,
+            kind => {
+                self.bases[kind as usize].wrapping_add(if kind == Kind::Fixed { arg.value as u16 } else { arg.reg })
+            }
         }
     }
 
@@ -274,7 +299,7 @@ impl Emitter<'_> {
         // If the value was made just now and for this alone, it can go straight there.
         let block_start = self.state.starts.last().map_or(0, |&start| start as usize);
         let is_maker = |line: &&mut Line| {
-            let is_plain = matches!(line.inst.op.format(self.chip), Some(isa::Format::Sop2));
+            let is_plain = line.inst.op.known_format(self.chip) == isa::Format::Sop2;
             is_plain
                 && value.kind == Kind::Scalar
                 && value.has(ArgFlags::LAST)
@@ -286,7 +311,26 @@ impl Emitter<'_> {
         }
     }
 
+    /// The most common instructions, which need nothing around them.
     #[inline]
+    fn arithmetic(&mut self, instr: &Instr) {
+        self.set_mode(Mode::Normal);
+        let mut inst = Inst { form: instr.form, imm: instr.imm, modifiers: instr.modifiers, ..Inst::new(instr.op) };
+        inst.dst[0] = self.operand(self.function.args[instr.first as usize]);
+        for (source, &arg) in inst.src.iter_mut().zip(self.function.uses(instr)) {
+            *source = self.operand(arg);
+            inst.literal = if arg.kind == Kind::Literal { arg.value } else { inst.literal };
+        }
+        self.shorten(&mut inst);
+        self.stream.lines.push(Line::new(inst));
+    }
+
+    #[inline(always)]
+    fn operand(&self, first: Arg) -> Operand {
+        Operand::new(self.code(first), u8::from(first.kind != Kind::Absent))
+    }
+
+    #[inline(never)]
     fn instruction(&mut self, instr: &Instr) {
         let (defs, mut uses) = (self.function.defs(instr), self.function.uses(instr));
         match instr.role {
@@ -367,7 +411,7 @@ impl Emitter<'_> {
             slot = slot.wrapping_add(usize::from(!arg.has(ArgFlags::CONTINUES)));
             match slots.get_mut(slot) {
                 Some(operand) if arg.has(ArgFlags::CONTINUES) => operand.words += 1,
-                Some(operand) => *operand = Operand::new(self.code(arg), u8::from(arg.kind != Kind::Absent)),
+                Some(operand) => *operand = self.operand(arg),
                 None => break,
             }
         }
@@ -377,7 +421,7 @@ impl Emitter<'_> {
         if matches!(inst.op, Op::buffer_atomic_cmpswap | Op::buffer_atomic_cmpswap_x2 | Op::image_atomic_cmpswap) {
             inst.dst[0].words /= 2;
         }
-        if inst.op.format(self.chip) != Some(isa::Format::Mimg) {
+        if inst.op.known_format(self.chip) != isa::Format::Mimg {
             return;
         }
         if !inst.op.has(Flags::RAY) {

@@ -26,6 +26,8 @@ pub(super) struct Tidier {
     ahead: Vec<Ahead>,
     /// For each line, the branches that go to it; then its new number.
     counts: Vec<u32>,
+    /// The new numbers of the branches.
+    branches: Vec<usize>,
 }
 
 /// What lies ahead of a line.
@@ -42,7 +44,7 @@ impl Tidier {
     pub(super) fn tidy(&mut self, chip: &Chip, wave: WaveSize, stream: &mut Stream) {
         if stream.lines.iter().any(|line| line.target().is_some() || line.inst.dst[0].code == Operand::EXEC) {
             self.look_ahead(chip, wave, stream);
-            self.compact(wave, &mut stream.lines);
+            self.compact(chip, wave, &mut stream.lines);
         }
     }
 
@@ -94,30 +96,39 @@ impl Tidier {
     }
 
     /// Walks forwards, closing the gaps and joining pairs of lines.
-    fn compact(&mut self, wave: WaveSize, lines: &mut Vec<Line>) {
+    fn compact(&mut self, chip: &Chip, wave: WaveSize, lines: &mut Vec<Line>) {
         let (mut kept, mut is_target) = (0, false);
         for index in 0..lines.len() {
             is_target |= std::mem::replace(&mut self.counts[index], kept as u32) != 0;
             if self.ahead[index].next != index as u32 {
                 continue;
             }
-            let mut line = lines[index];
-            line.notes.set(Notes::TARGET, std::mem::take(&mut is_target));
-            let previous = lines[..kept].last_mut().filter(|_| !line.is_target());
-            if !previous.is_some_and(|previous| previous.is_final() || self.join(wave, previous, &line, index)) {
-                lines[kept] = line;
-                kept += 1;
+            lines[index].notes.set(Notes::TARGET, std::mem::take(&mut is_target));
+            let (before, rest) = lines.split_at_mut(index);
+            let (line, is_scalar) = (&rest[0], rest[0].format(chip).is_scalar_alu());
+            if let Some(previous) = before[..kept].last_mut().filter(|_| !line.is_target())
+                && (previous.is_final() || is_scalar && self.join(wave, previous, line, index))
+            {
+                continue;
             }
+            if is_scalar && line.target().is_some() {
+                self.branches.push(kept);
+            }
+            if let Some(gap) = before.get_mut(kept) {
+                *gap = *line;
+            }
+            kept += 1;
         }
         self.counts[lines.len()] = kept as u32;
         lines.truncate(kept);
-        for line in lines {
-            line.inst.imm = line.target().map_or(line.inst.imm, |target| self.counts[target] as i32);
+        for branch in self.branches.drain(..) {
+            let target = &mut lines[branch].inst.imm;
+            *target = self.counts[*target as usize] as i32;
         }
     }
 
     /// Makes `first` do the work of the line after it too, if it can.
-    #[inline]
+    #[inline(never)]
     fn join(&self, wave: WaveSize, first: &mut Line, second: &Line, index: usize) -> bool {
         let (a, b) = (&mut first.inst, &second.inst);
         if b.op == Op::s_branch && a.op.has(Flags::BRANCH) && a.imm as u32 == self.ahead[index + 1].next {
@@ -147,12 +158,14 @@ impl Tidier {
 /// The cost of an instruction and whether EXEC matters before it, unless it only writes an EXEC that nothing reads.
 #[inline]
 fn step(chip: &Chip, wave: WaveSize, inst: &Inst, after: Ahead) -> Option<(u32, bool)> {
-    let format = inst.op.format(chip)?;
+    let format = inst.op.known_format(chip);
+    if format.is_vector_alu() {
+        return Some((1, true));
+    }
     if !format.is_scalar_alu() {
         let cost = match format {
             Format::Smem | Format::Exp => UNSKIPPABLE,
             Format::Ds if inst.modifiers.has(Field::GDS) => UNSKIPPABLE,
-            _ if format.is_vector_alu() => 1,
             _ if inst.op.has(Flags::SAMPLER) => UNSKIPPABLE,
             _ => MEMORY_COST,
         };

@@ -16,17 +16,16 @@ pub(super) fn gather_stores(chip: &Chip, lines: &mut [Line]) {
     if !chip.has(Features::STORE_CLAUSES) {
         return;
     }
-    let format = |line: &Line| line.inst.op.format(chip).filter(|_| !line.is_target());
-    let is_store = |line: &Line| line.inst.op.has(Flags::STORE) && format(line).is_some_and(Format::is_vector_memory);
+    let is_store =
+        |line: &Line| line.inst.op.has(Flags::STORE) && line.format(chip).is_vector_memory() && !line.is_target();
     let (mut start, mut end, mut read) = (0, 0, Registers::default());
     for index in 0..lines.len() {
         if !is_store(&lines[index]) {
             continue;
         }
         let can_move = |line: &Line| {
-            let is_arithmetic = format(line)
-                .is_some_and(|format| format.is_vector_alu() || format.is_scalar_alu() && format != Format::Sopp);
-            is_arithmetic
+            line.format(chip).is_arithmetic()
+                && !line.is_target()
                 && !writes(&line.inst).into_iter().any(|written| read.meets(written) || overlap(written, EXEC))
         };
         let joins = (1..chip.limits.clause as usize).contains(&(end - start)) && index - end <= LONGEST_GAP;
@@ -37,7 +36,7 @@ pub(super) fn gather_stores(chip: &Chip, lines: &mut [Line]) {
             (start, read) = (index, Registers::default());
         }
         end = index + 1;
-        reads(&lines[index].inst, format(&lines[index]) == Some(Format::Mimg)).for_each(|source| read.insert(source));
+        reads(&lines[index].inst, lines[index].format(chip) == Format::Mimg).for_each(|source| read.insert(source));
     }
 }
 
@@ -48,7 +47,7 @@ pub(super) fn form(chip: &Chip, stream: &mut Stream) {
     let members = if chip.has(Features::STORE_CLAUSES) { Flags::LOAD | Flags::STORE } else { Flags::LOAD };
     // Instructions may share a clause if this is the same for them.
     let kind = |line: &Line| {
-        let format = line.inst.op.has(members).then(|| line.inst.op.format(chip))??;
+        let format = line.inst.op.has(members).then(|| line.format(chip))?;
         let is_barred = format == Format::Mimg && line.inst.modifiers.has(Field::NSA) && chip.suffers(Hazards::NSA);
         (format.is_vector_memory() && !is_barred)
             .then_some((format, line.inst.op.signature().flags & (Flags::SAMPLER | Flags::STORE)))

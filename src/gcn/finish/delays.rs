@@ -29,7 +29,7 @@ pub(super) fn announce(chip: &Chip, lines: &mut [Line]) {
     };
     let (mut now, mut issued) = (0, [0; 2]);
     for line in lines {
-        let (inst, Some(format)) = (&line.inst, line.inst.op.format(chip)) else { continue };
+        let (inst, format) = (&line.inst, line.format(chip));
         let drains = format.is_vector_memory() || matches!(format, Format::Ds | Format::Exp);
         let has_waited = line.wait.awaits_memory() || line.remedies.contains(Remedies::VECTOR_RESULTS);
         now += if drains || has_waited { latency.double.into() } else { 1 };

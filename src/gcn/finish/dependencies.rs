@@ -4,7 +4,7 @@
 
 use super::flow::{Flow, State};
 use super::registers::{EXEC, each_alu_read, is_permlane, overlap, writes};
-use super::{Line, Remedies, Stream};
+use super::{Line, Remedies, Stream, with_formats};
 use crate::isa::{Flags, Format, Inst, Op, Operand, OperandType};
 use crate::recycled::{Reset, emptied};
 use crate::target::{Chip, Hazards, WaveSize};
@@ -89,11 +89,11 @@ pub(super) fn await_results(chip: &Chip, wave: WaveSize, stream: &mut Stream, fl
         if line.is_verbatim() || index == last {
             line.remedies = state.settle() | if index == last { Remedies::MEMORY_SOURCES } else { Remedies::empty() };
             let insts = if line.is_verbatim() { &stream.verbatim[line.inst.imm as usize][..] } else { &[] };
-            for (inst, format) in insts.iter().filter_map(|inst| Some((inst, inst.op.format(chip)?))) {
+            for (inst, format) in with_formats(chip, insts) {
                 state.pass_verbatim(hazards, inst, format);
             }
-        } else if let Some(format) = line.inst.op.format(chip) {
-            state.pass(hazards, line, format);
+        } else {
+            state.pass(hazards, line, line.format(chip));
         }
     });
 }

@@ -4,7 +4,7 @@
 
 use super::Line;
 use super::registers::{EXEC, Registers, each_alu_read, overlap, writes};
-use crate::isa::{self, Format, Inst};
+use crate::isa::{self, Inst};
 use crate::recycled::refill;
 use crate::target::{Chip, Features, WaveSize};
 
@@ -48,8 +48,7 @@ impl Pairer {
         // What the lines in between do.
         let (mut read, mut written) = (Registers::default(), Registers::default());
         for (index, line) in lines.iter().enumerate().skip(first + 1).take(WINDOW) {
-            let (inst, format) = (&line.inst, line.inst.op.format(chip)?);
-            let is_arithmetic = format.is_vector_alu() || format.is_scalar_alu() && format != Format::Sopp;
+            let (inst, is_arithmetic) = (&line.inst, line.format(chip).is_arithmetic());
             if self.numbers[index] == TAKEN {
                 continue;
             }

@@ -96,10 +96,14 @@ impl Encoder {
         }
         for (index, line) in stream.lines.iter().enumerate() {
             self.offsets.push(writer.code.len() as u32);
+            if line.is_bare() && carried == Counts::NONE && is_ordinary(line.format(chip)) {
+                writer.put(&line.inst)?;
+                continue;
+            }
             // A request joins the wait of the next line, unless a branch comes in between.
             let (mut wait, next) =
                 (std::mem::replace(&mut carried, Counts::NONE).and(line.wait), stream.lines.get(index + 1));
-            let exports = (line.inst.op.format(chip) == Some(Format::Vinterp)).then(|| wait.take_exports());
+            let exports = (line.format(chip) == Format::Vinterp).then(|| wait.take_exports());
             if line.is_request() && next.is_some_and(|next| !next.is_target()) {
                 carried = wait;
             } else if wait != Counts::NONE {
@@ -150,17 +154,28 @@ impl Encoder {
     }
 }
 
+/// No instruction of this format branches, exports, reads the PC or has a field for a wait.
+#[inline]
+fn is_ordinary(format: Format) -> bool {
+    !matches!(format, Format::Sopp | Format::Sop1 | Format::Exp | Format::Vinterp)
+}
+
 /// The wait states of one `s_nop` on every chip.
 const NOPS_PER_WORD: u8 = 8;
 
+#[cold]
+fn wrong_instruction(error: Error) -> Error {
+    Error::internal(format!("a wrong instruction was made: {error}"))
+}
+
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, inst: &Inst) -> Result<()> {
         self.instructions += 1;
-        let checked = if self.validates { isa::validate(self.chip, self.wave, inst) } else { Ok(()) };
-        checked
-            .and_then(|()| isa::encode(self.chip, self.wave, inst, self.code))
-            .map_err(|error| Error::internal(format!("a wrong instruction was made: {error}")))
+        if self.validates {
+            isa::validate(self.chip, self.wave, inst).map_err(wrong_instruction)?;
+        }
+        isa::encode(self.chip, self.wave, inst, self.code).map_err(wrong_instruction)
     }
 
     fn put_with(&mut self, op: Op, imm: i32) -> Result<()> {

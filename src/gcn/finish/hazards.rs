@@ -5,7 +5,7 @@
 
 use super::flow::{Flow, State};
 use super::registers::{EXEC, M0, Registers, VCC, is_permlane, overlap, reads, writes};
-use super::{Line, Remedies, Stream};
+use super::{Line, Remedies, Stream, with_formats};
 use crate::isa::{Field, Flags, Form, Format, Inst, Op, Operand, slot};
 use crate::recycled::{Reset, emptied};
 use crate::target::{Chip, Features, Hazards};
@@ -91,10 +91,11 @@ pub(super) fn avoid(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Recent>) {
         && (stream.falls_through
             || !stream.verbatim.is_empty()
             || stream.lines.iter().any(|line| line.inst.form == Form::Dpp16));
+    let is_calm = !has_dpp && !chip.suffers(Hazards::NSA | Hazards::VMEM_TO_SCALAR_WRITE);
     let (last, falls_through) = (stream.lines.len().saturating_sub(1), stream.falls_through);
     flow.run(&mut stream.lines, |recent, lines, index| {
         let line = &mut lines[index];
-        let Some(format) = line.inst.op.format(chip) else { return };
+        let format = line.format(chip);
         if line.is_request() {
             if index == last && falls_through {
                 recent.settle(line);
@@ -104,13 +105,53 @@ pub(super) fn avoid(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Recent>) {
         if line.is_verbatim() {
             return recent.pass_verbatim(chip, line, &stream.verbatim[line.inst.imm as usize]);
         }
+        if is_calm && is_vop(format) && recent.pass_arithmetic(line) {
+            return;
+        }
         recent.pass(chip, line, format, has_dpp);
     });
 }
 
+fn is_vop(format: Format) -> bool {
+    matches!(format, Format::Vop1 | Format::Vop2 | Format::Vop3)
+}
+
 impl Recent {
-    /// Notes on a line what must go before it, and moves past it.
+    /// [`Self::pass`] for the usual vector instruction, where wait states are the only rules and DPP is absent. False
+    /// if it may be held up.
     #[inline]
+    fn pass_arithmetic(&mut self, line: &mut Line) -> bool {
+        let inst = &line.inst;
+        let is_usual = inst.dst[0].is_vgpr() && !inst.op.has(Flags::READS_VCC) && inst.op != Op::v_writelane_b32;
+        if !is_usual || self.events.iter().any(|event| event.cause == Cause::WideStore) {
+            return false;
+        }
+        self.age(1 + u8::from(line.wait != super::waits::Counts::NONE));
+        if !inst.dst[1].is_none() {
+            self.add(Cause::VectorWrite, inst.dst[1]);
+        }
+        (self.seen, line.nops) = (self.seen - Seen::SCALAR_RUN - Seen::VECTOR_RUN, 0);
+        true
+    }
+
+    #[inline]
+    fn age(&mut self, wait_states: u8) {
+        self.events.retain_mut(|event| {
+            event.age += wait_states;
+            event.age < LONGEST
+        });
+    }
+
+    /// An event makes an earlier one like it needless.
+    #[inline]
+    fn add(&mut self, cause: Cause, registers: Operand) {
+        match self.events.iter_mut().find(|event| (event.cause, event.registers) == (cause, registers)) {
+            Some(event) => event.age = 0,
+            None => self.events.push(Event { cause, registers, age: 0 }),
+        }
+    }
+
+    /// Notes on a line what must go before it, and moves past it.
     fn pass(&mut self, chip: &Chip, line: &mut Line, format: Format, has_dpp: bool) {
         let waits = u8::from(line.wait != super::waits::Counts::NONE);
         line.nops = self.wait_states(chip, &line.inst, format).saturating_sub(waits);
@@ -120,10 +161,7 @@ impl Recent {
         if chip.suffers(Hazards::VMEM_TO_SCALAR_WRITE) {
             line.remedies = self.errata(line, format);
         }
-        self.events.retain_mut(|event| {
-            event.age += waits + line.nops + 1;
-            event.age < LONGEST
-        });
+        self.age(waits + line.nops + 1);
         self.record(chip, &line.inst, format, has_dpp);
     }
 
@@ -131,7 +169,7 @@ impl Recent {
     /// its author's business.
     fn pass_verbatim(&mut self, chip: &Chip, line: &mut Line, insts: &[Inst]) {
         let before = self.clone();
-        for (&inst, format) in insts.iter().filter_map(|inst| Some((inst, inst.op.format(chip)?))) {
+        for (&inst, format) in with_formats(chip, insts) {
             let mut first = Line::new(inst);
             before.clone().pass(chip, &mut first, format, true);
             (line.nops, line.remedies) = (line.nops.max(first.nops), line.remedies | first.remedies);
@@ -164,7 +202,7 @@ impl Recent {
 
     #[inline]
     fn record(&mut self, chip: &Chip, inst: &Inst, format: Format, has_dpp: bool) {
-        let mut add = |cause, registers| self.events.push(Event { cause, registers, age: 0 });
+        let mut add = |cause, registers| self.add(cause, registers);
         if chip.suffers(Hazards::NSA) {
             match format {
                 Format::Mimg if inst.modifiers.get(Field::NSA) > 4 => add(Cause::LongImage, Operand::NONE),

@@ -19,7 +19,7 @@ mod waits;
 pub use branches::inverse_branch;
 pub use waits::Request;
 
-use crate::isa::{Flags, Inst, Op, Operand};
+use crate::isa::{Flags, Format, Inst, Op, Operand};
 use crate::object::{Program, RelocationKind};
 use crate::target::{Chip, WaveSize};
 use crate::{Options, Result};
@@ -109,6 +109,11 @@ impl Line {
     }
 
     #[inline]
+    fn format(&self, chip: &Chip) -> Format {
+        self.inst.op.known_format(chip)
+    }
+
+    #[inline]
     fn target(&self) -> Option<usize> {
         self.inst.op.has(Flags::BRANCH).then_some(self.inst.imm as usize)
     }
@@ -134,6 +139,20 @@ impl Line {
     fn follows_at_once(&self) -> bool {
         !self.is_target() && self.wait == waits::Counts::NONE && self.nops == 0 && self.remedies.is_empty()
     }
+
+    /// It stands for its instruction and nothing more.
+    #[inline]
+    fn is_bare(&self) -> bool {
+        let notes = self.notes - Notes::FREES_SOURCE - Notes::RACES_STORES;
+        (self.wait == waits::Counts::NONE)
+            & (notes.bits() | self.nops | self.clause | self.delays[0] | self.delays[1] == 0)
+            & self.remedies.is_empty()
+    }
+}
+
+/// The instructions of a block of inline assembly, each with its format.
+fn with_formats<'a>(chip: &'a Chip, insts: &'a [Inst]) -> impl Iterator<Item = (&'a Inst, Format)> {
+    insts.iter().map(|inst| (inst, inst.op.known_format(chip)))
 }
 
 impl Inst {

@@ -15,7 +15,7 @@ pub(super) fn protect(chip: &Chip, lines: &mut [Line]) {
         return;
     }
     for index in 0..lines.len() {
-        if lines[index].inst.op.format(chip) != Some(Format::Ldsdir) {
+        if lines[index].format(chip) != Format::Ldsdir {
             continue;
         }
         let (result, earlier) = (lines[index].inst.dst[0], &lines[..=index]);
@@ -34,7 +34,7 @@ pub(super) fn protect(chip: &Chip, lines: &mut [Line]) {
 fn history<'a>(chip: &'a Chip, lines: &'a [Line]) -> impl Iterator<Item = Option<(&'a Line, Format)>> {
     lines.windows(2).rev().enumerate().map(|(distance, pair)| {
         let is_known = !pair[1].is_target() && !pair[0].is_verbatim() && distance < LOOK_BACK;
-        is_known.then(|| Some((&pair[0], pair[0].inst.op.format(chip)?)))?
+        is_known.then(|| (&pair[0], pair[0].format(chip)))
     })
 }
 

@@ -40,6 +40,46 @@ impl Registers {
     }
 }
 
+/// How many of a list of operands cover each register, for a quick test.
+#[derive(Debug)]
+pub(super) struct Marked([i8; Self::SIZE]);
+
+impl Default for Marked {
+    fn default() -> Self {
+        Self([0; Self::SIZE])
+    }
+}
+
+impl Marked {
+    const SIZE: usize = Operand::NONE.code as usize + 1;
+
+    #[inline]
+    pub fn change(&mut self, operand: Operand, by: i8) {
+        let counts = self.0.iter_mut().skip(operand.code.into()).take(operand.words.into());
+        // A count that has reached the top stays there, which errs on the safe side.
+        counts.filter(|count| **count != i8::MAX).for_each(|count| *count += by);
+    }
+
+    /// False only if an instruction touches none of them, an image's further addresses aside.
+    #[inline(always)]
+    pub fn is_touched_by(&self, inst: &Inst) -> bool {
+        let operands = [inst.dst[0], inst.dst[1], inst.src[0], inst.src[1], inst.src[2], inst.src[3]];
+        let first = |operand: Operand| self.0[usize::from(operand.code.min(Operand::NONE.code))];
+        let (marks, words) = operands.iter().fold((0, 0), |(marks, words), &at| (marks | first(at), words | at.words));
+        marks != 0
+            || (words > 1 || inst.op.has(Flags::READS_VCC | Flags::WRITES_EXEC))
+                && self.is_touched_beyond_first_words(inst)
+    }
+
+    fn is_touched_beyond_first_words(&self, inst: &Inst) -> bool {
+        let is_marked = |at: Operand| {
+            let further = usize::from(at.code) + 1..usize::from(at.code) + usize::from(at.words);
+            at.words > 1 && self.0.get(further).is_some_and(|counts| counts.iter().any(|&count| count != 0))
+        };
+        inst.op.has(Flags::READS_VCC | Flags::WRITES_EXEC) || inst.dst.into_iter().chain(inst.src).any(is_marked)
+    }
+}
+
 fn is_register(operand: Operand) -> bool {
     operand.is_vgpr() || operand.is_scalar_register() && operand.code != Operand::NULL
 }

@@ -3,12 +3,13 @@
 //! An operation's *age* is how many later ones must finish after it, which is the count to wait for.
 
 use super::flow::{Flow, State};
-use super::registers::{EXEC, Registers, overlap, reads, writes};
-use super::{Line, Notes, Stream};
+use super::registers::{EXEC, Marked, overlap, reads, writes};
+use super::{Line, Notes, Stream, with_formats};
 use crate::Result;
 use crate::isa::{Field, Flags, Format, Inst, Op, Operand, Waitcnt, slot};
-use crate::recycled::{Reset, emptied};
+use crate::recycled::Reset;
 use crate::target::{Chip, Features, Hazards};
+use smallvec::SmallVec;
 
 // The counters, in the order of a [`Request`]'s bits. A chip that lacks one counts its operations on another.
 const LOAD: usize = 0;
@@ -175,7 +176,7 @@ impl Entry {
 #[derive(Debug, Default)]
 pub(super) struct Pending {
     entries: Vec<Entry>,
-    busy: Registers,
+    busy: Marked,
     outstanding: [u8; COUNTERS],
     /// A scalar load is on its way that a store could overtake.
     races_stores: bool,
@@ -183,7 +184,8 @@ pub(super) struct Pending {
 
 impl Reset for Pending {
     fn reset(&mut self) {
-        *self = Self { entries: emptied(&mut self.entries), ..Self::default() };
+        self.keep(|_| false);
+        (self.outstanding, self.races_stores) = Default::default();
     }
 }
 
@@ -197,11 +199,13 @@ impl State for Pending {
             match self.entries.iter_mut().find(is_same) {
                 Some(ours) if ours.age <= theirs.age => continue,
                 Some(ours) => ours.age = theirs.age,
-                None => self.entries.push(*theirs),
+                None => {
+                    self.entries.push(*theirs);
+                    self.busy.change(theirs.registers, 1);
+                }
             }
             changed = true;
         }
-        self.busy.add_all(&other.busy);
         changed |= other.races_stores && !std::mem::replace(&mut self.races_stores, true);
         // Only whether anything is outstanding crosses a branch, so that a loop does not count up round by round.
         for (ours, theirs) in self.outstanding.iter_mut().zip(other.outstanding) {
@@ -219,7 +223,11 @@ pub(super) fn count(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Pending>) 
             lines[index].wait = pending.pass_verbatim(chip, &stream.verbatim[inst.imm as usize]);
             return;
         }
-        let Some(format) = inst.op.format(chip) else { return };
+        let format = lines[index].format(chip);
+        if !is_counted(inst, format) && format != Format::Sopp && !pending.busy.is_touched_by(inst) {
+            lines[index].wait = Counts::NONE;
+            return;
+        }
         let mut wait = if lines[index].is_request() {
             pending.requested(chip, inst.imm)
         } else {
@@ -251,10 +259,7 @@ fn is_counted(inst: &Inst, format: Format) -> bool {
 
 /// The first few instructions, as far as no branch leads among them.
 fn following<'a>(chip: &'a Chip, lines: &'a [Line]) -> impl Iterator<Item = (&'a Inst, Format)> {
-    lines
-        .iter()
-        .take(FORESIGHT)
-        .map_while(|line| Some((&line.inst, line.inst.op.format(chip).filter(|_| !line.is_target())?)))
+    lines.iter().take(FORESIGHT).take_while(|line| !line.is_target()).map(|line| (&line.inst, line.format(chip)))
 }
 
 /// The kind of a vector memory instruction that has a result.
@@ -293,7 +298,6 @@ impl Pending {
         counts
     }
 
-    #[inline]
     fn needed(&self, chip: &Chip, inst: &Inst, format: Format) -> Counts {
         let mut counts = Counts::NONE;
         // After a barrier, the store may be another wave's.
@@ -301,15 +305,16 @@ impl Pending {
         if self.races_stores && (format.is_vector_memory() && inst.op.has(Flags::STORE | Flags::ATOMIC) || is_barrier) {
             counts.0[counter_of(chip, SCALAR).0] = 0;
         }
-        let (written, read) = (writes(inst), || reads(inst, format == Format::Mimg));
-        if self.entries.is_empty() || !written.into_iter().chain(read()).any(|operand| self.busy.meets(operand)) {
+        if format != Format::Mimg && !self.busy.is_touched_by(inst) {
             return counts;
         }
+        let (written, mut read) = (writes(inst), SmallVec::<[Operand; 20]>::new());
+        reads(inst, format == Format::Mimg).filter(|source| !source.is_none()).for_each(|source| read.push(source));
         let follows = writes_in_order(chip, inst, format).then(|| memory_queue(inst));
         for entry in &self.entries {
             let follows = Some(entry.queue) == follows && entry.counter as usize == LOAD;
             let is_written = written.iter().any(|&operand| overlap(operand, entry.registers)) && !follows;
-            if is_written || !entry.is_source() && read().any(|operand| overlap(operand, entry.registers)) {
+            if is_written || !entry.is_source() && read.iter().any(|&operand| overlap(operand, entry.registers)) {
                 counts.0[entry.counter as usize] = counts.0[entry.counter as usize].min(entry.age);
             }
         }
@@ -318,11 +323,10 @@ impl Pending {
 
     /// Results that were asked for together arrive together, so one wait can stand for several.
     fn with_neighbours(&self, chip: &Chip, wait: Counts, lines: &[Line]) -> Counts {
-        let neighbours = following(chip, &lines[1..]).take_while(|(_, format)| {
-            format.is_vector_alu() || *format == Format::Exp || format.is_scalar_alu() && *format != Format::Sopp
-        });
+        let neighbours =
+            following(chip, &lines[1..]).take_while(|&(_, format)| format.is_arithmetic() || format == Format::Exp);
         // An interpolation has a field for its own wait.
-        let has_field = lines[0].inst.op.format(chip) == Some(Format::Vinterp);
+        let has_field = lines[0].format(chip) == Format::Vinterp;
         let patience: [u8; COUNTERS] = std::array::from_fn(|counter| match counter {
             // Beside a wait for memory, one for LDS or constants costs nothing.
             LDS | SCALAR if wait.awaits_memory() => u8::MAX,
@@ -332,7 +336,7 @@ impl Pending {
         if patience == [0; COUNTERS] {
             return wait;
         }
-        neighbours.fold(wait, |merged, (inst, format)| {
+        neighbours.filter(|(inst, _)| self.busy.is_touched_by(inst)).fold(wait, |merged, (inst, format)| {
             let Counts(next) = self.needed(chip, inst, format);
             let is_close = |counter: usize| {
                 patience[counter] != 0 && next[counter].saturating_add(patience[counter]) >= wait.0[counter]
@@ -344,15 +348,14 @@ impl Pending {
     /// What the next load waits for on the scalar side, if only a little arithmetic comes before it. Results come back
     /// in order, so waiting for that one load earlier delays nothing.
     fn wait_of_next_load(&self, chip: &Chip, lines: &[Line]) -> u8 {
-        let is_arithmetic = |format: Format| format.is_vector_alu() || format.is_scalar_alu() && format != Format::Sopp;
-        let next = following(chip, lines).find(|&(_, format)| !is_arithmetic(format));
+        let next = following(chip, lines).find(|&(_, format)| !format.is_arithmetic());
         let load = next.filter(|(inst, format)| format.is_vector_memory() && inst.op.has(Flags::LOAD));
         load.map_or(u8::MAX, |(inst, format)| self.needed(chip, inst, format).0[counter_of(chip, SCALAR).0])
     }
 
     /// Returns the wait before a block of inline assembly that serves all of it, and notes what it leaves on its way.
     fn pass_verbatim(&mut self, chip: &Chip, insts: &[Inst]) -> Counts {
-        let insts = || insts.iter().filter_map(|inst| Some((inst, inst.op.format(chip)?)));
+        let insts = || with_formats(chip, insts);
         let wait = insts().fold(Counts::NONE, |wait, (inst, format)| wait.and(self.needed(chip, inst, format)));
         self.retire(chip, wait);
         // With a branch in it, any of its instructions may be skipped.
@@ -373,9 +376,18 @@ impl Pending {
     fn retire(&mut self, chip: &Chip, wait: Counts) {
         self.outstanding = Counts(self.outstanding).and(wait).0;
         self.races_stores &= wait.0[counter_of(chip, SCALAR).0] != 0;
-        self.entries.retain(|entry| entry.age < wait.0[entry.counter as usize]);
-        self.busy = Registers::default();
-        self.entries.iter().for_each(|entry| self.busy.insert(entry.registers));
+        self.keep(|entry| entry.age < wait.0[entry.counter as usize]);
+    }
+
+    #[inline]
+    fn keep(&mut self, mut stays: impl FnMut(&mut Entry) -> bool) {
+        self.entries.retain_mut(|entry| {
+            let stays = stays(entry);
+            if !stays {
+                self.busy.change(entry.registers, -1);
+            }
+            stays
+        });
     }
 
     fn issue(&mut self, chip: &Chip, inst: &Inst, format: Format) {
@@ -424,14 +436,14 @@ impl Pending {
     fn add(&mut self, chip: &Chip, kind: usize, queue: Queue, registers: &[Operand]) {
         let (counter, largest) = counter_of(chip, kind);
         self.outstanding[counter] = self.outstanding[counter].saturating_add(1);
-        self.entries.retain_mut(|entry| {
+        self.keep(|entry| {
             let is_here = entry.counter as usize == counter;
             entry.age += u8::from(is_here && entry.queue.precedes(queue) && entry.age < largest - 1);
             !(is_here && entry.queue == queue && registers.contains(&entry.registers))
         });
         for &registers in registers.iter().filter(|operand| !operand.is_none()) {
             self.entries.push(Entry { registers, counter: counter as u8, queue, age: 0 });
-            self.busy.insert(registers);
+            self.busy.change(registers, 1);
         }
     }
 }

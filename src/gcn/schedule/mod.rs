@@ -13,6 +13,7 @@ use super::machine::{Arg, ArgFlags, Function, Instr, Traits, Unit};
 use crate::recycled::refill;
 use crate::target::Latency;
 use occupancy::Trade;
+use std::mem::replace;
 use std::ops::Range;
 
 /// What an instruction is for. Scalar loads are the most urgent, since vector loads tend to need them.
@@ -41,9 +42,8 @@ type Registers = [i16; 2];
 #[derive(Debug, Default)]
 pub struct Scheduler {
     nodes: Vec<Node>,
-    edges: Vec<Dependent>,
-    /// For each node in turn, the place among the arguments where it last reads each value.
-    reads: Vec<u32>,
+    /// What each node in turn depends on.
+    edges: Vec<Edge>,
     values: Vec<Value>,
     /// The pressure at each node if the rest keep their order.
     pressure: [Vec<i16>; 2],
@@ -53,8 +53,8 @@ pub struct Scheduler {
     /// For global memory and LDS, the nodes that have read it since it was last written.
     readers: [Vec<u32>; 2],
     placed: Vec<Instr>,
-    /// Tells the entries of `values` that belong to the current stretch.
-    stretch: u32,
+    /// The number, in the whole function, of the first node of the stretch.
+    base: u32,
     loads_to_come: u32,
     /// The last instruction placed is a vector load.
     is_in_clause: bool,
@@ -65,7 +65,7 @@ pub struct Scheduler {
 #[derive(Clone, Copy, Debug)]
 struct Node {
     start: u32,
-    reads: (u32, u32),
+    edges: (u32, u32),
     len: u8,
     unit: Unit,
     is_load: bool,
@@ -76,36 +76,40 @@ struct Node {
     /// How many more registers are live after it than before, if it goes next.
     growth: Registers,
     waiting_for: u32,
-    first_edge: u32,
+    first_dependent: u32,
     earliest: u32,
 }
 
-/// An entry in a node's list of those that must follow it.
+/// That a node reads a value, or only follows another node.
 #[derive(Clone, Copy, Debug)]
-struct Dependent {
+struct Edge {
     node: u32,
+    /// The place among the arguments where it last reads the value, or `NONE`.
+    place: u32,
+    /// The next edge that comes from the same node.
     next: u32,
-    needs_result: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Value {
-    stretch: u32,
+    /// The nodes that make it and that last read it, numbered in the whole function.
     def: u32,
-    /// Its latest entry in `reads`.
-    read: u32,
+    reader: u32,
+    /// That reader's edge for it.
+    edge: u32,
     /// The nodes that read it and have no place yet: how many, and the xor of their numbers.
     readers: u32,
     reader_bits: u32,
-    dies: bool,
     /// When it arrives, if an earlier stretch loads it.
     arrival: u32,
+    dies: bool,
 }
 
 /// What stays the same throughout a function, and the pressure.
 struct Context<'a> {
     args: &'a mut [Arg],
-    latency: &'a Latency,
+    /// By [`Unit`].
+    latencies: [u16; 8],
     budget: Registers,
     live: Registers,
     most: Registers,
@@ -114,6 +118,13 @@ struct Context<'a> {
 #[inline]
 fn counted(arg: &Arg) -> bool {
     arg.file() < 2
+}
+
+/// Adds to the count of a counted argument's file. It has no index, so that the pair can stay in registers.
+#[inline(always)]
+fn changed([sgprs, vgprs]: Registers, arg: &Arg, by: i16) -> Registers {
+    let in_vgprs = by * arg.file() as i16;
+    [sgprs.wrapping_add(by - in_vgprs), vgprs.wrapping_add(in_vgprs)]
 }
 
 impl Scheduler {
@@ -126,9 +137,10 @@ impl Scheduler {
         allowance: Allowance,
     ) -> Pressure {
         refill(&mut self.values, function.files.len(), Value::default());
-        (self.stretch, self.now, self.is_in_clause) = (0, 0, false);
+        (self.base, self.now, self.is_in_clause) = (1, 0, false);
         let (budget, mut trade) = ([allowance.sgprs as i16, 0], Trade::new(allowance, function, latency));
-        let mut context = Context { args: &mut function.args, latency, budget, live: [0; 2], most: [0; 2] };
+        let mut context =
+            Context { args: &mut function.args, latencies: by_unit(latency), budget, live: [0; 2], most: [0; 2] };
         for (index, block) in (0..).zip(function.blocks.iter_mut()).filter(|(_, block)| block.instrs.len() > 2) {
             context.live = [0, 1].map(|file| liveness.live_in(index, file).len() as i16);
             for stretch in block.instrs.chunk_by_mut(|a, b| !a.has(Traits::BOUNDARY) && !b.has(Traits::BOUNDARY)) {
@@ -138,6 +150,7 @@ impl Scheduler {
                     self.build(stretch, &mut context);
                     context.budget[1] = trade.vgprs_for(&self.nodes, &self.pressure[1]);
                     self.place_all(stretch, &mut context);
+                    self.base += self.nodes.len() as u32;
                 }
             }
         }
@@ -146,22 +159,21 @@ impl Scheduler {
     }
 
     /// Finds the dependences of a stretch and its pressure in the given order.
+    #[inline(never)]
     fn build(&mut self, instrs: &[Instr], context: &mut Context<'_>) {
-        self.stretch += 1;
         self.nodes.clear();
         self.edges.clear();
-        self.reads.clear();
         self.pressure.iter_mut().for_each(Vec::clear);
         self.readers.iter_mut().for_each(Vec::clear);
         let (mut start, mut last_writes, mut live) = (0, [NONE; 3], context.live);
         for bundle in instrs.chunk_by(|instr, _| instr.has(Traits::GLUED)) {
             let Instr { unit, defs, .. } = bundle[bundle.len() - 1];
             let is_load = defs > 0 && matches!(unit, Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory);
-            let (len, reads) = (bundle.len() as u8, (self.reads.len() as u32, 0));
+
             let mut node = Node {
                 start,
-                reads,
-                len,
+                edges: (self.edges.len() as u32, 0),
+                len: bundle.len() as u8,
                 unit,
                 is_load,
                 results: defs as u8,
@@ -174,7 +186,7 @@ impl Scheduler {
                 depth: 0,
                 growth: [0; 2],
                 waiting_for: 0,
-                first_edge: NONE,
+                first_dependent: NONE,
                 earliest: 0,
             };
             for instr in bundle {
@@ -183,7 +195,7 @@ impl Scheduler {
                     self.add_order(&mut node, instr.traits, &mut last_writes);
                 }
             }
-            node.reads.1 = self.reads.len() as u32;
+            node.edges.1 = self.edges.len() as u32;
             self.loads_to_come += u32::from(is_load && unit == Unit::VectorMemory);
             self.nodes.push(node);
             self.pressure.iter_mut().zip(live).for_each(|(pressure, live)| pressure.push(live));
@@ -191,76 +203,74 @@ impl Scheduler {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_operands(&mut self, node: &mut Node, instr: &Instr, args: &mut [Arg], live: &mut Registers) {
-        let index = self.nodes.len() as u32;
-        for (place, arg) in instr.use_range().zip(&mut args[instr.use_range()]).filter(|(_, arg)| arg.is_virtual()) {
-            let value = &mut self.values[arg.index()];
-            if value.stretch != self.stretch {
-                *value =
-                    Value { stretch: self.stretch, def: NONE, read: NONE, arrival: value.arrival, ..Value::default() };
-            }
-            let is_first = value.read == NONE || value.read < node.reads.0;
+        let (index, (defs, uses)) = (self.nodes.len() as u32, instr.split(args));
+        let number = self.base + index;
+        for (place, arg) in (instr.use_range().start as u32..).zip(uses).filter(|(_, arg)| arg.is_virtual()) {
+            let (value, is_last) = (&mut self.values[arg.index()], arg.has(ArgFlags::LAST));
+            let (is_first, def) = (replace(&mut value.reader, number) != number, value.def);
             if is_first {
-                (value.read, value.readers, value.reader_bits) =
-                    (self.reads.len() as u32, value.readers + 1, value.reader_bits ^ index);
-                node.earliest = node.earliest.max(value.arrival);
-                self.reads.push(0);
+                (value.readers, value.reader_bits) = (value.readers + 1, value.reader_bits ^ index);
+                (value.dies, node.earliest) = (false, node.earliest.max(value.arrival));
             }
-            self.reads[value.read as usize] = place as u32;
-            if arg.has(ArgFlags::LAST) && counted(arg) {
-                live[arg.file()] = live[arg.file()].wrapping_sub(1);
-                node.growth[arg.file()] -= i16::from(value.readers == 1);
+            value.dies |= is_last;
+            if is_last && counted(arg) {
+                *live = changed(*live, arg, -1);
+                node.growth = changed(node.growth, arg, -i16::from(value.readers == 1));
             }
-            value.dies |= arg.has(ArgFlags::LAST);
             arg.flags -= ArgFlags::LAST;
-            if let (true, def) = (is_first, value.def) {
-                self.depend(def, node, true);
+            if is_first {
+                value.edge = self.edges.len() as u32;
+                self.depend(def.wrapping_sub(self.base), node, place);
+            } else {
+                self.edges[value.edge as usize].place = place;
             }
         }
-        for def in args[instr.def_range()].iter().filter(|def| def.is_virtual()) {
-            self.values[def.index()] = Value { stretch: self.stretch, def: index, read: NONE, ..Value::default() };
+        for def in defs.iter().filter(|def| def.is_virtual()) {
+            self.values[def.index()].def = number;
             if counted(def) && !def.has(ArgFlags::LAST) {
-                live[def.file()] = live[def.file()].wrapping_add(1);
-                node.growth[def.file()] += 1;
+                (*live, node.growth) = (changed(*live, def, 1), changed(node.growth, def, 1));
             }
         }
     }
 
     /// `last` holds the last writers of global memory and LDS, and the last ordered node.
+    #[inline(always)]
     fn add_order(&mut self, node: &mut Node, traits: Traits, last: &mut [u32; 3]) {
         let kinds = [(Traits::READS_MEMORY, Traits::WRITES_MEMORY), (Traits::READS_LDS, Traits::WRITES_LDS)];
         let index = self.nodes.len() as u32;
         for (kind, (reads, writes)) in kinds.into_iter().enumerate() {
             if traits.intersects(reads | writes) {
-                self.depend(last[kind], node, false);
+                self.depend(last[kind], node, NONE);
                 self.readers[kind].push(index);
             }
             if traits.contains(writes) {
                 while let Some(reader) = self.readers[kind].pop() {
-                    self.depend(reader, node, false);
+                    self.depend(reader, node, NONE);
                 }
                 last[kind] = index;
             }
         }
         if traits.contains(Traits::ORDERED) {
-            self.depend(std::mem::replace(&mut last[2], index), node, false);
+            self.depend(replace(&mut last[2], index), node, NONE);
         }
     }
 
     /// Makes the node being built follow another, if that is one.
-    #[inline]
-    fn depend(&mut self, before: u32, after: &mut Node, needs_result: bool) {
-        let node = self.nodes.len() as u32;
+    #[inline(always)]
+    fn depend(&mut self, before: u32, after: &mut Node, place: u32) {
+        let mut edge = Edge { node: self.nodes.len() as u32, place, next: NONE };
         if let Some(before) = self.nodes.get_mut(before as usize) {
-            let next = std::mem::replace(&mut before.first_edge, self.edges.len() as u32);
-            self.edges.push(Dependent { node, next, needs_result });
+            edge.next = replace(&mut before.first_dependent, self.edges.len() as u32);
             after.waiting_for += 1;
             after.depth =
-                after.depth.max(before.depth.saturating_add(u8::from(needs_result && before.urgency == LOAD)));
+                after.depth.max(before.depth.saturating_add(u8::from(place != NONE && before.urgency == LOAD)));
         }
+        self.edges.push(edge);
     }
 
+    #[inline(never)]
     fn place_all(&mut self, instrs: &mut [Instr], context: &mut Context<'_>) {
         let count = self.nodes.len();
         self.ready.iter_mut().for_each(|set| refill(set, count.div_ceil(64), 0));
@@ -275,7 +285,9 @@ impl Scheduler {
         self.placed.clear();
         let mut first = 0;
         while first < count {
-            let chosen = self.choose(first, context);
+            let is_calm = self.ready_counts[..usize::from(NOT_URGENT)] == [0; 3];
+            let chosen =
+                if is_calm && self.nodes[first].earliest <= self.now { first } else { self.choose(first, context) };
             self.place(chosen, first, instrs, context);
             while first < count && self.nodes[first].waiting_for == NONE {
                 first += 1;
@@ -285,9 +297,9 @@ impl Scheduler {
     }
 
     fn mark_feeders(&mut self, index: usize, args: &[Arg]) {
-        let Node { reads: (start, end), urgency, .. } = self.nodes[index];
-        for &place in &self.reads[start as usize..end as usize] {
-            if let Some(feeder) = self.nodes.get_mut(self.values[args[place as usize].index()].def as usize) {
+        let Node { edges: (start, end), urgency, .. } = self.nodes[index];
+        for arg in self.edges[start as usize..end as usize].iter().filter_map(|edge| args.get(edge.place as usize)) {
+            if let Some(feeder) = self.nodes.get_mut(self.values[arg.index()].def.wrapping_sub(self.base) as usize) {
                 feeder.urgency = if feeder.urgency == LOAD { LOAD } else { feeder.urgency.min(urgency).min(FOR_LOAD) };
             }
         }
@@ -301,7 +313,7 @@ impl Scheduler {
     }
 
     /// The most urgent node that can start now and fits; or else the one that can start soonest.
-    #[inline]
+    #[inline(never)]
     fn choose(&self, first: usize, context: &Context<'_>) -> usize {
         let mut soonest = (self.nodes[first].earliest, first);
         let for_loads @ [sgprs, vgprs] = context.budget;
@@ -317,7 +329,7 @@ impl Scheduler {
         if self.loads_to_come > 0
             && let Some(load) = search(LOAD, LOAD_WINDOW, self.now, for_loads)
         {
-            let deadline = self.now + u32::from(context.latency.vector);
+            let deadline = self.now + u32::from(context.latencies[Unit::Vector as usize]);
             let address = (!self.is_in_clause && self.loads_to_come > 1)
                 .then(|| search(FOR_LOAD, load - first + CLAUSE_WINDOW, deadline, for_others));
             return address.flatten().unwrap_or(load);
@@ -329,7 +341,7 @@ impl Scheduler {
     }
 
     /// The first ready node in a window that fits and can start by a deadline. Others that fit may improve `soonest`.
-    #[inline]
+    #[inline(always)]
     fn search(
         &self,
         urgency: u8,
@@ -338,9 +350,18 @@ impl Scheduler {
         budget: Registers,
         soonest: &mut (u32, usize),
     ) -> Option<usize> {
-        if self.ready_counts[usize::from(urgency)] == 0 {
-            return None;
-        }
+        let is_any_ready = self.ready_counts[usize::from(urgency)] != 0;
+        is_any_ready.then(|| self.search_ready(urgency, window, deadline, budget, soonest))?
+    }
+
+    fn search_ready(
+        &self,
+        urgency: u8,
+        window: Range<usize>,
+        deadline: u32,
+        budget: Registers,
+        soonest: &mut (u32, usize),
+    ) -> Option<usize> {
         let (set, mut patience) = (&self.ready[usize::from(urgency)], CANDIDATES);
         for word in window.start / 64..set.len().min(window.end / 64 + 1) {
             let mut bits = set[word];
@@ -377,7 +398,7 @@ impl Scheduler {
     fn place(&mut self, index: usize, first: usize, instrs: &[Instr], context: &mut Context<'_>) {
         let node = self.nodes[index];
         for (file, (pressure, growth)) in self.pressure.iter_mut().zip(node.growth).enumerate() {
-            if growth != 0 {
+            if growth != 0 && index != first {
                 pressure[first..index].iter_mut().for_each(|at| *at = at.wrapping_add(growth));
             }
             pressure[index] = PLACED;
@@ -386,7 +407,7 @@ impl Scheduler {
         }
         self.now = self.now.max(node.earliest) + u32::from(node.len);
         self.is_in_clause = node.urgency == LOAD;
-        let arrival = self.now - 1 + u32::from(latency_of(node.unit, context.latency));
+        let arrival = self.now - 1 + u32::from(context.latencies[node.unit as usize]);
         let bundle = &instrs[node.start as usize..][..node.len as usize];
         bundle.iter().for_each(|instr| self.placed.push(*instr));
         if node.is_load {
@@ -398,10 +419,10 @@ impl Scheduler {
         self.retire_operands(index, context.args);
         self.flip_ready(index, -1);
         self.nodes[index].waiting_for = NONE;
-        let mut edge = node.first_edge;
-        while let Some(&Dependent { node, next, needs_result }) = self.edges.get(edge as usize) {
+        let mut edge = node.first_dependent;
+        while let Some(&Edge { node, place, next }) = self.edges.get(edge as usize) {
             let dependent = &mut self.nodes[node as usize];
-            dependent.earliest = dependent.earliest.max(if needs_result { arrival } else { 0 });
+            dependent.earliest = dependent.earliest.max(if place != NONE { arrival } else { 0 });
             dependent.waiting_for -= 1;
             if dependent.waiting_for == 0 {
                 self.flip_ready(node as usize, 1);
@@ -413,9 +434,9 @@ impl Scheduler {
     /// Marks the last uses, and tells a value's only remaining reader that it will free a register.
     #[inline]
     fn retire_operands(&mut self, index: usize, args: &mut [Arg]) {
-        let (start, end) = self.nodes[index].reads;
-        for &place in &self.reads[start as usize..end as usize] {
-            let arg = &mut args[place as usize];
+        let (start, end) = self.nodes[index].edges;
+        for edge in &self.edges[start as usize..end as usize] {
+            let Some(arg) = args.get_mut(edge.place as usize) else { continue };
             let value = &mut self.values[arg.index()];
             (value.readers, value.reader_bits) = (value.readers - 1, value.reader_bits ^ index as u32);
             arg.flags.set(ArgFlags::LAST, value.dies & (value.readers == 0));
@@ -437,15 +458,18 @@ impl Context<'_> {
     }
 }
 
-fn latency_of(unit: Unit, latency: &Latency) -> u16 {
-    match unit {
-        Unit::Scalar => latency.scalar,
-        Unit::Vector => latency.vector,
-        Unit::Transcendental => latency.transcendental,
-        Unit::Double => latency.double,
-        Unit::ScalarMemory => latency.scalar_memory,
-        Unit::Lds => latency.lds,
-        Unit::VectorMemory => latency.vector_memory,
-        Unit::Other => 0,
+fn by_unit(latency: &Latency) -> [u16; 8] {
+    let mut latencies = [0; 8];
+    for (unit, cycles) in [
+        (Unit::Scalar, latency.scalar),
+        (Unit::Vector, latency.vector),
+        (Unit::Transcendental, latency.transcendental),
+        (Unit::Double, latency.double),
+        (Unit::ScalarMemory, latency.scalar_memory),
+        (Unit::Lds, latency.lds),
+        (Unit::VectorMemory, latency.vector_memory),
+    ] {
+        latencies[unit as usize] = cycles;
     }
+    latencies
 }

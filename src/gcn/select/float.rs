@@ -198,7 +198,8 @@ impl Selector<'_> {
             return Some(MultiplyAdd { sources: node.args.map(source), may_fuse: true, must_fuse: true });
         }
         let [a, b, _] = Some(node.args).filter(|_| node.op == Op::FAdd)?;
-        let candidates = [(a, b), (b, a)].into_iter().filter_map(|(product, addend)| {
+        let may_be_product = |id: Id| matches!(self.body[id].op, Op::FMul | Op::FNeg | Op::FAbs);
+        let candidate = |product: Id, addend: Id| {
             let outer = source(product);
             let inner = &self.body[outer.id()?];
             let is_spare = inner.uses == 1 && self.body[product].uses == 1
@@ -214,8 +215,12 @@ impl Selector<'_> {
                 must_fuse: false,
             };
             self.multiply_add_opcode(node.format, &sum).map(|_| (inner.uses, sum))
-        });
-        candidates.min_by_key(|&(uses, _)| uses).map(|(_, sum)| sum)
+        };
+        let first = if may_be_product(a) { candidate(a, b) } else { None };
+        let is_better = |&(uses, _): &(u8, _)| first.is_none_or(|(least, _)| uses < least);
+        let is_best = first.is_some_and(|(uses, _)| uses == 1);
+        let second = if may_be_product(b) && !is_best { candidate(b, a) } else { None };
+        second.filter(is_better).or(first).map(|(_, sum)| sum)
     }
 
     /// `v_mad_f32` rounds twice and flushes denormals, so under that mode it is exactly a product and a sum.

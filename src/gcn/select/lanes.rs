@@ -154,6 +154,7 @@ impl Selector<'_> {
 
     /// Lets an operation of two words take one of them from another lane. `neutral` is the operand that leaves the
     /// other unchanged: where that is the old value, the lanes that DPP skips simply keep the other operand.
+    #[inline]
     pub(super) fn with_permuted_operand(
         &mut self,
         op: Op,
@@ -161,13 +162,18 @@ impl Selector<'_> {
         [a, b]: [Id; 2],
         neutral: Option<Id>,
     ) -> bool {
-        let body = self.body;
-        let is_permuted = |id| self.sole(id).is_some_and(|node| node.op == opt::Op::Gpu(Gpu::UpdateDpp));
+        let is_permuted = |id| self.body[id].op == opt::Op::Gpu(Gpu::UpdateDpp) && self.sole(id).is_some();
         let (op, permuted, other) = match (is_permuted(a), is_permuted(b), opcodes::swapped(op)) {
             (true, ..) => (op, a, b),
             (_, true, Some(swapped)) => (swapped, b, a),
             _ => return false,
         };
+        self.with_dpp(op, result, permuted, other, neutral)
+    }
+
+    #[inline(never)]
+    fn with_dpp(&mut self, op: Op, result: &[Arg], permuted: Id, other: Id, neutral: Option<Id>) -> bool {
+        let body = self.body;
         let (args, changes_mode) =
             (body.args(permuted), self.plan.whole_quad_end.is_some_and(|(end, _)| end == self.block));
         let is_whole = self.writes_every_lane(args);

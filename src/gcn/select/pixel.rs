@@ -65,6 +65,7 @@ impl Selector<'_> {
         if !self.in_whole_quads {
             return Traits::ORDERED;
         }
+        self.special_mask(Special::Live);
         self.special_mask(Special::SavedExec);
         Traits::ORDERED | Traits::EXACT
     }

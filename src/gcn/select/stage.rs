@@ -34,12 +34,16 @@ impl Selector<'_> {
     pub(super) fn finish_block(&mut self, block: u32) {
         let (state, block) = (&mut *self.state, &mut self.function.blocks[block as usize]);
         let mut end = state.staged.len();
-        for start in state.starts.drain(..).rev() {
-            for instr in state.staged[start as usize..end].iter().flatten() {
-                block.instrs.push(*instr);
-                block.has_loads |= instr.unit == Unit::VectorMemory && instr.defs != 0;
+        for start in state.starts.drain(..).rev().map(|start| start as usize) {
+            if end > start + 1 {
+                state.staged[start..end].reverse();
             }
-            end = start as usize;
+            end = start;
+        }
+        block.instrs.reserve(state.staged.len());
+        for instr in state.staged.iter().rev().flatten() {
+            block.instrs.push(*instr);
+            block.has_loads |= instr.unit == Unit::VectorMemory && instr.defs != 0;
         }
         state.staged.clear();
         state.copies.clear();
@@ -68,12 +72,15 @@ impl Selector<'_> {
     pub(super) fn stage(&mut self, op: Op, first: usize, defs: usize) -> &mut Instr {
         let unit = self.unit_of(op);
         let runs_in_lanes = !matches!(unit, Unit::Scalar | Unit::ScalarMemory | Unit::Other);
+        let args = &self.function.args[first..];
+        let is_simple = defs == 1 && args[0].is_virtual() && !args.iter().any(|arg| arg.has(ArgFlags::CONSTRAINED));
+        let simple = if is_simple { Traits::SIMPLE } else { Traits::empty() };
         let instr = Instr {
             op,
             role: Role::Plain,
             form: Form::Native,
             unit,
-            traits: if runs_in_lanes { self.mode } else { Traits::empty() },
+            traits: if runs_in_lanes { self.mode | simple } else { simple },
             first: first as u32,
             defs: defs as u16,
             uses: (self.function.args.len() - first - defs) as u16,
@@ -89,6 +96,7 @@ impl Selector<'_> {
     #[inline]
     fn unit_of(&mut self, op: Op) -> Unit {
         match op.format(self.chip) {
+            Some(Format::Vop2) if !op.signature().src[0].is_64_bit() => Unit::Vector,
             Some(format) if format.is_scalar_alu() => Unit::Scalar,
             Some(format) if format.is_vector_memory() => Unit::VectorMemory,
             Some(Format::Smem) => Unit::ScalarMemory,

@@ -24,12 +24,13 @@ const COPY_REACH: u32 = 64;
 pub(super) struct Value {
     /// Its first virtual register, once a user has asked for it.
     first: u32,
+    file: Kind,
     /// Its latest entry among the copies, if that is still of this block.
     copy: u32,
 }
 
 impl Value {
-    pub const UNUSED: Self = Self { first: NONE, copy: NONE };
+    pub const UNUSED: Self = Self { first: NONE, file: Kind::Absent, copy: NONE };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +49,13 @@ pub(super) struct Copy {
     first: Arg,
     code: Range<u32>,
     previous: u32,
+}
+
+/// Whether the result of such an operation may be in the registers of another node.
+#[inline(always)]
+fn may_be_held_elsewhere(op: Op) -> bool {
+    use Gpu::{ReadFirstLane, ReadLane, StrictWwm, Wqm};
+    matches!(op, Op::Part | Op::Opaque | Op::Escape | Op::Gpu(Wqm | StrictWwm | ReadFirstLane | ReadLane))
 }
 
 impl Selector<'_> {
@@ -73,7 +81,12 @@ impl Selector<'_> {
 
     /// The node whose registers hold a value, and the word at which it starts.
     #[inline(always)]
-    fn holder(&self, mut id: Id) -> (Id, u32) {
+    fn holder(&self, id: Id) -> (Id, u32) {
+        if may_be_held_elsewhere(self.body[id].op) { self.distant_holder(id) } else { (id, 0) }
+    }
+
+    #[inline(never)]
+    fn distant_holder(&self, mut id: Id) -> (Id, u32) {
         let mut offset = 0;
         loop {
             let node = &self.body[id];
@@ -92,6 +105,14 @@ impl Selector<'_> {
     /// The first of the registers that a node's own code defines.
     #[inline(always)]
     pub(super) fn own(&mut self, id: Id) -> Arg {
+        match self.state.values[id.index()] {
+            Value { first: NONE, .. } => self.give_registers(id),
+            Value { first, file, .. } => Arg::new(file, first),
+        }
+    }
+
+    #[inline(never)]
+    fn give_registers(&mut self, id: Id) -> Arg {
         let node = &self.body[id];
         let file = match node.home {
             Home::Scalar => Kind::Scalar,
@@ -103,14 +124,10 @@ impl Selector<'_> {
             }
             _ => Kind::Vector,
         };
-        let first = &mut self.state.values[id.index()].first;
-        if *first == NONE {
-            *first = self
-                .function
-                .new_registers(file, if node.is_bool() { self.wave.mask_words() } else { node.words.into() })
-                .value;
-        }
-        Arg::new(file, *first)
+        let words = if node.is_bool() { self.wave.mask_words() } else { node.words.into() };
+        let (first, value) = (self.function.new_registers(file, words), &mut self.state.values[id.index()]);
+        (value.first, value.file) = (first.value, file);
+        first
     }
 
     /// The registers that a node defines.

@@ -78,6 +78,12 @@ pub(super) struct Masks {
     pub carry: Option<Words>,
 }
 
+/// Marks the third source of a multiply-add, whose encoding is shorter if the result takes its place.
+#[inline(always)]
+fn as_addend(op: isa::Op, word: Arg) -> Arg {
+    if word.is_vgpr() && opcodes::accumulating(op).is_some() { word.with(ArgFlags::SHORTENS) } else { word }
+}
+
 impl Selector<'_> {
     /// A float operand, with negations and absolute values taken as modifiers.
     #[inline]
@@ -132,9 +138,58 @@ impl Selector<'_> {
         op.exists_on(self.chip) && self.copies_needed(&self.draft(op, sources, Modifiers::NONE), false) == [None; 3]
     }
 
-    #[inline]
     pub(super) fn vop(&mut self, op: isa::Op, result: &[Arg], sources: &[Source], modifiers: Modifiers) -> &mut Instr {
-        self.vop_with(op, result, sources, modifiers, Masks::default())
+        match self.as_they_are(op, sources, modifiers) {
+            Some(kinds) if result.len() == 1 => self.vop_of_words(op, result[0], sources, kinds, modifiers),
+            _ => self.vop_with(op, result, sources, modifiers, Masks::default()),
+        }
+    }
+
+    /// What the sources are, if they are whole words that the instruction takes with no copy. Most are.
+    #[inline(always)]
+    fn as_they_are(&self, op: isa::Op, sources: &[Source], modifiers: Modifiers) -> Option<[Arg; 3]> {
+        let (signature, mut kinds) = (op.signature(), [Arg::ZERO; 3]);
+        let (mut on_bus, mut needs_short) = (0, false);
+        for ((kind, source), ty) in kinds.iter_mut().zip(sources).zip(signature.src) {
+            let id =
+                source.id().filter(|&id| !ty.is_64_bit() && !source.is_modified() && !self.body[id].may_be_field())?;
+            *kind = self.peek(id, ty);
+            on_bus += u32::from(matches!(kind.kind, Kind::Scalar | Kind::Literal));
+            needs_short |= kind.kind == Kind::Literal && !self.chip.has(Features::VOP3_LITERAL);
+        }
+        let is_short = || {
+            let can_lead = kinds[0].kind == Kind::Literal || self.swapped(op, &kinds[..sources.len()]).is_some();
+            let has_vgpr = sources.len() == 1 || kinds[0].is_vgpr() || kinds[1].is_vgpr();
+            op.known_format(self.chip).is_short() && modifiers.is_empty() && sources.len() < 3 && can_lead && has_vgpr
+        };
+        (!signature.dst.contains(&OperandType::Mask) && on_bus <= 1 && (!needs_short || is_short())).then_some(kinds)
+    }
+
+    #[inline(always)]
+    fn vop_of_words(
+        &mut self,
+        op: isa::Op,
+        result: Arg,
+        sources: &[Source],
+        mut words: [Arg; 3],
+        modifiers: Modifiers,
+    ) -> &mut Instr {
+        let swapped = self.swapped(op, &words[..sources.len()]);
+        for (word, source) in words.iter_mut().zip(sources) {
+            *word = self.take(source.id().unwrap_or(Id::UNDEF), *word);
+        }
+        let [a, b] = if swapped.is_some() { [words[1], words[0]] } else { [words[0], words[1]] };
+        let first = self.function.args.len();
+        self.function.args.extend_from_slice(&[result, a, b, as_addend(op, words[2])]);
+        self.function.args.truncate(first + 1 + sources.len());
+        self.stage(swapped.unwrap_or(op), first, 1).set(modifiers, 0)
+    }
+
+    /// The opcode with its sources exchanged, where that puts the VGPR second, as the short encoding wants it.
+    #[inline(always)]
+    fn swapped(&self, op: isa::Op, kinds: &[Arg]) -> Option<isa::Op> {
+        let gains = matches!(kinds, [first, second] if first.is_vgpr() && !second.is_vgpr());
+        gains.then(|| opcodes::swapped(op).filter(|swapped| swapped.exists_on(self.chip)))?
     }
 
     /// The common case of integer operands and no modifiers.
@@ -142,6 +197,7 @@ impl Selector<'_> {
         self.vop(op, result, &sources.map(Source::from), Modifiers::NONE);
     }
 
+    #[inline(never)]
     pub(super) fn vop_with(
         &mut self,
         op: isa::Op,
@@ -151,11 +207,7 @@ impl Selector<'_> {
         masks: Masks,
     ) -> &mut Instr {
         let mut draft = self.draft(op, sources, modifiers);
-        if draft.count == 2
-            && draft.kinds[0].is_vgpr()
-            && !draft.kinds[1].is_vgpr()
-            && let Some(swapped) = opcodes::swapped(op).filter(|swapped| swapped.exists_on(self.chip))
-        {
+        if let Some(swapped) = self.swapped(op, &draft.kinds[..draft.count]) {
             draft.op = swapped;
             draft.sources.swap(0, 1);
             draft.kinds.swap(0, 1);
@@ -203,8 +255,7 @@ impl Selector<'_> {
         }
         let defs = self.function.args.len() - first;
         for (index, operand) in operands.iter().enumerate() {
-            let shortens = index == 2 && opcodes::accumulating(draft.op).is_some() && operand[0].is_vgpr();
-            let first = if shortens { operand[0].with(ArgFlags::SHORTENS) } else { operand[0] };
+            let first = if index == 2 { as_addend(draft.op, operand[0]) } else { operand[0] };
             self.push_operand(&[first, operand[1]][..if signature.src[index].is_64_bit() { 2 } else { 1 }]);
         }
         if let Some(input) = masks.input {
@@ -245,8 +296,7 @@ impl Selector<'_> {
         if count(Kind::Literal) == 0 && count(Kind::Scalar) + u32::from(reads_mask) <= 1 {
             return copies;
         }
-        let is_short =
-            matches!(draft.op.format(self.chip), Some(isa::Format::Vop1 | isa::Format::Vop2 | isa::Format::Vopc));
+        let is_short = draft.op.known_format(self.chip).is_short();
         let needs_long = || {
             !is_short
                 || draft.modifiers != Modifiers::NONE
@@ -331,7 +381,8 @@ impl Selector<'_> {
     fn take_fields(&self, draft: &mut Draft) {
         let signature = draft.op.signature();
         let field = |index: usize| {
-            (index < draft.count && draft.kinds[index].is_vgpr())
+            let may_be_field = || draft.sources[index].id().is_some_and(|id| self.body[id].may_be_field());
+            (index < draft.count && draft.kinds[index].is_vgpr() && may_be_field())
                 .then(|| self.sub_word(draft.sources[index].what, signature.src[index]))?
         };
         let fields = [field(0), field(1), field(2)];

@@ -7,8 +7,12 @@ use half::{bf16, f16};
 
 impl Body {
     /// The value of a float constant. A denormal has none, since the mode decides what it is.
+    #[inline(always)]
     pub fn float_value(&self, format: Format, id: Id) -> Option<f64> {
-        let bits = self.wide_constant(id)?;
+        Self::value_of_bits(format, self.wide_constant(id)?)
+    }
+
+    fn value_of_bits(format: Format, bits: u64) -> Option<f64> {
         let (value, least) = match format {
             Format::V2F16 if bits >> 16 != bits & 0xffff => return None,
             Format::F16 | Format::V2F16 => (f16::from_bits(bits as u16).to_f64(), f16::MIN_POSITIVE.to_f64()),

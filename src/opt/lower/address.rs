@@ -44,7 +44,8 @@ impl Builder {
     /// The constant that [`Self::without_constant`] would take out of a sum that may wrap.
     fn constant_within(&self, id: Id, depth: u32) -> u32 {
         let Node { op, format: Format::B32, args: [a, b, _], imm, .. } = self[id] else { return 0 };
-        let inner = |id| if depth == 0 { 0 } else { self.constant_within(id, depth - 1) };
+        let may_hold = |id: Id| matches!(self[id].op, Op::Const | Op::Add | Op::Or | Op::Shl | Op::Mul);
+        let inner = |id| if depth == 0 || !may_hold(id) { 0 } else { self.constant_within(id, depth - 1) };
         match (op, self.constant(b)) {
             (Op::Const, _) => imm,
             (Op::Add | Op::Or, Some(constant)) if self.as_sum(id).is_some() => inner(a).wrapping_add(constant),
