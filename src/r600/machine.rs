@@ -150,6 +150,8 @@ pub struct Block {
     pub args: Range<u32>,
     /// The `PRED_SET` operation that holds in the lanes that go on to the next block.
     pub test: Option<AluOp>,
+    /// The side of its branch that only passes values on, and the block that it passes them to.
+    pub bare_side: Option<(u32, u32)>,
     /// Set in the lanes that are to run it; for a loop's header, in those that leave the next outer loop too. Unlike
     /// other values it is written in several places.
     pub flag: Option<Value>,

@@ -93,7 +93,8 @@ impl Backend {
         self.selection.select(select::Subject { chip, vliw, source, body, plan }, &mut self.function, &mut usage)?;
         self.liveness.analyse(body, &mut self.function)?;
         self.stream.clear();
-        let subject = schedule::Subject { vliw, body, plan, liveness: &self.liveness };
+        let (liveness, is_stressed) = (&self.liveness, options.stress.few_registers);
+        let subject = schedule::Subject { vliw, body, plan, liveness, is_stressed };
         let gprs = self.scheduler.schedule(subject, &mut self.function, &mut self.stream)?;
 
         program.code.resize(program.code.len().next_multiple_of(ENTRY_ALIGN), 0);

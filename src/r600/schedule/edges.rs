@@ -8,27 +8,30 @@ use crate::r600::machine::{Arg, Register, Source, Value};
 use crate::r600::registers::{Registers, out_of_registers};
 
 impl Walk<'_> {
+    /// Lets the phis that a block leads to stay where its values are. Returns the registers that are left on that edge.
+    pub(super) fn settle_in_place(&mut self, block: u32, target: u32) -> Registers {
+        let mut free = Registers::ALL - self.reserved;
+        let passing = self.subject.liveness.live_in(target).iter().copied().chain(self.function.phis(target));
+        passing.filter_map(|value| self.function.values[value].register).for_each(|register| free.remove(register));
+        for (phi, arg) in self.function.phis(target).zip(self.function.blocks[block as usize].args.clone()) {
+            let own = self.locate(self.function.args[arg as usize]).value();
+            self.settle_phi(phi, own, &mut free);
+        }
+        free
+    }
+
     pub(super) fn pass_phis(&mut self, target: u32) -> Result<()> {
         let args = self.function.blocks[self.block as usize].args.clone();
         if args.is_empty() {
             return Ok(());
         }
-        let mut free = Registers::ALL - self.reserved;
-        let passing = self.subject.liveness.live_in(target).iter();
-        passing.filter_map(|&value| self.function.values[value].register).for_each(|register| free.remove(register));
-        let pairs = || self.function.phis(target).zip(args.clone());
-        let (first, second, third) = (pairs(), pairs(), pairs());
-        // A phi that can stay where its value is comes before one that only has a hint.
-        for (phi, arg) in first {
-            let own = self.locate(self.function.args[arg as usize]).value();
-            self.settle_phi(phi, own, &mut free);
-        }
-        for (phi, _) in second {
+        let mut free = self.settle_in_place(self.block, target);
+        for phi in self.function.phis(target) {
             let hint = self.hint(phi).filter(|&hint| free.contains(hint));
             self.settle_phi(phi, hint.or((free - self.promised).first(!0)).or(free.first(!0)), &mut free);
         }
         self.state.copies.clear();
-        for (phi, arg) in third.filter(|&(phi, _)| self.function.values[phi].uses > 0) {
+        for (phi, arg) in self.function.phis(target).zip(args).filter(|&(phi, _)| self.function.values[phi].uses > 0) {
             let to = self.function.values[phi].register.ok_or_else(out_of_registers)?;
             let from = self.locate(self.function.args[arg as usize]);
             if from.source != Source::Undefined && from.value() != Some(to) {
@@ -38,7 +41,7 @@ impl Walk<'_> {
         self.copy_at_once(free)
     }
 
-    /// Takes a phi's register out of `free`. If it has none yet, that is `wanted`, provided that it is free.
+    /// Gives a phi that has no register yet the one that is `wanted`, if that is free.
     fn settle_phi(&mut self, phi: Value, wanted: Option<Register>, free: &mut Registers) {
         let data = self.function.values[phi];
         if let Some(register) =
@@ -48,8 +51,8 @@ impl Walk<'_> {
             self.state.values[data.web.unwrap_or(phi)].hint = Some(register);
             self.state.promises[register.index()] += 1;
             self.promised.insert(register);
+            free.remove(register);
         }
-        self.function.values[phi].register.into_iter().for_each(|register| free.remove(register));
     }
 
     /// Call when no more edges will lead to a block.

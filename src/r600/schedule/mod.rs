@@ -73,6 +73,8 @@ pub struct Subject<'a> {
     pub body: &'a Body,
     pub plan: &'a Plan,
     pub liveness: &'a Liveness,
+    /// Takes every block depth first, to try that order on small programs.
+    pub is_stressed: bool,
 }
 
 struct Walk<'a> {
@@ -249,6 +251,8 @@ impl Walk<'_> {
         }
         match (block.test, self.subject.body.block(self.block).exit) {
             (Some(op), _) => {
+                // A side that needs no copies needs no `else`.
+                block.bare_side.into_iter().for_each(|(side, target)| _ = self.settle_in_place(side, target));
                 self.stream.begin_if(Request::new(op, None, &self.locate_all::<2>(self.function.args(&block.args))))
             }
             (_, Exit::Jump(target)) => self.pass_phis(target),

@@ -76,9 +76,9 @@ impl Walk<'_> {
         orders.source.clear();
         orders.source.extend(insts.filter(|&index| self.function.is_live(&self.function.insts[index as usize])));
         let pressure = if orders.source.len() as u32 > MODEST_PRESSURE { self.pressure(&orders.source) } else { 0 };
-        if pressure > MODEST_PRESSURE {
+        if pressure > MODEST_PRESSURE || self.subject.is_stressed {
             orders.find_depth_first(self.function, self.block, |value| self.is_kept(value));
-            if self.pressure(&orders.depth_first) < pressure {
+            if self.pressure(&orders.depth_first) < pressure || self.subject.is_stressed {
                 std::mem::swap(&mut orders.source, &mut orders.depth_first);
             }
         }

@@ -100,7 +100,7 @@ impl Selector<'_> {
     pub(super) fn arithmetic(&mut self, node: &Node) -> Option<Arg> {
         let [a, b, _] = node.args;
         let special = match (node.op, node.format) {
-            (Op::FNeg, Format::F32) => Some(self.alu(MOV, &[negated(self.float(a, true))])),
+            (Op::FNeg, Format::F32) => Some(self.negate(a)),
             (Op::FAbs, Format::F32) => Some(self.alu(MOV, &[Arg { absolute: true, ..self.arg(a) }])),
             (Op::FNeg, format) => Some(self.alu(XOR_INT, &[self.arg(a), Arg::literal(format.sign_mask())])),
             (Op::FAbs, format) => Some(self.alu(AND_INT, &[self.arg(a), Arg::literal(!format.sign_mask())])),
@@ -129,6 +129,13 @@ impl Selector<'_> {
     /// Whether a node would not be needed if this user did its work.
     fn is_only_for_here(&self, id: Id) -> bool {
         self.body[id].uses == 1 && self.body[id].block == self.block
+    }
+
+    fn negate(&mut self, id: Id) -> Arg {
+        match self.body.matching(id, Op::FMul, Format::F32).filter(|_| self.is_only_for_here(id)) {
+            Some([a, b, _]) => self.alu(MUL_IEEE, &[negated(self.float(a, true)), self.float(b, true)]),
+            None => self.alu(MOV, &[negated(self.float(id, true))]),
+        }
     }
 
     /// `MULADD` rounds its product, so it is exactly a product and a sum.

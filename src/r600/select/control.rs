@@ -51,7 +51,8 @@ impl Selector<'_> {
                 let (test, args) = self.test(condition, is_yes_first);
                 let args = self.function.push_args(args);
                 let block = &mut self.function.blocks[block as usize];
-                (block.test, block.args) = (Some(test.branch), args);
+                (block.test, block.args, block.bare_side) =
+                    (Some(test.branch), args, is_set.map(|target| (second, target)));
             }
             Exit::Jump(_) if self.prepared.0.last() == Some(&block) => drop(self.prepared.0.pop()),
             Exit::Jump(target) => {

@@ -165,31 +165,57 @@ impl Selector<'_> {
         if access.traits.contains(Traits::TFE) || matches!(access.conversion, Conversion::Typed(_)) {
             return Err(self.lacks("typed loads or status words; a resource holds the format"));
         }
-        // A fetch has one index, which the resource's stride multiplies.
-        let reach = u32::from(u16::MAX) - 4 * words;
-        let index = match (access.traits.contains(Traits::INDEXED), fixed.filter(|&offset| offset <= reach)) {
-            (is_indexed, Some(offset)) => {
-                access.offset = offset as i32;
-                if is_indexed { self.arg(args[arg::INDEX]) } else { Arg::literal(0) }
-            }
-            (true, None) => return Err(self.lacks("fetch with both an index and a variable or far offset")),
-            (false, None) => {
-                let is_far = access.offset as u32 > reach || access.traits.contains(Traits::WRAPS);
-                let far = if is_far { std::mem::take(&mut access.offset) as u32 } else { 0 };
-                let terms =
-                    [self.arg(offsets[1]), Arg::literal(far)].into_iter().filter(|&term| term != Arg::literal(0));
-                terms.fold(self.arg(offsets[0]), |sum, term| self.alu(AluOp::ADD_INT, &[sum, term]))
-            }
-        };
+        let index = self.fetch_index(id, &mut access, fixed)?;
         self.fetch(id, &access, resource, index);
         Ok(())
     }
 
-    fn fetch_index(&mut self, index: Arg) -> Arg {
-        let Source::Literal(bits) = index.source else { return self.in_register(index) };
-        let known = self.state.indices.get(&bits).copied().map(Arg::of).unwrap_or_else(|| self.in_register(index));
-        self.state.indices.extend(known.value().map(|value| (bits, value)));
-        known
+    pub(super) fn survey_loads(&mut self) {
+        let (body, state) = (self.body, &mut *self.state);
+        state.indices.clear();
+        state.least_offsets.clear();
+        for &id in body.block(self.block).nodes.iter().filter(|&&id| body[id].op == Op::Load) {
+            if let Access { storage: Storage::Global, offset, .. } = *body.access(id) {
+                let least = state.least_offsets.entry(body[id].args[arg::ADDRESS]).or_insert(offset);
+                *least = offset.min(*least);
+            }
+        }
+    }
+
+    /// A fetch has one index, which the resource's stride multiplies. Leaves in `access` the offset that goes with it.
+    fn fetch_index(&mut self, id: Id, access: &mut Access, fixed: Option<u32>) -> Result<Arg> {
+        let (args, reach) = (self.body.args(id), u32::from(u16::MAX - u16::from(access.size)));
+        let (base, offset, is_indexed) =
+            (args[arg::ADDRESS], access.offset as u32, access.traits.contains(Traits::INDEXED));
+        if let Some(offset) = fixed.filter(|&offset| offset <= reach) {
+            access.offset = offset as i32;
+            return Ok(self.index_plus(if is_indexed { args[arg::INDEX] } else { Id::ZERO }, 0));
+        }
+        if is_indexed {
+            return Err(self.lacks("fetch with both an index and a variable or far offset"));
+        }
+        // The hardware's sum does not wrap, so it must start from an address that is valid, as one that is loaded is.
+        let least = self.state.least_offsets.get(&base).filter(|_| access.storage == Storage::Global);
+        let added = match least.map(|&least| least as u32).filter(|&least| offset.wrapping_sub(least) <= reach) {
+            _ if offset <= reach && !access.traits.contains(Traits::WRAPS) => 0,
+            least => least.unwrap_or(offset),
+        };
+        access.offset = offset.wrapping_sub(added) as i32;
+        let index = self.index_plus(base, added);
+        Ok(match args.get(arg::SCALAR_OFFSET) {
+            None | Some(&Id::ZERO) => index,
+            Some(&further) => self.alu(AluOp::ADD_INT, &[index, self.arg(further)]),
+        })
+    }
+
+    fn index_plus(&mut self, base: Id, added: u32) -> Arg {
+        let index = match self.state.indices.get(&(base, added)) {
+            Some(&known) => known,
+            None if added == 0 => self.in_register(self.arg(base)),
+            None => self.alu(AluOp::ADD_INT, &[self.arg(base), Arg::literal(added)]),
+        };
+        self.state.indices.insert((base, added), index);
+        index
     }
 
     /// `count` results of the next instruction, in one GPR.
@@ -214,7 +240,7 @@ impl Selector<'_> {
     }
 
     fn fetch(&mut self, id: Id, access: &Access, resource: u8, index: Arg) {
-        let (index, words) = (self.fetch_index(index), usize::from(self.body[id].words));
+        let words = usize::from(self.body[id].words);
         let is_settled = access.storage != Storage::Global || access.traits.contains(Traits::INVARIANT);
         let waits = !is_settled && !access.traits.contains(Traits::UNCLOBBERED);
         for first in (0..words).step_by(CHANNELS) {

@@ -29,8 +29,10 @@ pub struct Selection {
     words: Vec<Arg>,
     /// The results of the current block's wide instructions, by their operands.
     wide: FxHashMap<(AluOp, [Id; 3]), [Option<Value>; CHANNELS]>,
-    /// Constants that the current block has put in registers for fetches.
-    indices: FxHashMap<u32, Value>,
+    /// The indices that the current block has put in registers for fetches, each as a node and what is added to it.
+    indices: FxHashMap<(Id, u32), Arg>,
+    /// For each base of the current block's global loads, the least offset from it.
+    least_offsets: FxHashMap<Id, i32>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,7 +76,7 @@ impl Selector<'_> {
         let (body, start) = (self.body, self.function.insts.len() as u32);
         self.block = block;
         self.state.wide.clear();
-        self.state.indices.clear();
+        self.survey_loads();
         for &id in &body.block(block).nodes {
             self.node(id).map_err(|error| error.at(body.origin(id)))?;
         }
