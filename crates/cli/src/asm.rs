@@ -22,6 +22,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let chip = args.mcpu.chip;
+    chip.require_gcn("assembler")?;
     let wave = args.wave.given(chip)?.unwrap_or(chip.default_wave());
     let source = input::read(&args.file)?;
     let code = str::from_utf8(&source)

@@ -45,9 +45,15 @@ fn words(bytes: &[u8]) -> Result<Vec<u32>> {
     Ok(words.iter().copied().map(u32::from_le_bytes).collect())
 }
 
-/// Each function of an object is a program of its own.
+/// Each function of an object is a program of its own. After it come the rules of the hardware that its clauses break.
 fn r600_listing(chip: &'static Chip, family: Family, bytes: &[u8]) -> Result<String> {
-    let listing = |bytes: &[u8]| -> Result<String> { Ok(amdgcn::r600::isa::disassemble(family, &words(bytes)?)) };
+    let listing = |bytes: &[u8]| -> Result<String> {
+        let faults = r600::Code::new(chip, bytes)?.faults();
+        let notes = faults
+            .iter()
+            .map(|fault| format!("; at {}: {}\n", fault.place().map_or(0, |place| place.offset / 8), fault.detail()));
+        Ok(amdgcn::r600::isa::disassemble(family, &words(bytes)?) + &notes.collect::<String>())
+    };
     if !bytes.starts_with(&elf::ELFMAG) {
         return listing(bytes);
     }

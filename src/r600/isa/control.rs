@@ -213,6 +213,31 @@ impl Control {
     }
 }
 
+/// The control-flow instructions that `code` starts with, up to the first that cannot be read. Nothing marks where they
+/// end, but they lie before all clauses and reach all their targets.
+pub fn control_flow(generation: Generation, code: &[u32]) -> impl Iterator<Item = Result<Control>> {
+    let (mut end, mut last_target) = (u32::MAX, 0);
+    (0..).zip(code.as_chunks().0).map_while(move |(address, &words)| {
+        let control = (address < end).then(|| Control::decode(generation, words))?;
+        match control.as_ref().map(|control| (control.op, control.operands)) {
+            Ok((op, Operands::Flow(flow))) if op != ControlOp::WAIT_ACK => last_target = last_target.max(flow.address),
+            Ok((
+                _,
+                Operands::AluClause(AluClause { address, .. }) | Operands::FetchClause(FetchClause { address, .. }),
+            )) => {
+                end = end.min(address);
+            }
+            _ => {}
+        }
+        let ends =
+            |control: &Control| control.end_of_program || matches!(control.op, ControlOp::CF_END | ControlOp::RET);
+        if control.as_ref().ok().is_none_or(|control| ends(control) && last_target <= address) {
+            end = address;
+        }
+        Some(control)
+    })
+}
+
 fn is_alu(op: ControlOp) -> bool {
     matches!(op.format(), ControlFormat::AluClause | ControlFormat::MoreLocks)
 }

@@ -1,8 +1,9 @@
 //! Code as text. Each clause stands under the instruction that runs it, and a field that is 0 is left out.
 
 use super::{
-    Alu, AluOp, Bundle, Control, ControlOp, DataFormat, Destination, Export, Fetch, FetchIndex, FetchOp, Flow, Gds,
-    Generation, Lock, LockMode, MemoryRead, MemoryWrite, Operand, Operands, Predicate, Select, Source, Texture, Vertex,
+    Alu, AluOp, Bundle, Control, DataFormat, Destination, Export, Fetch, FetchIndex, FetchOp, Flow, Gds, Generation,
+    Lock, LockMode, MemoryRead, MemoryWrite, Operand, Operands, Predicate, Select, Source, Texture, Vertex,
+    control_flow,
 };
 use crate::Result;
 use std::fmt::{self, Display, Formatter, Write};
@@ -10,32 +11,12 @@ use std::fmt::{self, Display, Formatter, Write};
 /// Lists the program that `code` starts with. Words that are no instruction get a line that says so.
 pub fn disassemble(generation: Generation, code: &[u32]) -> String {
     let mut listing = Listing { generation, code, text: String::new() };
-    // Nothing marks where the control flow ends, but it lies before all clauses and reaches all its targets.
-    let (mut first_clause, mut last_target) = (usize::MAX, 0);
-    for (address, &words) in code.as_chunks().0.iter().enumerate() {
-        if address >= first_clause {
-            break;
-        }
-        let control = Control::decode(generation, words);
-        let Some(control) = listing.line(address, "", control, |control| Ok(control.encode(generation)? == words))
-        else {
-            break;
-        };
-        match control.operands {
-            Operands::Flow(flow) if control.op != ControlOp::WAIT_ACK => last_target = last_target.max(flow.address),
-            Operands::AluClause(clause) => {
-                first_clause = first_clause.min(clause.address as usize);
-                listing.bundles(clause.address as usize, clause.count.into());
-            }
-            Operands::FetchClause(clause) => {
-                first_clause = first_clause.min(clause.address as usize);
-                listing.fetches(clause.address as usize, clause.count.into());
-            }
+    for (address, (control, &words)) in control_flow(generation, code).zip(code.as_chunks().0).enumerate() {
+        let control = listing.line(address, "", control, |control| Ok(control.encode(generation)? == words));
+        match control.map(|control| control.operands) {
+            Some(Operands::AluClause(clause)) => listing.bundles(clause.address as usize, clause.count.into()),
+            Some(Operands::FetchClause(clause)) => listing.fetches(clause.address as usize, clause.count.into()),
             _ => {}
-        }
-        let ends = control.end_of_program || matches!(control.op, ControlOp::CF_END | ControlOp::RET);
-        if ends && last_target as usize <= address {
-            break;
         }
     }
     listing.text

@@ -19,10 +19,13 @@ mod control;
 mod fetch;
 mod listing;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use alu::{Alu, Bundle, CHANNELS, Operand, Predicate, Scale, Source, TRANS_SLOT, encode_bundle};
 pub use control::{
     AluClause, Control, Export, ExportKind, FetchClause, Flow, Lock, LockMode, MemoryWrite, MoreLocks, Operands, Rat,
+    control_flow,
 };
 pub use fetch::{DataFormat, Destination, Fetch, FetchIndex, Gds, MemoryRead, NumberFormat, Texture, Vertex};
 pub use listing::{AluText, disassemble};

@@ -1,6 +1,8 @@
 //! Runs a bundle. All its instructions read their sources before any of them writes.
 
 use amdgcn::r600::isa::{Alu, AluOp, Bundle, CHANNELS, LockMode, Operand, Predicate, Scale, Source, TRANS_SLOT};
+use amdgcn::target::Family;
+use smallvec::SmallVec;
 
 use super::arithmetic::{Kind, Test, evaluate, kind};
 use super::group::Machine;
@@ -21,7 +23,7 @@ pub(super) struct Issued<'a> {
     pub slot: usize,
     pub alu: &'a Alu,
     pub lanes: u64,
-    pub sources: [Row; 3],
+    pub sources: &'a [Row; 3],
 }
 
 impl Issued<'_> {
@@ -30,10 +32,14 @@ impl Issued<'_> {
     }
 }
 
-fn row_of(lanes: u64, mut value: impl FnMut(usize) -> Result<Word>) -> Result<Row> {
-    let mut row = UNDEFINED_ROW;
-    ones(lanes).try_for_each(|lane| value(lane).map(|word| row[lane] = word))?;
-    Ok(row)
+/// Room for the sources of a bundle and for one result, in which only the lanes that run mean anything.
+pub(super) struct Bench {
+    sources: [[Row; 3]; 5],
+    result: Row,
+}
+
+fn fill(row: &mut Row, lanes: u64, mut value: impl FnMut(usize) -> Result<Word>) -> Result<()> {
+    ones(lanes).try_for_each(|lane| value(lane).map(|word| row[lane] = word))
 }
 
 /// A float that depends on all of `words`.
@@ -44,17 +50,25 @@ fn float_of<const N: usize>(words: [Word; N], function: impl FnOnce([f32; N]) ->
 
 impl Machine<'_, '_> {
     pub fn run_bundle(&mut self, bundle: &Bundle) -> Result<()> {
-        let mut issued = Vec::with_capacity(bundle.instructions.len());
-        for (slot, alu) in &bundle.instructions {
-            let lanes = self.wave.clause.as_ref().map_or(0, |clause| clause.lanes)
-                & match alu.predicate {
-                    Predicate::Always => u64::MAX,
-                    Predicate::IfClear => !self.wave.predicate,
-                    Predicate::IfSet => self.wave.predicate,
-                };
-            let mut sources = [[Word::ZERO; LANES]; 3];
-            for (row, source) in sources.iter_mut().zip(alu.used_sources()) {
-                *row = self.source(alu, source, &bundle.literals, lanes)?;
+        let new = || Box::new(Bench { sources: [[UNDEFINED_ROW; 3]; 5], result: UNDEFINED_ROW });
+        let mut bench = self.shared.bench.take().unwrap_or_else(new);
+        self.issue(bundle, &mut bench)?;
+        self.shared.bench = Some(bench);
+        Ok(())
+    }
+
+    fn issue(&mut self, bundle: &Bundle, Bench { sources, result }: &mut Bench) -> Result<()> {
+        let (all_lanes, mut issued) =
+            (self.wave.clause.as_ref().map_or(0, |clause| clause.lanes), SmallVec::<[_; 5]>::new());
+        for ((slot, alu), sources) in bundle.instructions.iter().zip(sources) {
+            let lanes = match alu.predicate {
+                Predicate::Always => all_lanes,
+                Predicate::IfClear => all_lanes & !self.wave.predicate,
+                Predicate::IfSet => all_lanes & self.wave.predicate,
+            };
+            for (index, row) in sources.iter_mut().enumerate() {
+                let source = alu.used_sources().get(index).copied().unwrap_or(Source::new(Operand::ZERO, 0));
+                self.source(alu, source, &bundle.literals, lanes, row)?;
             }
             issued.push(Issued { slot: *slot, alu, lanes, sources });
         }
@@ -65,43 +79,58 @@ impl Machine<'_, '_> {
         }
         // From the last slot, since some operations add what the next slot made.
         for one in issued.iter().rev() {
-            let result = self.compute(one, &issued)?;
-            self.wave.previous[one.slot] = self.modified(one, result);
-            self.write(one)?;
+            let kind = kind(one.alu.op);
+            self.compute(kind, one, &issued, result)?;
+            self.modify(one, result);
+            let ran = |lane: usize| if one.lanes >> lane & 1 != 0 { result[lane] } else { Word::UNDEFINED };
+            ones(all_lanes).for_each(|lane| self.wave.previous[one.slot][lane] = ran(lane));
+            // These make nothing, whatever their write bit says.
+            if one.alu.write && !matches!(kind, Kind::Address(_) | Kind::Barrier | Kind::Nothing) {
+                self.write(one, result)?;
+            }
         }
         Ok(())
     }
 
-    fn source(&mut self, alu: &Alu, source: &Source, literals: &[u32], lanes: u64) -> Result<Row> {
-        let (channel, everywhere) = (usize::from(source.channel), |bits: u32| [Word::new(bits); LANES]);
-        let front = |queue: usize| self.wave.queues[queue].front().copied().unwrap_or(UNDEFINED_ROW);
-        let mut row = match source.operand {
-            Operand::PREVIOUS_VECTOR => self.wave.previous[channel],
-            Operand::PREVIOUS_SCALAR => self.wave.previous[TRANS_SLOT],
-            Operand::LITERAL => everywhere(literals[channel]),
-            Operand::QUEUE_A | Operand::POP_A => front(0),
-            Operand::QUEUE_B | Operand::POP_B => front(1),
-            Operand::WAVE_ID => everywhere(self.index),
-            Operand::ENGINE_ID => everywhere(ENGINE),
-            operand => match (operand.as_gpr(), operand.as_constant(), operand.as_inline()) {
-                (Some(gpr), ..) if source.relative => row_of(lanes, |lane| {
-                    let gpr = self.relative(alu, gpr, lane)?;
-                    gpr.map_or(Ok(Word::UNDEFINED), |gpr| Ok(self.wave.row(gpr, channel)?[lane]))
-                })?,
-                (Some(gpr), ..) => *self.wave.row(gpr.into(), channel)?,
-                (_, Some((lock, index)), _) if !source.relative => [self.constant(lock, index, channel)?; LANES],
-                (.., Some(bits)) => everywhere(bits),
-                _ if operand.as_parameter().is_some() && alu.op.name().starts_with("INTERP") => UNDEFINED_ROW,
-                _ => return Err(Fault::unsupported(format!("operand {} in this place", operand.0))),
-            },
-        };
-        if source.absolute {
-            row = row.map(|word| word.rearrange(|bits| bits & !SIGN));
+    fn source(&mut self, alu: &Alu, source: Source, literals: &[u32], lanes: u64, row: &mut Row) -> Result<()> {
+        let Source { operand, channel, relative, .. } = source;
+        let (channel, span) = (usize::from(channel), LANES - lanes.leading_zeros() as usize);
+        let front = |queue: usize| self.wave.queues[queue].front().unwrap_or(&UNDEFINED_ROW);
+        let mut copy = |from: &Row| row[..span].copy_from_slice(&from[..span]);
+        match (operand, operand.as_gpr()) {
+            (_, Some(gpr)) if relative => fill(row, lanes, |lane| {
+                let gpr = self.relative(alu, gpr, lane)?;
+                gpr.map_or(Ok(Word::UNDEFINED), |gpr| Ok(self.wave.row(gpr, channel)?[lane]))
+            })?,
+            (_, Some(gpr)) => copy(self.wave.row(gpr.into(), channel)?),
+            (Operand::PREVIOUS_VECTOR, _) => copy(&self.wave.previous[channel]),
+            (Operand::PREVIOUS_SCALAR, _) => copy(&self.wave.previous[TRANS_SLOT]),
+            (Operand::QUEUE_A | Operand::POP_A, _) => copy(front(0)),
+            (Operand::QUEUE_B | Operand::POP_B, _) => copy(front(1)),
+            _ => row[..span].fill(self.uniform(alu, source, literals)?),
         }
-        if source.negate {
-            row = row.map(|word| Word { bits: word.bits ^ SIGN, ..word });
+        if source.absolute || source.negate {
+            let (kept, flipped) = (!(SIGN * u32::from(source.absolute)), SIGN * u32::from(source.negate));
+            let modified = |word: Word| Word { bits: word.bits & kept ^ flipped, undefined: word.undefined & kept };
+            row[..span].iter_mut().for_each(|word| *word = modified(*word));
         }
-        Ok(row)
+        Ok(())
+    }
+
+    /// A source that is the same in all lanes.
+    fn uniform(&mut self, alu: &Alu, source: Source, literals: &[u32]) -> Result<Word> {
+        let (operand, channel) = (source.operand, usize::from(source.channel));
+        if let Some(bits) = operand.as_inline() {
+            return Ok(bits.into());
+        }
+        match (operand, operand.as_constant()) {
+            (Operand::LITERAL, _) => Ok(literals[channel].into()),
+            (Operand::WAVE_ID, _) => Ok(self.index.into()),
+            (Operand::ENGINE_ID, _) => Ok(ENGINE.into()),
+            (_, Some((lock, index))) if !source.relative => self.constant(lock, index, channel),
+            _ if operand.as_parameter().is_some() && alu.op.name().starts_with("INTERP") => Ok(Word::UNDEFINED),
+            _ => Err(Fault::unsupported(format!("operand {} in this place", operand.0))),
+        }
     }
 
     fn constant(&mut self, lock: usize, index: u8, channel: usize) -> Result<Word> {
@@ -132,39 +161,41 @@ impl Machine<'_, '_> {
         if self.wave.valid >> lane & 1 == 0 { Ok(gpr.ok()) } else { gpr.map(Some) }
     }
 
-    fn compute(&mut self, one: &Issued, all: &[Issued]) -> Result<Row> {
+    fn compute(&mut self, kind: Kind, one: &Issued, all: &[Issued], row: &mut Row) -> Result<()> {
         let (mode, family) = (self.config.mode, self.code.family());
-        let each = |function, dependence| {
-            let mut row = UNDEFINED_ROW;
+        let mut each = |function, dependence| {
             ones(one.lanes).for_each(|lane| row[lane] = evaluate(function, dependence, one.at(lane), mode, family));
-            row
         };
-        match kind(one.alu.op) {
-            Kind::Value(function, dependence) => return Ok(each(function, dependence)),
-            Kind::Joint => return row_of(one.lanes, |lane| self.joint(one, all, lane)),
+        let flag = |lanes: u64| move |lane: usize| Ok(f32::from(lanes >> lane & 1 != 0).into());
+        match kind {
+            Kind::Value(function, dependence) => each(function, dependence),
+            Kind::Joint => fill(row, one.lanes, |lane| self.joint(one, all, lane))?,
             Kind::Predicate(Test(function, dependence)) => {
-                let passed = self.decide(one, &each(function, dependence))?;
+                each(function, dependence);
+                let passed = self.decide(one, row)?;
                 self.set_predicate(one, passed)?;
-                return row_of(one.lanes, |lane| Ok(f32::from(passed >> lane & 1 == 0).into()));
+                fill(row, one.lanes, flag(!passed))?;
             }
             Kind::Kill(Test(function, dependence)) => {
-                let killed = self.decide(one, &each(function, dependence))?;
+                each(function, dependence);
+                let killed = self.decide(one, row)?;
                 self.wave.valid &= !killed;
-                return row_of(one.lanes, |lane| Ok(f32::from(killed >> lane & 1 != 0).into()));
+                fill(row, one.lanes, flag(killed))?;
             }
-            Kind::Address(_) if one.alu.gpr != 0 && family == amdgcn::target::Family::Cayman => {
+            Kind::Address(_) if one.alu.gpr != 0 && family == Family::Cayman => {
                 return Err(Fault::unsupported("a load of an index register"));
             }
             Kind::Address(function) => {
-                let row = each(function, Dependence::Whole);
-                ones(one.lanes).for_each(|lane| self.wave.address[lane] = row[lane]);
+                each(function, Dependence::Whole);
+                ones(one.lanes)
+                    .for_each(|lane| self.wave.address[lane] = std::mem::replace(&mut row[lane], Word::UNDEFINED));
             }
             Kind::Lds => self.access_lds(one)?,
             Kind::Barrier => self.wave.status = Status::AtBarrier,
             Kind::Nothing => {}
             Kind::NotEmulated => return Err(Fault::unsupported(one.alu.op.name())),
         }
-        Ok(UNDEFINED_ROW)
+        Ok(())
     }
 
     /// The lanes in which a test holds. Helpers may go either way.
@@ -190,7 +221,8 @@ impl Machine<'_, '_> {
     fn joint(&mut self, one: &Issued, all: &[Issued], lane: usize) -> Result<Word> {
         let (op, mode, slot) = (one.alu.op, self.config.mode, one.slot);
         let of = |slot, source: usize| {
-            all.iter().find(|other| other.slot == slot).map_or(Word::UNDEFINED, |other| other.sources[source][lane])
+            let runs = |other: &&Issued| other.slot == slot && other.lanes >> lane & 1 != 0;
+            all.iter().find(runs).map_or(Word::UNDEFINED, |other| other.sources[source][lane])
         };
         let below = |shift: u32| move |mask: u32| (mask & (((1u64 << lane) - 1) >> shift) as u32).count_ones();
         Ok(match op {
@@ -236,7 +268,7 @@ impl Machine<'_, '_> {
         self.devices.attributes.parameters(attribute.into(), channel.into(), 0, origin)
     }
 
-    fn modified(&self, one: &Issued, mut row: Row) -> Row {
+    fn modify(&self, one: &Issued, row: &mut Row) {
         let (Alu { scale, clamp, .. }, mode) = (*one.alu, self.config.mode);
         if scale != Scale::One || clamp {
             let modify = |[value]: [f32; 1]| {
@@ -245,16 +277,10 @@ impl Machine<'_, '_> {
             };
             ones(one.lanes).for_each(|lane| row[lane] = float_of([row[lane]], modify));
         }
-        row
     }
 
-    fn write(&mut self, one: &Issued) -> Result<()> {
+    fn write(&mut self, one: &Issued, result: &Row) -> Result<()> {
         let (alu, channel) = (one.alu, usize::from(one.alu.channel));
-        // These make nothing, whatever their write bit says.
-        if !alu.write || matches!(kind(alu.op), Kind::Address(_) | Kind::Barrier | Kind::Nothing) {
-            return Ok(());
-        }
-        let result = self.wave.previous[one.slot];
         if !alu.relative {
             let row = self.wave.row_mut(alu.gpr.into(), channel)?;
             ones(one.lanes).for_each(|lane| row[lane] = result[lane]);

@@ -67,7 +67,7 @@ impl Inputs {
         if first { self.b } else { self.c }
     }
 
-    /// From Evergreen on a conversion rounds to nearest, so compilers truncate first. Out of range it keeps the low
+    /// From Evergreen on `FLT_TO_INT` rounds to nearest, so compilers truncate first. Out of range it keeps the low
     /// bits, since nothing says that it saturates.
     fn to_integer(self) -> u32 {
         let rounding = if self.family >= Family::Evergreen { Rounding::NearestEven } else { Rounding::TowardZero };
@@ -217,8 +217,9 @@ fn integer(op: AluOp) -> Option<Kind> {
         CNDE_INT => BITWISE, i.choose(i.a == 0);
         CNDGT_INT => SELECT, i.choose(i.a.cast_signed() > 0);
         CNDGE_INT => BITWISE, i.choose(i.a.cast_signed() >= 0);
-        FLT_TO_INT | FLT_TO_UINT => WHOLE, i.to_integer();
-        FLT_TO_INT_TRUNC => WHOLE, i.x() as i64 as u32;
+        FLT_TO_INT => WHOLE, i.to_integer();
+        // LLVM's division on Cayman needs `FLT_TO_UINT` to truncate.
+        FLT_TO_UINT | FLT_TO_INT_TRUNC => WHOLE, i.x() as i64 as u32;
         FLT_TO_INT_FLOOR => WHOLE, i.mode.whole(i.x(), Rounding::Down) as i64 as u32;
         FLT32_TO_FLT16 => WHOLE, i.mode.convert::<f32, f16>(i.x()).to_bits().into();
     }

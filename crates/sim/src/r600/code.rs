@@ -4,12 +4,12 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use amdgcn::r600::isa::{AluText, Bundle, Control, Fetch, Operands};
+use amdgcn::r600::isa::{AluText, Bundle, Control, Fetch, Operands, control_flow};
 use amdgcn::target::{Chip, Family};
 
 use super::rules::{self, AluRules, Dispute, illegal};
 use crate::memory::little_endian;
-use crate::{Fault, Place, Result};
+use crate::{Fault, Place, Result, Rule};
 
 /// The bytes in a unit of the addresses in code.
 pub const UNIT: u64 = 8;
@@ -84,6 +84,24 @@ impl Code {
             None => rest.first_chunk().and_then(|&at| Some(Control::decode(family, at).ok()?.to_string())),
         };
         text.map_or_else(|| "no instruction".into(), |text| text.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    /// What is wrong with the clauses whatever their data, disputed rules included.
+    pub fn faults(&self) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        for (mut at, _) in (0..).zip(control_flow(self.family(), &self.0.words)) {
+            match self.step(&mut at) {
+                Err(fault) => faults.push(fault.at(self.place(0, at))),
+                Ok(step) => {
+                    let bundles = step.bundles.iter().map(|bundle| (bundle.address, bundle.dispute));
+                    let all = bundles.chain(step.fetches.iter().map(|fetch| (fetch.address, fetch.dispute)));
+                    faults.extend(
+                        all.filter_map(|(at, rule)| Some(Fault::new(Rule::Hazard, rule?).at(self.place(0, at)))),
+                    );
+                }
+            }
+        }
+        faults
     }
 
     pub(super) fn place(&self, wave: u32, address: u32) -> Place {

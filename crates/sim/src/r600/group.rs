@@ -2,6 +2,7 @@
 
 use amdgcn::target::Family;
 
+use super::alu::Bench;
 use super::code::UNIT;
 use super::wave::FIRST_TEMPORARY;
 use super::writes::Unsettled;
@@ -55,6 +56,7 @@ pub(super) struct Shared {
     pub lds: Bytes,
     pub exports: Vec<Export>,
     pub unsettled: Unsettled,
+    pub bench: Option<Box<Bench>>,
     warnings: Vec<Fault>,
     steps: u64,
 }

@@ -13,7 +13,6 @@ use crate::{Fault, Result, Rule};
 const HAVE_FMA: [&str; 2] = ["cypress", "cayman"];
 const PUSH_SOUNDLY: [&str; 2] = ["cypress", "juniper"];
 const WRITE_LATE: [&str; 4] = ["r600", "r630", "rv610", "rv770"];
-const LOAD_AR_FROM_GPR: [&str; 3] = ["r600", "r630", "rv610"];
 
 /// For each bank swizzle, the cycle in which each source is read.
 const VECTOR_CYCLES: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 2, 0], [1, 0, 2], [2, 0, 1], [2, 1, 0]];
@@ -98,13 +97,7 @@ impl AluRules {
 
     fn place(&self, bundle: &Bundle, slot: usize, alu: &Alu) -> Result<()> {
         let (name, chip) = (alu.op.name(), self.chip.name);
-        let exists = match alu.op {
-            AluOp::FMA => HAVE_FMA.contains(&chip),
-            AluOp::MOVA_GPR_INT => LOAD_AR_FROM_GPR.contains(&chip),
-            AluOp::MOVA_INT => !LOAD_AR_FROM_GPR.contains(&chip),
-            _ => true,
-        };
-        if !exists {
+        if alu.op == AluOp::FMA && !HAVE_FMA.contains(&chip) {
             return Err(illegal(format!("{name} does not work on {chip}")));
         }
         // Where each slot gives the whole result, they all need the whole operands.
