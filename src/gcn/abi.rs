@@ -1,7 +1,7 @@
 //! Which registers hold a function's inputs when a wave starts.
 
 use super::machine::Kind;
-use crate::ir::{Convention, Function, Gpu, Module, Triple, Type};
+use crate::ir::{self, Convention, Function, Gpu, Module, Triple, Type};
 use crate::object::{HIDDEN_SIZE, Inputs, Kernel};
 use crate::opt::{Body, Home, Id, Input, Op};
 use crate::target::{Chip, Features, Hazards, VGPRS, WaveSize};
@@ -96,6 +96,20 @@ fn used_inputs(body: &Body) -> impl Iterator<Item = (Input, Id)> {
     body.inputs.iter().copied().filter(|&(_, id)| body[id].uses > 0)
 }
 
+/// A bit for each input of a pixel shader that some instruction of the IR has for an operand.
+fn named_pixel_inputs(module: &Module, function: &Function) -> u32 {
+    let inputs = function.params.iter().filter(|param| !param.in_sgprs).take(PS_INPUTS as usize);
+    let mut named = 0;
+    for value in function.blocks.iter().flat_map(|&block| module.instructions(block)) {
+        module.for_each_operand(value, |operand| {
+            if matches!(module[operand].op, ir::Op::Param(_)) {
+                named |= inputs.clone().position(|input| input.value == operand).map_or(0, |bit| 1 << bit);
+            }
+        });
+    }
+    named
+}
+
 fn is_vector(input: Input, function: &Function) -> bool {
     match input {
         Input::Param { index, .. } => !function.params[index as usize].in_sgprs,
@@ -153,8 +167,10 @@ impl Abi {
         let is_used = |words: &[(Input, Id)]| words.iter().any(|&(_, id)| body[id].uses > 0);
         self.vgprs = 0;
         if is_pixel_shader {
-            let used = (0..PS_INPUTS).zip(in_vgprs()).map(|(bit, words)| u32::from(is_used(words)) << bit).sum();
-            self.vgprs = self.enable_pixel_inputs(used, function);
+            let used: u32 = (0..PS_INPUTS).zip(in_vgprs()).map(|(bit, words)| u32::from(is_used(words)) << bit).sum();
+            // radeonsi works these words out for itself, and knows nothing of what we fold away.
+            let named = if module.triple == Triple::Bare { named_pixel_inputs(module, function) } else { 0 };
+            self.vgprs = self.enable_pixel_inputs(used | named, function);
         }
         let skipped = if self.vgprs == 0 { self.ps_input_addr } else { self.ps_input_addr & !1 };
         for (bit, words) in (0..).zip(in_vgprs()) {

@@ -94,14 +94,15 @@ class Hosts(unittest.TestCase):
                 [*EXEC, LLC], self.write(self.own(PROGRAMS / f"{name}.ll", "gfx900", "llvm").decode()), "gfx900"
             )
 
-    def test_a_part_asks_for_the_inputs_that_llvm_asks_for(self) -> None:
+    def test_a_pixel_shader_asks_for_the_inputs_that_llvm_asks_for(self) -> None:
         def inputs(code: bytes) -> bytes:
             return code[code.index(struct.pack("<I", 0x286CC)) :][:16]
 
-        llc: list[Word] = [LLC, "-mcpu=gfx900", "-filetype=obj", PROGRAMS / "part_without_barycentrics.ll", "-o", "-"]
-        theirs, ours = self.start(*llc).stdout, self.start(*EXEC, *llc).stdout
-        self.assert_logged("compiled")
-        self.assertEqual(inputs(ours), inputs(theirs))
+        for name in "part_without_barycentrics", "input_that_folds_away":
+            llc: list[Word] = [LLC, "-mcpu=gfx900", "-filetype=obj", PROGRAMS / f"{name}.ll", "-o", "-"]
+            theirs, ours = self.start(*llc).stdout, self.start(*EXEC, *llc).stdout
+            self.assert_logged("compiled")
+            self.assertEqual(inputs(ours), inputs(theirs), name)
 
     def test_the_dump_can_be_replayed(self) -> None:
         for _ in range(2):
