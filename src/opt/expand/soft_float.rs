@@ -185,17 +185,25 @@ impl Builder {
         let ([above, below], infinity) =
             ([a, b].map(|x| self.int_by(Op::And, x, !FRACTION)), self.word_constant(EXPONENT));
         let inverse = self.int(Op::Sub, infinity, below);
-        // Half is taken first or last, so that no product leaves the range unless the quotient does.
-        let [a_size, b_size] = [a, b].map(|x| self.fabs(F, x));
-        let is_large = self.fcmp(FloatPredicate::Oge, F, a_size, one);
-        let [first, last] = [[0.5, 2.0], [1.0, 0.25]].map(|factors| {
-            let [large, small] = factors.map(|factor| self.float_constant(F, factor));
-            self.select(is_large, large, small)
-        });
-        let scaled = [first, above, inverse, last].into_iter().fold(quotient, |x, by| self.float(Op::FMul, F, x, by));
-        let sizes = self.float(Op::FAdd, F, a_size, b_size);
-        let is_number = self.fcmp(FloatPredicate::Oeq, F, sizes, sizes);
-        self.select(is_number, scaled, sizes)
+        let is_moderate =
+            |x| self.float_value(F, x).is_some_and(|x| (power_of_two(-100)..power_of_two(100)).contains(&x.abs()));
+        let (factors, unordered) = match [a, b].map(is_moderate) {
+            [_, true] => ([self.float_by(Op::FMul, F, inverse, 0.5), above, one, one], a),
+            [true, _] => ([self.float_by(Op::FMul, F, above, 0.5), inverse, one, one], b),
+            _ => {
+                // Half is taken first or last, so that no product leaves the range unless the quotient does.
+                let [a_size, b_size] = [a, b].map(|x| self.fabs(F, x));
+                let is_large = self.fcmp(FloatPredicate::Oge, F, a_size, one);
+                let [first, last] = [[0.5, 2.0], [1.0, 0.25]].map(|factors| {
+                    let [large, small] = factors.map(|factor| self.float_constant(F, factor));
+                    self.select(is_large, large, small)
+                });
+                ([first, above, inverse, last], self.float(Op::FAdd, F, a_size, b_size))
+            }
+        };
+        let scaled = factors.into_iter().fold(quotient, |x, by| self.float(Op::FMul, F, x, by));
+        let is_number = self.fcmp(FloatPredicate::Oeq, F, unordered, unordered);
+        self.select(is_number, scaled, unordered)
     }
 
     /// The nearest quotient of two floats from 1 up to 2. An estimate is a few places off, so its remainder fits in a word.

@@ -91,10 +91,17 @@ impl Builder {
         (address, 0)
     }
 
-    /// Splits a small constant of either sign off a 32-bit address.
+    /// Splits a small constant of either sign off a 32-bit address. Of a sum's two terms it leaves the older alone, which
+    /// other addresses are likely to share.
     pub(super) fn split_nearby(&mut self, address: Id) -> (Id, i32) {
-        match self.constant_within(address, SEARCH_DEPTH) as i32 {
-            constant @ -0xffff..=0xffff => (self.without_constant(address, SEARCH_DEPTH), constant),
+        let (sum, outer) = self.as_sum(address).unwrap_or((address, 0));
+        let terms = self.matching(sum, Op::Add, Format::B32).map(|[a, b, _]| (a.min(b), a.max(b)));
+        let (older, newer) = terms.unwrap_or((Id::ZERO, sum));
+        match outer.wrapping_add(self.constant_within(newer, SEARCH_DEPTH)) as i32 {
+            constant @ -0xffff..=0xffff if constant != 0 => {
+                let newer = self.without_constant(newer, SEARCH_DEPTH);
+                (self.int(Op::Add, older, newer), constant)
+            }
             _ => (address, 0),
         }
     }

@@ -158,7 +158,7 @@ impl Lowerer<'_> {
         }
         let channels = self.b.frame_channels;
         let (mut word, mut further, shift) = self.split_address(base, &access);
-        if self.b.max(word) % channels != 0 {
+        if self.b.max(word) & (channels - 1) != 0 {
             (word, further) = (self.b.int_by(Op::Add, word, further), 0);
         }
         let (row, channel) =

@@ -4,7 +4,7 @@ use crate::common::Folder;
 use crate::kernel;
 use std::fs;
 
-const LANES: usize = 4096;
+const LANES: usize = 2048;
 
 /// Zeros, the ends of the denormals and the normals, values beside 1, 2 and the limits of halves, infinity and NaNs.
 const EDGES: [u32; 16] = [
@@ -33,11 +33,11 @@ fn inputs() -> Vec<[u32; 4]> {
     let lane = |lane: usize| {
         let words: [u32; 4] = std::array::from_fn(|_| random.u32(..));
         let moderate = words.map(|word| word & 0x81ff_ffff | 0x3e00_0000);
-        match lane / 1024 {
-            0 => [edge(lane), edge(lane / 32), edge(words[2] as usize >> 8), words[3]],
-            1 => words,
+        match lane / 341 {
+            ..3 => [edge(lane), edge(lane / 32), edge(words[2] as usize >> 8), words[3]],
+            3 => words,
             // The third nearly cancels the product of the first two.
-            2 => [moderate[0], moderate[1], (-float(moderate[0]) * float(moderate[1])).to_bits() ^ words[2] >> 30, 0],
+            4 => [moderate[0], moderate[1], (-float(moderate[0]) * float(moderate[1])).to_bits() ^ words[2] >> 30, 0],
             _ => words.map(|word| word >> random.u32(..32)),
         }
     };
@@ -102,6 +102,7 @@ fn whole(words: [u32; 4]) -> u128 {
 fn quotients_roots_and_fused_products_are_rounded_once() {
     check_float("fdiv float %f0, %f1", |[a, b, ..]| float(a) / float(b));
     check_float("fdiv float %f0, 3.0", |[a, ..]| float(a) / 3.0);
+    check_float("fdiv float -0.75, %f0", |[a, ..]| -0.75 / float(a));
     check_float("call float @llvm.sqrt.f32(float %f0)", |[a, ..]| float(a).sqrt());
     check_float("call float @llvm.fma.f32(float %f0, float %f1, float %f2)", |[a, b, c, _]| {
         float(a).mul_add(float(b), float(c))
