@@ -77,6 +77,9 @@ pub extern "C" fn amdgcn_const_bits(
 ) -> amdgcn_value {
     build(builder, |b| {
         let ty = b.ty(r#type, "type")?;
+        if !ty.is_vector() && (1..=u64::BITS).contains(&ty.element_bits()) {
+            return b.ir.constant(ty, bits);
+        }
         let element = b.ir.wide_constant(ty.element(), bits.into())?;
         b.ir.constant_splat(ty.lanes(), element)
     })

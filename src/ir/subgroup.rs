@@ -134,9 +134,14 @@ impl Subgroup<'_> {
             return Err(Error::invalid(format!("mask must be {expected}, but is {found}")));
         }
         let words = self.split_into_words(mask)?;
+        let low = self.builder.element(words, 0)?;
+        let high = self.builder.element(words, self.wave.mask_words() - 1)?;
+        self.count_in_words([low, high])
+    }
+
+    fn count_in_words(&mut self, words: [Value; 2]) -> Result<Value> {
         let mut count = self.builder.i32(0);
-        for (word, op) in (0..self.wave.mask_words()).zip([Gpu::MbcntLo, Gpu::MbcntHi]) {
-            let word = self.builder.element(words, word)?;
+        for (word, op) in words.into_iter().zip([Gpu::MbcntLo, Gpu::MbcntHi]).take(self.wave.mask_words() as usize) {
             count = self.builder.intrinsic(op, &[word, count])?;
         }
         self.builder.set_range(count, 0, self.wave.lanes().into());
@@ -144,8 +149,8 @@ impl Subgroup<'_> {
     }
 
     pub fn lane_id(&mut self) -> Result<Value> {
-        let all = self.builder.constant(self.mask_type(), u64::MAX)?;
-        self.count_below(all)
+        let all = self.builder.i32(u32::MAX);
+        self.count_in_words([all; 2])
     }
 
     /// Each lane of a quad takes the value of the lane that `sources` names for it.

@@ -5,13 +5,14 @@
 //! also logged at its header.
 
 use super::editor::{Editor, Outcome};
-use super::pointers::{gep_offset, is_plain, stored_size};
+use super::neighbours::Located;
+use super::pointers::{is_plain, stored_size};
 use super::promote::bytes;
-use super::regions::Regions;
+use super::regions::{Regions, STOPS};
+use super::sums::{Sum, Sums};
 use crate::Result;
 use crate::cfg::Nest;
-use crate::ir::{BinaryOp, CastOp, Op, Type, Value};
-use cranelift_entity::{EntityRef, SecondaryMap};
+use crate::ir::{Op, Value};
 use rustc_hash::FxHashMap;
 
 /// How many writes are compared one by one. Beyond that, any write to the same region counts.
@@ -19,31 +20,13 @@ const RECENT_WRITES: usize = 128;
 
 #[derive(Debug, Default)]
 pub struct Forwarder {
-    /// For the instructions that have been walked, where they compute an address or a part of one.
-    sums: SecondaryMap<Value, Option<Sum>>,
-    terms: FxHashMap<Term, u32>,
+    pub sums: Sums,
+    /// The loads and stores that stay.
+    pub accesses: Vec<Located>,
     contents: FxHashMap<(Sum, u32), Content>,
     log: Vec<Write>,
     /// For each region, the length of the log after the last write to it.
     last_writes: Vec<usize>,
-}
-
-/// A value as a term's number plus a constant. Equal terms have one number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Sum {
-    term: u32,
-    offset: i64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Term {
-    Opaque(usize),
-    Number(Type, u64),
-    Global(usize),
-    Cast(CastOp, Type, Sum),
-    Binary(BinaryOp, Sum, Sum),
-    /// A pointer's term, an index and its stride.
-    Step(u32, Sum, u32),
 }
 
 /// What some bytes held at some time.
@@ -65,7 +48,9 @@ impl Forwarder {
     /// The function must be reducible.
     pub fn forward(&mut self, e: &mut Editor, regions: &Regions) -> Result<()> {
         // Clearing a map takes as long as it once was large, which many small functions must not pay for.
-        (self.terms, self.contents) = Default::default();
+        self.contents = FxHashMap::default();
+        self.sums.start();
+        self.accesses.clear();
         self.log.clear();
         crate::recycled::refill(&mut self.last_writes, u64::BITS as usize, 0);
         for position in 0..e.nest.order.len() {
@@ -81,7 +66,7 @@ impl Forwarder {
     }
 
     fn visit(&mut self, e: &mut Editor, regions: &Regions, node: u32, value: Value) -> Result<Outcome> {
-        self.sums[value] = self.compute(e, value);
+        self.sums.walk(e, value);
         match e[value].op {
             Op::Load(_, pointer) if is_plain(&e[value]) => {
                 let (ty, extent) = (e[value].ty, self.extent(e, pointer, value));
@@ -97,11 +82,14 @@ impl Forwarder {
                     }
                     _ => self.contents.insert(extent, Content { value, node, time: self.log.len() }),
                 };
+                let writes = members(regions.read_by(e, value, pointer) | STOPS).map(|region| self.last_writes[region]);
+                self.accesses.push(Located { value, node, address: extent.0, epoch: writes.max().unwrap_or(0) });
             }
             Op::Store(_, pointer, data) if is_plain(&e[value]) => {
                 let extent = self.extent(e, pointer, data);
                 self.record(Write { regions: regions.of(e, pointer), extent: Some(extent) });
                 self.contents.insert(extent, Content { value: data, node, time: self.log.len() });
+                self.accesses.push(Located { value, node, address: extent.0, epoch: 0 });
             }
             _ => self.record(Write { regions: regions.changed_by(e, value), extent: None }),
         }
@@ -111,7 +99,7 @@ impl Forwarder {
     /// Replaces a load. A conversion that was made for it has not been walked, so its entry is stale.
     fn fresh(&mut self, replacement: Value, converted: Value) -> Outcome {
         if replacement != converted {
-            self.sums[replacement] = None;
+            self.sums.forget(replacement);
         }
         Outcome::Replace(replacement)
     }
@@ -135,43 +123,7 @@ impl Forwarder {
     }
 
     fn extent(&mut self, e: &Editor, pointer: Value, data: Value) -> (Sum, u32) {
-        (self.sum(e, pointer), stored_size(e.module(), e[data].ty))
-    }
-
-    fn intern(&mut self, term: Term) -> Sum {
-        let next = self.terms.len() as u32;
-        Sum { term: *self.terms.entry(term).or_insert(next), offset: 0 }
-    }
-
-    fn sum(&mut self, e: &Editor, value: Value) -> Sum {
-        let walked = self.sums[value].filter(|_| super::pointers::is_instruction(&e[value]));
-        walked.unwrap_or_else(|| {
-            self.intern(match (e[value].op, e.module().constant_bits(value)) {
-                (_, Some(bits)) => Term::Number(e[value].ty, bits),
-                (Op::Global(global), _) => Term::Global(global.index()),
-                _ => Term::Opaque(value.index()),
-            })
-        })
-    }
-
-    fn compute(&mut self, e: &Editor, value: Value) -> Option<Sum> {
-        let (module, ty) = (e.module(), e[value].ty);
-        let term = match e[value].op {
-            _ if ty.is_float() || ty.is_vector() => return None,
-            Op::Cast(op, a) => Term::Cast(op, ty, self.sum(e, a)),
-            Op::Binary(op, a, b) => Term::Binary(op, self.sum(e, a), self.sum(e, b)),
-            Op::Gep(indexed, list) => {
-                let (&base, indices) = module.operands(list).split_first()?;
-                let Sum { mut term, offset } = self.sum(e, base);
-                let further = gep_offset(module, indexed, indices, |index, stride| {
-                    let index = self.sum(e, index);
-                    term = self.intern(Term::Step(term, index, stride)).term;
-                });
-                return Some(Sum { term, offset: offset.wrapping_add(further) });
-            }
-            _ => return None,
-        };
-        Some(self.intern(term))
+        (self.sums.of(e, pointer), stored_size(e.module(), e[data].ty))
     }
 }
 

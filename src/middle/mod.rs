@@ -8,10 +8,12 @@ mod fold;
 mod forward;
 mod hoist;
 mod inline;
+mod neighbours;
 mod pointers;
 mod promote;
 mod regions;
 mod spaces;
+mod sums;
 mod sweep;
 mod unroll;
 
@@ -34,6 +36,7 @@ pub struct Middle {
     spaces: spaces::Spaces,
     regions: regions::Regions,
     forwarder: forward::Forwarder,
+    neighbours: neighbours::Neighbours,
     hoister: hoist::Hoister,
     sweeper: sweep::Sweeper,
 }
@@ -77,6 +80,11 @@ impl Middle {
         self.regions.mark_invariant_loads(e);
         if !e.nest.irreducible {
             self.forwarder.forward(e, &self.regions)?;
+            let has_new_pointers = self.neighbours.join(e, &self.forwarder.sums, &self.forwarder.accesses)?;
+            if has_new_pointers && e.nest.has_loops() {
+                self.sweeper.sweep(e);
+                self.regions.analyse(e);
+            }
             self.hoister.hoist(e, &self.regions);
         }
         self.sweeper.sweep(e);

@@ -1,8 +1,10 @@
-//! Unrolls loops in full, where the trip count is a constant and the result is small.
+//! Unrolls loops whose trip count is a constant: in full where the result is small, and else in part.
 //!
 //! A loop must have one edge in, one back and one out. Its count comes from running its integer arithmetic. All
 //! iterations but the last are copies, so values that are used after the loop need no change. A round takes no loop
 //! that encloses another that it takes.
+//!
+//! Only an innermost loop that tests a counter at its top is unrolled in part. An optimiser would have moved that test.
 
 use super::copy::Copier;
 use super::editor::Editor;
@@ -11,14 +13,17 @@ use super::pointers::is_pointer;
 use super::regions::{PRIVATE, Regions};
 use crate::Result;
 use crate::cfg::Loop;
-use crate::ir::{Block, Op, Value};
+use crate::ir::{BinaryOp, Block, Flags, IntPredicate, Op, Type, Value};
 use crate::recycled::refill;
 use rustc_hash::FxHashMap;
 
-/// The most instructions in an unrolled loop, and in one whose counter indexes private memory. Phis and jumps,
-/// which vanish, do not count.
+/// The most instructions in an unrolled loop, and in one whose counter indexes private memory. Phis, jumps and
+/// arithmetic on the counters, which mostly vanish, do not count.
 const SMALL: usize = 256;
 const FOR_AN_ARRAY: usize = 4096;
+/// The most instructions and iterations in a round of a loop that is unrolled in part.
+const ROUND: usize = 128;
+const MOST_IN_A_ROUND: usize = 16;
 const MOST_TRIPS: usize = 128;
 /// A function may grow by this many instructions, and by four times its size.
 const GROWTH: usize = 32768;
@@ -59,6 +64,27 @@ struct Shape {
     exit: Block,
 }
 
+#[derive(Clone, Copy)]
+enum Plan {
+    /// The header runs this often.
+    Full {
+        trips: usize,
+    },
+    Part {
+        counter: Counter,
+        factor: usize,
+    },
+}
+
+/// A phi of the header that counts up to a limit.
+#[derive(Clone, Copy)]
+struct Counter {
+    phi: Value,
+    /// How often the test lets the loop go on.
+    iterations: usize,
+    last: u64,
+}
+
 impl Unroller {
     pub fn start(&mut self, e: &Editor) {
         self.allowance = if e.nest.has_loops() { GROWTH + 4 * e.walk().count() } else { 0 };
@@ -75,9 +101,12 @@ impl Unroller {
         for index in 1..e.nest.loops.len() {
             if self.heights[index] < super::LEVELS
                 && let Some(shape) = shape(e, index as u32)
-                && let Some(trips) = self.weigh(e, regions, index, shape)
+                && let Some(plan) = self.weigh(e, regions, index, shape)
             {
-                self.peel(e, shape, trips)?;
+                match plan {
+                    Plan::Full { trips } => self.unroll_in_full(e, shape, trips)?,
+                    Plan::Part { counter, factor } => self.unroll_in_part(e, shape, counter, factor)?,
+                }
                 (self.heights[index], has_changed) = (super::LEVELS, true);
             }
             let parent = e.nest.loops[index].parent as usize;
@@ -86,8 +115,7 @@ impl Unroller {
         Ok(has_changed)
     }
 
-    /// How often the header runs, if the loop is worth unrolling.
-    fn weigh(&mut self, e: &Editor, regions: &Regions, index: usize, shape: Shape) -> Option<usize> {
+    fn weigh(&mut self, e: &Editor, regions: &Regions, index: usize, shape: Shape) -> Option<Plan> {
         let Loop { start, end, .. } = e.nest.loops[index];
         self.blocks.clear();
         self.blocks.extend(e.nest.order[start as usize..end as usize].iter().map(|&node| e.block(node)));
@@ -98,9 +126,31 @@ impl Unroller {
         }
         let cost = body().filter(|&value| !matches!(e[value].op, Op::Phi(_) | Op::Jump(_))).count();
         let limit = if self.find_counted(e, regions, shape)? { FOR_AN_ARRAY } else { SMALL };
-        let trips = self.count_trips(e, shape, MOST_TRIPS.min(limit / cost))?;
-        self.allowance = self.allowance.checked_sub((trips - 1) * size)?;
-        Some(trips)
+        let (cost, counter) = (cost.saturating_sub(self.arithmetic.len()).max(1), self.counter(e, shape));
+        let most = MOST_TRIPS.min(limit / cost);
+        let trips = counter.map(|counter| counter.iterations + 1).or_else(|| self.count_trips(e, shape, most))?;
+        let (plan, copies) = if trips <= most + usize::from(counter.is_some()) {
+            (Plan::Full { trips }, trips - 1)
+        } else {
+            let counter = counter.filter(|_| self.heights[index] == 0)?;
+            let factor = 1 << (ROUND / cost).min(MOST_IN_A_ROUND).checked_ilog2().filter(|&doublings| doublings > 0)?;
+            (Plan::Part { counter, factor }, counter.iterations % factor + factor - 1)
+        };
+        self.allowance = self.allowance.checked_sub(copies * size)?;
+        Some(plan)
+    }
+
+    /// The loop's counter, if the header is `if (i < limit)` and `i` goes up in constant steps.
+    fn counter(&self, e: &Editor, shape: Shape) -> Option<Counter> {
+        let (condition, leaves_if) = shape.condition;
+        let Op::ICmp(IntPredicate::Ult | IntPredicate::Slt, phi, limit) = e[condition].op else { return None };
+        let carried = self.phis.iter().find(|carried| carried.phi == phi && e[phi].ty == Type::I32)?;
+        let Op::Binary(BinaryOp::Add, base, step) = e[carried.next].op else { return None };
+        let small = |value| e.module().constant_bits(value).filter(|&number| number < 1 << 30);
+        let (first, step, limit) = (small(carried.first)?, small(step).filter(|&step| step > 0)?, small(limit)?);
+        let iterations = limit.saturating_sub(first).div_ceil(step);
+        let is_plain = base == phi && !leaves_if && shape.test == shape.header && shape.header != shape.latch;
+        is_plain.then_some(Counter { phi, iterations: iterations as usize, last: first + iterations * step })
     }
 
     /// Finds the counters and what follows from them, and says whether an address of private memory does.
@@ -150,22 +200,65 @@ impl Unroller {
         None
     }
 
-    fn peel(&mut self, e: &mut Editor, shape: Shape, trips: usize) -> Result<()> {
-        let (mut from, mut to) = (shape.entry, shape.header);
-        for _ in 1..trips {
+    /// Adds `count` iterations without their tests to the edge from `from` to the header. The phis' `first` are what
+    /// comes along that edge, before and after. Returns the block that then jumps to the header.
+    fn add_iterations(&mut self, e: &mut Editor, shape: Shape, from: Block, count: usize) -> Result<Block> {
+        let (mut last, mut to, mut start) = (None, shape.header, shape.header);
+        for _ in 0..count {
             self.copier.start();
             self.phis.iter().for_each(|carried| self.copier.bind(carried.phi, carried.first));
             self.copier.copy(e, &self.blocks)?;
             let [header, latch, test, stay] =
                 [shape.header, shape.latch, shape.test, shape.stay].map(|block| self.copier.block(block));
             make_jump(e, test, stay);
-            redirect(e, from, to, header);
-            (from, to) = (latch, header);
+            match last {
+                Some(last) => redirect(e, last, to, header),
+                None => start = header,
+            }
+            (last, to) = (Some(latch), header);
             self.phis.iter_mut().for_each(|carried| carried.first = self.copier.value(carried.next));
         }
-        redirect(e, from, to, shape.header);
+        last.inspect(|&last| redirect(e, last, to, shape.header));
+        // Only now, since `from` may be among the blocks that were copied.
+        redirect(e, from, shape.header, start);
+        Ok(last.unwrap_or(from))
+    }
+
+    fn unroll_in_full(&mut self, e: &mut Editor, shape: Shape, trips: usize) -> Result<()> {
+        let from = self.add_iterations(e, shape, shape.entry, trips - 1)?;
         make_jump(e, shape.test, shape.exit);
         self.phis.iter().try_for_each(|carried| e.set_incoming(carried.phi, &[(from, carried.first)]))
+    }
+
+    /// What the factor leaves over runs before the loop, so only the first iteration of each round needs its test.
+    fn unroll_in_part(&mut self, e: &mut Editor, shape: Shape, counter: Counter, factor: usize) -> Result<()> {
+        self.mark_exact_arithmetic(e, counter);
+        let entry = self.add_iterations(e, shape, shape.entry, counter.iterations % factor)?;
+        let firsts: Vec<Value> = self.phis.iter_mut().map(|phi| std::mem::replace(&mut phi.first, phi.next)).collect();
+        let latch = self.add_iterations(e, shape, shape.latch, factor - 1)?;
+        let mut phis = self.phis.iter().zip(firsts);
+        phis.try_for_each(|(carried, first)| e.set_incoming(carried.phi, &[(entry, first), (latch, carried.first)]))
+    }
+
+    /// What grows with the counter cannot wrap if it does not at the counter's last value. With that known, the
+    /// addresses of a round's iterations differ by constants.
+    fn mark_exact_arithmetic(&mut self, e: &mut Editor, counter: Counter) {
+        self.counted.clear();
+        self.counted.insert(counter.phi, Some(counter.last));
+        for &value in &self.arithmetic {
+            let most = |value| e.module().constant_bits(value).or_else(|| *self.counted.get(&value)?);
+            let Op::Binary(op, a, b) = e[value].op else { continue };
+            let most = most(a).zip(most(b)).filter(|_| e[value].ty == Type::I32).and_then(|(a, b)| match op {
+                BinaryOp::Add => Some(a + b),
+                BinaryOp::Mul => Some(a * b),
+                BinaryOp::Shl => (b < 32).then(|| a << b),
+                _ => None,
+            });
+            if most.is_some_and(|most| most <= i32::MAX as u64) {
+                self.counted.insert(value, most);
+                e[value].flags |= Flags::NUW | Flags::NSW;
+            }
+        }
     }
 }
 

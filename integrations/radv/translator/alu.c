@@ -47,7 +47,7 @@ static amdgcn_value cast(const Alu *a, amdgcn_cast how, amdgcn_value value, amdg
 
 static amdgcn_value pair(const Alu *a, amdgcn_value low, amdgcn_value high)
 {
-    return amdgcn_build_vector(a->t->b, (amdgcn_value[]){low, high}, 2);
+    return gather(a->t, (amdgcn_value[]){low, high}, 2);
 }
 
 /* One operation of the builder's */
@@ -102,10 +102,9 @@ static amdgcn_value shift_by(const Alu *a, amdgcn_op op, amdgcn_value value, uns
 {
     const nir_alu_src *src = &a->instr->src[operand];
     unsigned mask = source_bits(a) - 1;
-    if (a->instr->def.num_components == 1 && nir_src_is_const(src->src))
-        return op2(a->t, op, value, number(a, nir_alu_src_as_uint(*src) & mask));
+    bool fits = a->instr->def.num_components == 1 && nir_src_is_const(src->src) && nir_alu_src_as_uint(*src) <= mask;
     amdgcn_value amount = resize(a->t, operand ? a->y : a->x, 32, a->source);
-    return op2(a->t, op, value, op2(a->t, AMDGCN_OP_AND, amount, number(a, mask)));
+    return op2(a->t, op, value, fits ? amount : op2(a->t, AMDGCN_OP_AND, amount, number(a, mask)));
 }
 
 static amdgcn_value shift(const Alu *a)
@@ -187,6 +186,10 @@ static amdgcn_value find_top_bit(const Alu *a)
 static amdgcn_value extract_field(const Alu *a)
 {
     unsigned width = abs(a->row->code);
+    if (a->type == AMDGCN_I32) {
+        amdgcn_value offset = i32(a->t, nir_alu_src_as_uint(a->instr->src[1]) * width);
+        return op3(a->t, a->row->code < 0 ? AMDGCN_OP_SBFE : AMDGCN_OP_UBFE, a->x, offset, i32(a->t, width));
+    }
     amdgcn_value moved = op2(a->t, AMDGCN_OP_LSHR, a->x, op2(a->t, AMDGCN_OP_MUL, a->y, number(a, width)));
     amdgcn_value field = cast(a, AMDGCN_CAST_TRUNC, moved, type_of(INT, width, a->instr->def.num_components));
     return cast(a, a->row->code < 0 ? AMDGCN_CAST_SEXT : AMDGCN_CAST_ZEXT, field, a->type);
@@ -330,7 +333,7 @@ static amdgcn_value cube(const Alu *a)
     spread(a->t, direction, a->x, 3);
     for (unsigned i = 0; i < 4; i++)
         results[i] = amdgcn_build_intrinsic(a->t->b, parts[i], AMDGCN_F32, direction, 3);
-    return amdgcn_build_vector(a->t->b, results, 4);
+    return gather(a->t, results, 4);
 }
 
 /* Packing */
@@ -531,8 +534,10 @@ static Kind kind_of(nir_alu_type type)
 static amdgcn_value operand(Translator *t, const nir_alu_instr *instr, unsigned index, Kind kind)
 {
     unsigned fixed = nir_op_infos[instr->op].input_sizes[index];
+    unsigned count = fixed ? fixed : instr->def.num_components;
     const nir_alu_src *src = &instr->src[index];
-    return get_swizzled(t, src->src.ssa, src->swizzle, fixed ? fixed : instr->def.num_components, kind);
+    return count == 1 ? get_component(t, src->src.ssa, src->swizzle[0], kind)
+                      : get_swizzled(t, src->src.ssa, src->swizzle, count, kind);
 }
 
 /* A select works on either kind, so it takes the one that its operands have. */

@@ -99,7 +99,7 @@ static Value load(Translator *t, nir_intrinsic_instr *instr, Address address, bo
             return (Value){run, kind};
         spread(t, components + first, run, count);
     }
-    return (Value){amdgcn_build_vector(t->b, components, instr->def.num_components), kind};
+    return (Value){gather(t, components, instr->def.num_components), kind};
 }
 
 /* RADV marks the loads that its divergence analysis found uniform, and that no store can affect. */
@@ -130,7 +130,7 @@ static Value load_constant(Translator *t, nir_intrinsic_instr *instr)
     ac_build_raw_buffer_descriptor(t->job->options->gfx_level, 0, MIN2(base + nir_intrinsic_range(instr), size), words);
     amdgcn_value halves[] = {amdgcn_build_cast(t->b, AMDGCN_CAST_PTRTOINT, t->constants, AMDGCN_I64),
                              amdgcn_const_bits(t->b, AMDGCN_I64, (uint64_t)words[3] << 32 | words[2])};
-    return load_at(t, instr, amdgcn_build_vector(t->b, halves, 2), instr->src[0], base);
+    return load_at(t, instr, gather(t, halves, 2), instr->src[0], base);
 }
 
 static Value load_full(Translator *t, nir_intrinsic_instr *instr)

@@ -48,6 +48,8 @@ static void translate_instruction(Translator *t, nir_instr *instr)
         break;
     }
     case nir_instr_type_load_const:
+        *value_of(t, &nir_instr_as_load_const(instr)->def) = NO_VALUE;
+        break;
     case nir_instr_type_undef:
     case nir_instr_type_jump:
     case nir_instr_type_debug_info:
@@ -55,6 +57,13 @@ static void translate_instruction(Translator *t, nir_instr *instr)
     default:
         refuse(t, "a call or a variable");
     }
+}
+
+/* NIR's passes have scattered the instructions over memory, and a typical one takes three cache lines. */
+static void prefetch_next(const nir_instr *instr)
+{
+    for (unsigned bytes = 0; bytes < 3 * 64; bytes += 64)
+        __builtin_prefetch((const char *)instr->node.next + bytes);
 }
 
 /* Only a jump can lead to a phi: both sides of NIR's ifs have blocks of their own. */
@@ -93,8 +102,10 @@ void translate_body(Translator *t)
     nir_foreach_block (block, impl) {
         amdgcn_set_block(t->b, block_of(t, block));
         t->block_serial++;
-        nir_foreach_instr (instr, block)
+        nir_foreach_instr (instr, block) {
+            prefetch_next(instr);
             translate_instruction(t, instr);
+        }
         if (block == nir_impl_last_block(impl))
             break;
         if (block->successors[0] == impl->end_block)

@@ -62,7 +62,7 @@ static Value load_coherent(Translator *t, const nir_def *def, amdgcn_value point
                                                  advance(t, pointer, i * def->bit_size / 8), AMDGCN_ORDERING_RELAXED,
                                                  AMDGCN_SCOPE_DEVICE);
     }
-    return (Value){amdgcn_build_vector(t->b, components, def->num_components), kind};
+    return (Value){gather(t, components, def->num_components), kind};
 }
 
 static Value load(Translator *t, nir_intrinsic_instr *instr)
@@ -106,7 +106,7 @@ static Value load_pair(Translator *t, nir_intrinsic_instr *instr)
     amdgcn_value base = pointer_of(t, instr, 0), elements[2];
     for (unsigned i = 0; i < 2; i++)
         elements[i] = amdgcn_build_load(t->b, type_of(kind, bits, 1), pair_pointer(t, instr, base, bits, i), 0, 0);
-    return (Value){amdgcn_build_vector(t->b, elements, 2), kind};
+    return (Value){gather(t, elements, 2), kind};
 }
 
 static Value store_pair(Translator *t, nir_intrinsic_instr *instr)
@@ -126,7 +126,7 @@ static Value load_scalar(Translator *t, nir_intrinsic_instr *instr)
     amdgcn_value address = get(t, instr->src[0], INT);
     if (instr->src[0].ssa->bit_size == 32) {
         amdgcn_value halves[] = {address, i32(t, t->job->options->address32_hi)};
-        address = bitcast(t, amdgcn_build_vector(t->b, halves, 2), AMDGCN_I64);
+        address = bitcast(t, gather(t, halves, 2), AMDGCN_I64);
     }
     amdgcn_value table = amdgcn_build_cast(t->b, AMDGCN_CAST_INTTOPTR, address, AMDGCN_PTR_CONSTANT);
     amdgcn_value entry = nir_src_is_const(instr->src[1]) && nir_src_as_int(instr->src[1]) >= 0

@@ -25,7 +25,7 @@ static Value workgroup_id(Translator *t, UNUSED nir_intrinsic_instr *instr)
     amdgcn_value ids[3];
     for (unsigned i = 0; i < 3; i++)
         ids[i] = args[i].used ? t->args[args[i].arg_index].handle : i32(t, 0);
-    return INT_VALUE(amdgcn_build_vector(t->b, ids, 3));
+    return INT_VALUE(gather(t, ids, 3));
 }
 
 /* RADV passes these in SGPRs from gfx10.3 on. */
@@ -69,7 +69,7 @@ static amdgcn_value feedback_sizes(Translator *t, const nir_intrinsic_instr *ins
     amdgcn_value bytes[4];
     for (unsigned i = 0; i < count; i++)
         bytes[i] = mask & BITFIELD_BIT(i) ? get_component(t, sizes, i, INT) : i32(t, 0);
-    return amdgcn_build_vector(t->b, bytes, count);
+    return gather(t, bytes, count);
 }
 
 static Value reserve_feedback(Translator *t, nir_intrinsic_instr *instr)
@@ -111,7 +111,7 @@ static Value take_over(Translator *t, nir_intrinsic_instr *instr)
     amdgcn_value *components = handed_on(t, instr, &instr->def);
     for (unsigned i = 0; i < instr->def.num_components; i++)
         components[i] = components[i] ? components[i] : amdgcn_undef(t->b, AMDGCN_F32);
-    return FLOAT_VALUE(amdgcn_build_vector(t->b, components, instr->def.num_components));
+    return FLOAT_VALUE(gather(t, components, instr->def.num_components));
 }
 
 /* Pixel shaders */
@@ -140,7 +140,7 @@ static Value interpolate(Translator *t, nir_intrinsic_instr *instr)
                           : amdgcn_build_fs_interp(t->b, nir_intrinsic_base(instr), channel, primitive_mask(t),
                                                    get(t, instr->src[0], FLOAT));
     }
-    return FLOAT_VALUE(amdgcn_build_vector(t->b, channels, instr->def.num_components));
+    return FLOAT_VALUE(gather(t, channels, instr->def.num_components));
 }
 
 static Value flat_input(Translator *t, nir_intrinsic_instr *instr)
@@ -156,7 +156,7 @@ static Value flat_input(Translator *t, nir_intrinsic_instr *instr)
             channels[i] = amdgcn_build_extract(t->b, halves, nir_intrinsic_io_semantics(instr).high_16bits);
         }
     }
-    return FLOAT_VALUE(amdgcn_build_vector(t->b, channels, instr->def.num_components));
+    return FLOAT_VALUE(gather(t, channels, instr->def.num_components));
 }
 
 static Value derivative(Translator *t, nir_intrinsic_instr *instr)
@@ -169,7 +169,7 @@ static Value derivative(Translator *t, nir_intrinsic_instr *instr)
     amdgcn_value slopes[NIR_MAX_VEC_COMPONENTS];
     for (unsigned i = 0; i < instr->def.num_components; i++)
         slopes[i] = amdgcn_build_derivative(t->b, kinds[instr->intrinsic], get_component(t, instr->src[0].ssa, i, FLOAT));
-    return FLOAT_VALUE(amdgcn_build_vector(t->b, slopes, instr->def.num_components));
+    return FLOAT_VALUE(gather(t, slopes, instr->def.num_components));
 }
 
 static amdgcn_value survives(Translator *t, const nir_intrinsic_instr *instr)

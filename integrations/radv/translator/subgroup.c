@@ -27,7 +27,9 @@ static Value in_whole_quads(Translator *t, Value value)
 
 static amdgcn_value get_mask(Translator *t, nir_src src)
 {
-    return resize(t, get(t, src, INT), src.ssa->bit_size, AMDGCN_INT(wave_size(t)));
+    unsigned bits = src.ssa->bit_size, count = MIN2(src.ssa->num_components, DIV_ROUND_UP(wave_size(t), bits));
+    amdgcn_value mask = bitcast(t, get_range(t, src.ssa, 0, count, INT), AMDGCN_INT(count * bits));
+    return resize(t, mask, count * bits, AMDGCN_INT(wave_size(t)));
 }
 
 static amdgcn_value active_lanes(Translator *t)
@@ -194,7 +196,7 @@ static Value swizzle(Translator *t, nir_intrinsic_instr *instr)
     spread(t, words, bitcast(t, wide, type_of(INT, 32, count)), count);
     for (unsigned i = 0; i < count; i++)
         words[i] = swizzle_word(t, instr, words[i]);
-    wide = bitcast(t, amdgcn_build_vector(t->b, words, count), AMDGCN_INT(32 * count));
+    wide = bitcast(t, gather(t, words, count), AMDGCN_INT(32 * count));
     return in_whole_quads(t, INT_VALUE(resize(t, wide, 32 * count, AMDGCN_INT(bits))));
 }
 

@@ -146,6 +146,12 @@ static inline amdgcn_value get(Translator *t, nir_src src, Kind kind)
     return get_range(t, src.ssa, 0, src.ssa->num_components, kind);
 }
 
+/* One value is no vector, and needs no call. */
+static inline amdgcn_value gather(Translator *t, const amdgcn_value *components, unsigned count)
+{
+    return count == 1 ? components[0] : amdgcn_build_vector(t->b, components, count);
+}
+
 static inline bool is_zero(nir_src src)
 {
     return nir_src_is_const(src) && nir_src_as_uint(src) == 0;

@@ -89,11 +89,22 @@ static Conversion *conversion(Translator *t, nir_scalar scalar, unsigned form)
     return slot;
 }
 
+/* A scalar constant belongs to no block, so it is made once for all its uses of one kind. */
+static amdgcn_value constant(Translator *t, nir_scalar scalar, Kind kind)
+{
+    Value *known = value_of(t, scalar.def);
+    if (!known->handle || known->kind != kind || scalar.def->num_components > 1) {
+        amdgcn_type type = type_of(kind, scalar.def->bit_size, 1);
+        *known = (Value){amdgcn_const_bits(t->b, type, nir_scalar_as_uint(scalar)), kind};
+    }
+    return known->handle;
+}
+
 amdgcn_value get_component(Translator *t, nir_def *def, unsigned component, Kind kind)
 {
     nir_scalar origin = origin_of(def, component);
     if (nir_scalar_is_const(origin))
-        return amdgcn_const_bits(t->b, type_of(kind, def->bit_size, 1), nir_scalar_as_uint(origin));
+        return constant(t, origin, kind);
     if (nir_scalar_is_undef(origin))
         return amdgcn_undef(t->b, type_of(kind, def->bit_size, 1));
 
@@ -134,7 +145,7 @@ amdgcn_value get_swizzled(Translator *t, nir_def *def, const uint8_t *swizzle, u
     amdgcn_value components[NIR_MAX_VEC_COMPONENTS];
     for (unsigned i = 0; i < count; i++)
         components[i] = get_component(t, def, swizzle[i], kind);
-    return amdgcn_build_vector(t->b, components, count);
+    return gather(t, components, count);
 }
 
 amdgcn_value get_range(Translator *t, nir_def *def, unsigned first, unsigned count, Kind kind)

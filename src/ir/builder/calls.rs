@@ -22,7 +22,7 @@ impl Builder {
             [only] => resolve(only)?,
             [first, second, ..] => self.module.struct_type(&[resolve(first)?, resolve(second)?])?,
         };
-        self.typed_intrinsic(intrinsic, result, operands)
+        self.append_intrinsic(intrinsic, result, operands, &overloads)
     }
 
     /// Calls an intrinsic for a result of the given type.
@@ -33,10 +33,21 @@ impl Builder {
         if !bind_results(&signature, ty, &mut overloads, &self.module) {
             return Err(Error::invalid(format!("{intrinsic} cannot give {} here", self.module.type_name(ty))));
         }
+        self.append_intrinsic(intrinsic, ty, operands, &overloads)
+    }
+
+    /// The operands and the result have been checked against the signature, which gave these overloads.
+    fn append_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        ty: Type,
+        operands: &[Value],
+        overloads: &Overloads,
+    ) -> Result<Value> {
         if ty != Type::VOID {
             self.check_sized(ty)?;
         }
-        let [first, second, ..] = overloads;
+        let &[first, second, ..] = overloads;
         if matches!(intrinsic, Intrinsic::Math(_)) && second != Type::VOID && first.lanes() != second.lanes() {
             return Err(Error::invalid(format!("the vectors of {intrinsic} must have one length")));
         }
@@ -47,7 +58,6 @@ impl Builder {
         self.append(Op::Intrinsic(intrinsic, list), ty)
     }
 
-    #[inline(always)]
     fn check_operands(&self, intrinsic: Intrinsic, signature: &Signature, operands: &[Value]) -> Result<Overloads> {
         if matches!(intrinsic, Intrinsic::Image(op) if !op.exists()) {
             return Err(Error::invalid(format!("there is no such image operation as {intrinsic}")));
