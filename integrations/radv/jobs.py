@@ -12,6 +12,7 @@ PIPELINES = {
     "triangles": ["plain.vert", "triangles.tesc", "triangles.tese", "plain.frag"],
     "quads": ["plain.vert", "quads.tesc", "quads.tese", "plain.frag"],
     "strips": ["plain.vert", "strips.geom", "plain.frag"],
+    "points": ["plain.vert", "points.geom", "plain.frag"],
     "all_stages": ["plain.vert", "quads.tesc", "quads.tese", "strips.geom", "plain.frag"],
     "feedback": ["feedback.vert", "plain.frag"],
     "culled": ["plain.vert", "plain.frag"],

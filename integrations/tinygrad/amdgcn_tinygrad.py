@@ -5,6 +5,7 @@ import os
 import threading
 
 from tinygrad.device import CompileError, Compiler
+from tinygrad.helpers import PARALLEL
 from tinygrad.runtime.support import compiler_llvm
 
 
@@ -27,15 +28,12 @@ def checked(function: str, *arguments: object) -> ctypes.c_void_p:
 
 class AMDGCNCompiler(Compiler):
     def __init__(self, arch: str) -> None:
-        self.arch, self.lock, self.handle = arch, threading.Lock(), ctypes.c_void_p()
+        self.lock, self.handle = threading.Lock(), ctypes.c_void_p()
         self.handle = checked("amdgcn_compiler_create", checked("amdgcn_chip_find", arch.encode()))
         super().__init__(f"compile_amdgcn_{arch}_{library.amdgcn_build_id().decode()}")
 
     def __del__(self) -> None:
         library.amdgcn_compiler_destroy(self.handle)
-
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return type(self), (self.arch,)
 
     def compile(self, src: str) -> bytes:
         # tinygrad tells LLVM the triple and the CU mode apart from the text.
@@ -48,5 +46,7 @@ class AMDGCNCompiler(Compiler):
         return elf
 
 
-def install() -> None:
-    compiler_llvm.AMDLLVMCompiler = AMDGCNCompiler
+def install(compiler: type[Compiler] = AMDGCNCompiler) -> None:
+    compiler_llvm.AMDLLVMCompiler = compiler
+    # A worker process would make its own renderer, with LLVM behind it.
+    PARALLEL.value = 0

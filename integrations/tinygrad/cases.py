@@ -90,7 +90,7 @@ CASES = [
     Case("matmul_half_long", [(32, 256), (256, 48)], product, kind="float16", has_wmma=True),
     Case("matmul_half_relu", SQUARES, lambda a, b: (a @ b).relu(), lambda a, b: (a @ b).clip(0), "float16", True),
     Case("matmul_bfloat", SQUARES, product, kind="bfloat16", has_wmma=True),
-    Case("matmul_int8", SQUARES, lambda a, b: a.matmul(b, dtype=dtypes.int), lambda a, b: a.astype(int) @ b, "int8"),
+    Case("matmul_int8", SQUARES, lambda a, b: a.int() @ b.int(), lambda a, b: a.astype(int) @ b, "int8"),
     Case("conv_3x3", [IMAGE, (8, 4, 3, 3)], Tensor.conv2d, convolve),
     Case("conv_padded", [IMAGE, (8, 4, 3, 3)], lambda x, w: x.conv2d(w, padding=1), lambda x, w: convolve(x, w, 1)),
     Case("conv_strided", [IMAGE, (4, 4, 5, 5)], lambda x, w: x.conv2d(w, stride=2), lambda x, w: convolve(x, w, 0, 2)),

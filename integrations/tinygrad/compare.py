@@ -13,7 +13,7 @@ from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from amdgcn_tinygrad import AMDGCNCompiler
+from amdgcn_tinygrad import AMDGCNCompiler, install
 from cases import CASES, Case
 from emulated import Ids, Kernel
 from tinygrad import Context
@@ -129,14 +129,17 @@ def compare_code(arch: str, kernels: list[Record], folder: Path, goals: Goals) -
         for kernel in kernels
         if slow_accesses(arch, kernel, "amdgcn", folder) - slow_accesses(arch, kernel, "llvm", folder)
     ]
-    goals.tell(not slower, f"{arch}: {len(slower)} kernels have scratch or flat accesses that LLVM's lack {slower or ''}")
+    goals.tell(
+        not slower, f"{arch}: {len(slower)} kernels have scratch or flat accesses that LLVM's lack {slower or ''}"
+    )
     ratios = {kernel.name: kernel.executed["amdgcn"] / kernel.executed["llvm"] for kernel in kernels}
     ours, theirs = (sum(kernel.executed[side] for kernel in kernels) for side in SIDES)
+    over = sum(ratio > 1.1 for ratio in ratios.values())
     typical, worst = geometric_mean(ratios.values()), max(ratios, key=lambda name: ratios[name])
     goals.tell(
         max(typical, ours / theirs) <= 1.1,
         f"{arch}: {ours / theirs:.3f} times LLVM's executed instructions in total, {typical:.3f} in the geometric "
-        f"mean; {sum(ratio > 1.1 for ratio in ratios.values())} kernels are over 1.1, and {worst} has {ratios[worst]:.2f}",
+        f"mean; {over} kernels are over 1.1, and {worst} has {ratios[worst]:.2f}",
     )
 
 
@@ -151,7 +154,10 @@ def test_target(arch: str, options: argparse.Namespace, folder: Path, goals: Goa
     for record in records.values():
         (folder / f"{record.name}.ll").write_text(record.source)
     kernels = [record for record in records.values() if "amdgcn" in record.executed]
-    goals.tell(not faults, f"{arch}: {len(cases) - len(faults)} of {len(cases)} programs, in {len(kernels)} kernels, give numpy's results")
+    goals.tell(
+        not faults,
+        f"{arch}: {len(cases) - len(faults)} of {len(cases)} programs, in {len(kernels)} kernels, give numpy's results",
+    )
     if kernels:
         compare_code(arch, kernels, folder, goals)
     if kernels and options.runs:
@@ -162,7 +168,7 @@ def test_target(arch: str, options: argparse.Namespace, folder: Path, goals: Goa
 
 def main() -> None:
     options, goals = command_line(__doc__, "gfx1100,gfx1200").parse_args(), Goals()
-    compiler_llvm.AMDLLVMCompiler = RecordingCompiler
+    install(RecordingCompiler)
     ops_null.NullAllocator, ops_null.NullProgram = PythonAllocator, EmulatedProgram
     with TemporaryDirectory() as scratch:
         for arch in options.targets:

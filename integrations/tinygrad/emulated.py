@@ -6,6 +6,7 @@ import math
 import os
 import struct
 from collections.abc import Sequence
+from ctypes import c_size_t, c_uint64
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -22,19 +23,18 @@ TTMP7 = 115
 sim = ctypes.CDLL(os.environ["AMDGCN_SIM_LIBRARY"])
 sim.amdgcn_sim_create.restype = ctypes.c_void_p
 sim.amdgcn_sim_get_error.restype = ctypes.c_char_p
-sim.amdgcn_sim_get_step_count.restype = ctypes.c_uint64
-u64, size_t = ctypes.c_uint64, ctypes.c_size_t
+sim.amdgcn_sim_get_step_count.restype = c_uint64
 Ids = tuple[int, ...]
 
 
 class Config(ctypes.Structure):
     _fields_ = [(name, ctypes.c_uint32) for name in ("size", "wave_size", "stage", "flags", "rsrc1", "lds_size")] + [
-        (name, ctypes.c_uint64) for name in ("code_size", "step_limit")
+        (name, c_uint64) for name in ("code_size", "step_limit")
     ]
 
 
-def words(values: Sequence[int]) -> tuple[bytes, size_t]:
-    return struct.pack(f"<{len(values)}I", *values), size_t(len(values))
+def words(values: Sequence[int]) -> tuple[bytes, c_size_t]:
+    return struct.pack(f"<{len(values)}I", *values), c_size_t(len(values))
 
 
 def grid(size: Ids) -> list[Ids]:
@@ -72,7 +72,7 @@ class Kernel:
 
     def start_wave(self, machine: ctypes.c_void_p, wave: int, group: Ids, items: Sequence[Ids]) -> None:
         rsrc2 = self.loaded.rsrc2
-        sim.amdgcn_sim_add_wave(machine, u64((1 << len(items)) - 1))
+        sim.amdgcn_sim_add_wave(machine, c_uint64((1 << len(items)) - 1))
         sim.amdgcn_sim_set_sgprs(machine, wave, 0, *words([ARGUMENTS & 0xFFFFFFFF, ARGUMENTS >> 32]))
         if self.arch >= "gfx12":
             sim.amdgcn_sim_set_sgprs(machine, wave, TTMP7, *words([group[1] | group[2] << 16, wave << 25, group[0]]))
@@ -91,9 +91,13 @@ class Kernel:
         items, steps = grid(group_size), 0
         for group in grid(groups):
             machine = ctypes.c_void_p(sim.amdgcn_sim_create(self.arch.encode()))
-            sim.amdgcn_sim_load_code(machine, u64(CODE), self.image, size_t(len(self.image)), ctypes.byref(config))
+            sim.amdgcn_sim_load_code(
+                machine, c_uint64(CODE), self.image, c_size_t(len(self.image)), ctypes.byref(config)
+            )
             for address, data in memory.items():
-                sim.amdgcn_sim_map(machine, u64(address), ctypes.byref(ctypes.c_char.from_buffer(data)), size_t(len(data)))
+                sim.amdgcn_sim_map(
+                    machine, c_uint64(address), ctypes.byref(ctypes.c_char.from_buffer(data)), c_size_t(len(data))
+                )
             for wave, first in enumerate(range(0, len(items), WAVE)):
                 self.start_wave(machine, wave, group, items[first : first + WAVE])
             sim.amdgcn_sim_run(machine)

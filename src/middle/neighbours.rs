@@ -29,6 +29,8 @@ pub struct Located {
 pub struct Neighbours {
     /// For each term, an access to it with its pointer.
     anchors: FxHashMap<u32, (Located, Value)>,
+    /// For each node, the first of the blocks that run straight into it, as an unrolled loop's do.
+    leaders: Vec<u32>,
     /// The narrow loads, as indices of accesses.
     narrow: Vec<usize>,
     runs: Vec<Run>,
@@ -64,9 +66,16 @@ impl Neighbours {
             let ty = e[access.value].ty;
             matches!(e[access.value].op, Op::Load(..)) && !ty.is_vector() && matches!(ty.bits(), 8 | 16)
         };
+        refill(&mut self.leaders, e.graph.node_count(), 0);
+        for &node in &e.nest.order {
+            self.leaders[node as usize] = match *e.graph.predecessors(node) {
+                [only] if e.graph.successors(only).len() == 1 => self.leaders[only as usize],
+                _ => node,
+            };
+        }
         let kind = |index: usize| {
             let Located { value, node, address, epoch } = accesses[index];
-            (node, epoch, e[value].ty.kind() as u8, e[value].ty.bits(), e[value].flags.bits(), address.term)
+            (self.leaders[node as usize], epoch, e[value].ty.kind() as u8, e[value].ty.bits(), e[value].flags.bits(), address.term)
         };
         self.runs.clear();
         refill(&mut self.run_of, accesses.len(), None);

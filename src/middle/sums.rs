@@ -10,6 +10,9 @@ use crate::ir::{BinaryOp, CastOp, Flags, Op, Type, Value};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
+/// The most additions in one round of a counter, as an unrolled loop has them.
+const COUNTER_STEPS: usize = 16;
+
 #[derive(Debug, Default)]
 pub struct Sums {
     /// For the instructions that have been walked, where they compute an address or a part of one.
@@ -98,6 +101,7 @@ impl Sums {
                     if matches!(op, CastOp::ZExt | CastOp::AddrSpaceCast) { self.zeros(a) } else { 0 },
                 ))
             }
+            Op::Phi(_) => counter_zeros(e, value).map(|zeros| self.intern(Term::Opaque(value.index()), zeros)),
             Op::Binary(op, a, b) => Some(self.binary(e, value, op, [a, b])),
             Op::Gep(indexed, list) => {
                 let (&base, indices) = module.operands(list).split_first()?;
@@ -148,4 +152,18 @@ impl Sums {
         };
         self.intern(Term::Binary(op, x, y), zeros)
     }
+}
+
+/// The low bits that stay zero in a phi that starts from constants and only adds constants to itself.
+fn counter_zeros(e: &Editor, phi: Value) -> Option<u32> {
+    let zeros_of = |mut value: Value| {
+        let mut added = 0u64;
+        for _ in 0..COUNTER_STEPS {
+            let Op::Binary(BinaryOp::Add, rest, step) = e[value].op else { break };
+            (value, added) = (rest, added.wrapping_add(e.module().constant_bits(step)?));
+        }
+        let start = if value == phi { 0 } else { e.module().constant_bits(value)? };
+        Some(start.wrapping_add(added).trailing_zeros())
+    };
+    e.incoming(phi).iter().try_fold(u64::BITS, |zeros, &(_, value)| Some(zeros.min(zeros_of(value)?)))
 }

@@ -8,7 +8,7 @@ layout(location = 1) out vec2 place;
 
 void main()
 {
-    int count = corner_place[0].x > 0 ? 4 : 3;
+    int count = 3 + (gl_PrimitiveIDIn & 1);
     for (int i = 0; i < count; i++) {
         gl_Position = gl_in[i % 3].gl_Position + gl_InvocationID;
         color = corner_color[i % 3];

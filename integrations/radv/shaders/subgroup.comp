@@ -18,6 +18,13 @@ void main()
     PUT(subgroupQuadBroadcast(x, 2)); PUT(subgroupQuadSwapVertical(x)); PUT(subgroupQuadSwapDiagonal(x));
     PUT(subgroupQuadSwapHorizontal(x)); PUT(subgroupBroadcast(x, 5)); PUT(subgroupClusteredAdd(x, 8));
     PUT(subgroupShuffle(x, gl_SubgroupInvocationID & ~15 | gl_SubgroupInvocationID + 3 & 15));
+    // Each iteration's lanes are summed apart.
+    while (true) {
+        if (x % 5 == subgroupBroadcastFirst(x % 5)) {
+            PUT(subgroupAdd(x));
+            break;
+        }
+    }
     if (x % 3 == 0)
         return;
     PUT(subgroupAdd(x)); PUT(subgroupMin(int(x))); PUT(subgroupInclusiveXor(x)); PUT(subgroupExclusiveAdd(x));

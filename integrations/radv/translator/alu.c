@@ -139,7 +139,8 @@ static amdgcn_value resize_int(const Alu *a)
 static amdgcn_value multiply_high(const Alu *a)
 {
     amdgcn_type wide = type_of(INT, 2 * source_bits(a), a->instr->def.num_components);
-    amdgcn_value product = op2(a->t, AMDGCN_OP_MUL, cast(a, a->row->code, a->x, wide), cast(a, a->row->code, a->y, wide));
+    amdgcn_value x = cast(a, a->row->code, a->x, wide), y = cast(a, a->row->code, a->y, wide);
+    amdgcn_value product = op2(a->t, AMDGCN_OP_MUL, x, y);
     amdgcn_value high = op2(a->t, AMDGCN_OP_LSHR, product, amdgcn_const_bits(a->t->b, wide, source_bits(a)));
     return cast(a, AMDGCN_CAST_TRUNC, high, a->type);
 }
@@ -321,7 +322,8 @@ static amdgcn_value to_half(const Alu *a)
 static amdgcn_value quantize(const Alu *a)
 {
     amdgcn_value rounded = cast(a, AMDGCN_CAST_FPEXT, nearest_half(a), a->type);
-    amdgcn_value is_tiny = amdgcn_build_fcmp(a->t->b, AMDGCN_FCMP_OLT, op1(a->t, AMDGCN_OP_FABS, a->x), real(a, 0x1p-14));
+    amdgcn_value magnitude = op1(a->t, AMDGCN_OP_FABS, a->x);
+    amdgcn_value is_tiny = amdgcn_build_fcmp(a->t->b, AMDGCN_FCMP_OLT, magnitude, real(a, 0x1p-14));
     return op3(a->t, AMDGCN_OP_SELECT, is_tiny, op2(a->t, AMDGCN_OP_COPYSIGN, real(a, 0), a->x), rounded);
 }
 
@@ -380,8 +382,8 @@ static amdgcn_value unpack_half(const Alu *a)
 #define ICMP(op, function, name) ROW(op, function, AMDGCN_ICMP_##name)
 #define FCMP(op, name) ROW(op, compare_floats, AMDGCN_FCMP_##name)
 #define CAST(op, function, name) ROW(op, function, AMDGCN_CAST_##name)
-#define TO_INTS(op, function, name)                                                                                    \
-    CAST(op##8, function, name), CAST(op##16, function, name), CAST(op##32, function, name), CAST(op##64, function, name)
+#define TO_INTS(op, how, name)                                                                                         \
+    CAST(op##8, how, name), CAST(op##16, how, name), CAST(op##32, how, name), CAST(op##64, how, name)
 #define TO_FLOATS(op, name) CAST(op##16, convert, name), CAST(op##32, convert, name), CAST(op##64, convert, name)
 #define DOT(op, function, name) ROW(op, function, false, name), ROW(op##_sat, function, true, name)
 
@@ -561,7 +563,8 @@ Value translate_alu(Translator *t, nir_alu_instr *instr)
     for (unsigned i = 0; i < info->num_inputs; i++)
         operands[i] = operand(t, instr, i, kind_of(info->input_types[i]));
     Kind kind = kind_of(info->output_type);
-    amdgcn_type source = type_of(kind_of(info->input_types[0]), instr->src[0].src.ssa->bit_size, instr->def.num_components);
+    unsigned bits = instr->src[0].src.ssa->bit_size;
+    amdgcn_type source = type_of(kind_of(info->input_types[0]), bits, instr->def.num_components);
     Alu alu = {t, instr, row, operands[0], operands[1], operands[2], def_type(&instr->def, kind), source};
     return (Value){row->build(&alu), kind};
 }

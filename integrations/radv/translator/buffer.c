@@ -168,9 +168,9 @@ static Value atomic(Translator *t, nir_intrinsic_instr *instr)
 {
     Address at = plain_address(t, instr, 0);
     Atomic operands = get_atomic(t, instr, 2);
-    amdgcn_value old = amdgcn_build_buffer_atomic(t->b, operands.op, at.resource, operands.data.handle, operands.compare,
-                                                  AMDGCN_NONE, at.offset, AMDGCN_NONE,
-                                                  cache_bits(at.access | ACCESS_TYPE_ATOMIC));
+    amdgcn_cache cache = cache_bits(at.access | ACCESS_TYPE_ATOMIC);
+    amdgcn_value old = amdgcn_build_buffer_atomic(t->b, operands.op, at.resource, operands.data.handle,
+                                                  operands.compare, AMDGCN_NONE, at.offset, AMDGCN_NONE, cache);
     return (Value){old, operands.data.kind};
 }
 

@@ -22,6 +22,8 @@ static void translate_intrinsic(Translator *t, nir_intrinsic_instr *instr)
     while (table < ARRAY_SIZE(tables) && !(*tables[table])[instr->intrinsic])
         table++;
     Value value = table < ARRAY_SIZE(tables) ? (*tables[table])[instr->intrinsic](t, instr) : refuse(t, info->name);
+    if (subgroup_intrinsics[instr->intrinsic])
+        note_convergent(t);
     if (info->has_dest)
         *value_of(t, &instr->def) = value;
 }
@@ -66,6 +68,33 @@ static void prefetch_next(const nir_instr *instr)
         __builtin_prefetch((const char *)instr->node.next + bytes);
 }
 
+/* NIR runs what leads up to a break within its iteration. To the builder that code lies after the loop, where lanes of
+ * different iterations run together. This gives the header of the loop if an operation may be able to tell. */
+static nir_block *loop_to_stay_in(const Translator *t, nir_block *block)
+{
+    if (!t->last_convergent || !nir_block_ends_in_break(block))
+        return NULL;
+    nir_cf_node *outermost = &block->cf_node;
+    while (outermost->parent->type != nir_cf_node_loop)
+        outermost = outermost->parent;
+    nir_block *header = nir_cf_node_cf_tree_first(outermost->parent);
+    bool may_go_on = outermost->type == nir_cf_node_if && nir_cf_node_cf_tree_next(outermost)->predecessors->entries;
+    const nir_block *first = may_go_on ? nir_cf_node_cf_tree_first(outermost) : header;
+    return t->last_convergent->index >= first->index ? header : NULL;
+}
+
+/* A way back that is never taken, although the compiler cannot know that, keeps a block within its loop. */
+static void break_from_within(Translator *t, amdgcn_block from, nir_block *header, const nir_block *exit)
+{
+    nir_foreach_phi (phi, header) {
+        Edge edge = {&phi->def, from, value_of(t, &phi->def)->handle};
+        util_dynarray_append(&t->edges, Edge, edge);
+    }
+    amdgcn_value zero = i32(t, 0), hidden_zero = amdgcn_build_optimization_barrier(t->b, zero, true);
+    amdgcn_value always = amdgcn_build_icmp(t->b, AMDGCN_ICMP_EQ, hidden_zero, zero);
+    amdgcn_build_branch(t->b, always, block_of(t, exit), block_of(t, header));
+}
+
 /* Only a jump can lead to a phi: both sides of NIR's ifs have blocks of their own. */
 static void end_block(Translator *t, nir_block *block)
 {
@@ -80,7 +109,11 @@ static void end_block(Translator *t, nir_block *block)
         Edge edge = {&phi->def, from, get(t, nir_phi_get_src_from_block(phi, block)->src, wanted_kind(&phi->def))};
         util_dynarray_append(&t->edges, Edge, edge);
     }
-    amdgcn_build_jump(t->b, block_of(t, next));
+    nir_block *header = loop_to_stay_in(t, block);
+    if (header)
+        break_from_within(t, from, header, next);
+    else
+        amdgcn_build_jump(t->b, block_of(t, next));
 }
 
 /* Goes on in the builder's current block, and leaves it in the block that follows the shader. */
@@ -89,6 +122,7 @@ void translate_body(Translator *t)
     nir_function_impl *impl = nir_shader_get_entrypoint(t->nir);
     nir_metadata_require(impl, nir_metadata_block_index);
     util_dynarray_clear(&t->edges);
+    t->last_convergent = NULL;
     if (!util_dynarray_resize(&t->blocks, amdgcn_block, impl->num_blocks) ||
         !util_dynarray_resize(&t->values, Value, MAX2(impl->ssa_alloc, 1))) {
         refuse(t, "a shader for which there is no memory");
@@ -101,6 +135,7 @@ void translate_body(Translator *t)
 
     nir_foreach_block (block, impl) {
         amdgcn_set_block(t->b, block_of(t, block));
+        t->block = block;
         t->block_serial++;
         nir_foreach_instr (instr, block) {
             prefetch_next(instr);

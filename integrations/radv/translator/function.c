@@ -31,7 +31,7 @@ unsigned lds_blocks(const Job *job)
 static const char *obstacle(const Job *job)
 {
     const struct aco_shader_info *info = job->info;
-    if (job->options->gfx_level < GFX10_3 || job->options->gfx_level > GFX11_5)
+    if (job->options->gfx_level < GFX10_3 || job->options->gfx_level > GFX11)
         return "a chip other than RDNA 2 or 3";
     if (last_shader(job)->info.stage > MESA_SHADER_COMPUTE)
         return "a task, mesh or ray-tracing shader";

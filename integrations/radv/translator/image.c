@@ -22,15 +22,26 @@ static void get_components(Translator *t, amdgcn_value *components, nir_def *def
 }
 
 /* The channels up to the last that is read. The library drops those in between. */
-static unsigned channel_count(nir_def *def)
+static unsigned channel_count(nir_def *def, bool is_sparse)
 {
-    return MAX2(util_last_bit(nir_def_components_read(def)), 1);
+    return is_sparse ? def->num_components - 1u : MAX2(util_last_bit(nir_def_components_read(def)), 1);
 }
 
-/* `args` has the image, the coordinates and the cache bits. A texel buffer has no dimension. */
+/* The builder gives a sparse access's channels and status as a struct. NIR has the status as the last component. */
+static amdgcn_value with_residency(Translator *t, amdgcn_value both, const nir_def *def)
+{
+    amdgcn_value components[5];
+    amdgcn_value *status = spread(t, components, amdgcn_build_extract(t->b, both, 0), def->num_components - 1);
+    *status = bitcast(t, amdgcn_build_extract(t->b, both, 1), AMDGCN_F32);
+    return gather(t, components, def->num_components);
+}
+
+/* `args` has the image, the coordinates, the cache bits and `tfe`. A texel buffer has no dimension. */
 static Value load_texel(Translator *t, amdgcn_image_args *args, nir_def *def, bool is_buffer, bool is_invariant)
 {
-    unsigned count = channel_count(def);
+    if (is_buffer && args->tfe)
+        return refuse(t, "a sparse texel buffer");
+    unsigned count = channel_count(def, args->tfe);
     args->op = AMDGCN_IMAGE_OP_LOAD;
     args->dmask = BITFIELD_MASK(count);
     args->channel_type = type_of(FLOAT, def->bit_size, 1);
@@ -38,7 +49,9 @@ static Value load_texel(Translator *t, amdgcn_image_args *args, nir_def *def, bo
                                                               args->coordinates[0], AMDGCN_NONE, AMDGCN_NONE, true,
                                                               args->cache)
                                    : amdgcn_build_image(t->b, args, sizeof *args);
-    return FLOAT_VALUE(is_invariant ? amdgcn_add_flags(t->b, texel, AMDGCN_FLAG_INVARIANT) : texel);
+    if (is_invariant)
+        amdgcn_add_flags(t->b, texel, AMDGCN_FLAG_INVARIANT);
+    return FLOAT_VALUE(args->tfe ? with_residency(t, texel, def) : texel);
 }
 
 /* Storage images */
@@ -70,7 +83,8 @@ static Value image_load(Translator *t, nir_intrinsic_instr *instr)
     if (instr->def.bit_size == 64)
         return refuse(t, "a 64-bit texel");
     amdgcn_image_args args = image_address(t, instr, ACCESS_TYPE_LOAD);
-    if (instr->intrinsic == nir_intrinsic_bindless_image_load)
+    args.tfe = instr->intrinsic == nir_intrinsic_bindless_image_sparse_load;
+    if (instr->intrinsic != nir_intrinsic_bindless_image_fragment_mask_load_amd)
         args.level = get_unless_zero(t, instr->src[3]);
     return load_texel(t, &args, &instr->def, is_texel_buffer(instr), nir_intrinsic_can_reorder(instr));
 }
@@ -115,6 +129,7 @@ static Value early_coordinates(Translator *t, nir_intrinsic_instr *instr)
 
 const IntrinsicTable image_intrinsics = {
     [nir_intrinsic_bindless_image_load] = image_load,
+    [nir_intrinsic_bindless_image_sparse_load] = image_load,
     [nir_intrinsic_bindless_image_fragment_mask_load_amd] = image_load,
     [nir_intrinsic_bindless_image_store] = image_store,
     [nir_intrinsic_bindless_image_atomic] = image_atomic,
@@ -135,7 +150,8 @@ static amdgcn_value pack_offsets(Translator *t, nir_def *offsets)
 }
 
 /* `kind` is that of the coordinates and the level. */
-static void add_source(Translator *t, amdgcn_sample_args *args, const nir_tex_instr *instr, nir_tex_src source, Kind kind)
+static void add_source(Translator *t, amdgcn_sample_args *args, const nir_tex_instr *instr, nir_tex_src source,
+                       Kind kind)
 {
     nir_def *def = source.src.ssa;
     switch (source.src_type) {
@@ -180,8 +196,9 @@ static void add_source(Translator *t, amdgcn_sample_args *args, const nir_tex_in
 
 static amdgcn_sample_args texture_operands(Translator *t, const nir_tex_instr *instr, Kind kind)
 {
-    enum glsl_sampler_dim dim = instr->op == nir_texop_fragment_mask_fetch_amd ? GLSL_SAMPLER_DIM_2D : instr->sampler_dim;
-    amdgcn_sample_args args = {.unnormalized = dim == GLSL_SAMPLER_DIM_RECT};
+    bool is_mask = instr->op == nir_texop_fragment_mask_fetch_amd;
+    enum glsl_sampler_dim dim = is_mask ? GLSL_SAMPLER_DIM_2D : instr->sampler_dim;
+    amdgcn_sample_args args = {.unnormalized = dim == GLSL_SAMPLER_DIM_RECT, .tfe = instr->is_sparse};
     if (dim != GLSL_SAMPLER_DIM_BUF)
         args.dimension = SHAPES[ac_get_sampler_dim(t->job->options->gfx_level, dim, instr->is_array)].dimension;
     for (unsigned i = 0; i < instr->num_srcs; i++)
@@ -200,11 +217,13 @@ static Value fetch(Translator *t, nir_tex_instr *instr)
 {
     amdgcn_sample_args operands = texture_operands(t, instr, INT);
     amdgcn_image_args args = unfiltered(&operands);
+    args.tfe = instr->is_sparse;
     Value texel = load_texel(t, &args, &instr->def, instr->sampler_dim == GLSL_SAMPLER_DIM_BUF, true);
     if (instr->op != nir_texop_fragment_mask_fetch_amd)
         return texel;
-    amdgcn_value is_absent = amdgcn_build_icmp(t->b, AMDGCN_ICMP_EQ, amdgcn_build_extract(t->b, args.image, 1), i32(t, 0));
-    return INT_VALUE(op3(t, AMDGCN_OP_SELECT, is_absent, i32(t, IDENTITY_FRAGMENTS), bitcast(t, texel.handle, AMDGCN_I32)));
+    amdgcn_value format = amdgcn_build_extract(t->b, args.image, 1), mask = bitcast(t, texel.handle, AMDGCN_I32);
+    amdgcn_value is_absent = amdgcn_build_icmp(t->b, AMDGCN_ICMP_EQ, format, i32(t, 0));
+    return INT_VALUE(op3(t, AMDGCN_OP_SELECT, is_absent, i32(t, IDENTITY_FRAGMENTS), mask));
 }
 
 static Value query_level(Translator *t, nir_tex_instr *instr)
@@ -230,15 +249,16 @@ static Value sample(Translator *t, nir_tex_instr *instr)
         args.dmask = instr->is_shadow ? 1 : 1 << instr->component;
         args.level_zero = !args.lod && !instr->is_gather_implicit_lod;
     } else {
-        args.dmask = BITFIELD_MASK(channel_count(&instr->def));
+        args.dmask = BITFIELD_MASK(channel_count(&instr->def, args.tfe));
     }
-    return FLOAT_VALUE(amdgcn_add_flags(t->b, amdgcn_build_sample(t->b, &args, sizeof args), AMDGCN_FLAG_INVARIANT));
+    amdgcn_value texel = amdgcn_add_flags(t->b, amdgcn_build_sample(t->b, &args, sizeof args), AMDGCN_FLAG_INVARIANT);
+    return FLOAT_VALUE(args.tfe ? with_residency(t, texel, &instr->def) : texel);
 }
 
 Value translate_texture(Translator *t, nir_tex_instr *instr)
 {
-    if (instr->is_sparse)
-        return refuse(t, "a sparse texture");
+    if (nir_tex_instr_has_implicit_derivative(instr))
+        note_convergent(t);
     switch (instr->op) {
     case nir_texop_tex:
     case nir_texop_txb:

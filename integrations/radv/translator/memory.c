@@ -81,12 +81,13 @@ static Value store(Translator *t, nir_intrinsic_instr *instr)
 {
     nir_def *data = instr->src[0].ssa;
     amdgcn_value pointer = pointer_of(t, instr, 1);
+    amdgcn_flags flags = access_flags(access_of(instr));
     for (unsigned mask = nir_intrinsic_write_mask(instr); mask;) {
         int first, count;
         u_bit_scan_consecutive_range(&mask, &first, &count);
         unsigned bytes = first * data->bit_size / 8;
         amdgcn_value run = get_range(t, data, first, count, present_kind(t, data, first, INT));
-        amdgcn_build_store(t->b, advance(t, pointer, bytes), run, align_at(instr, bytes), access_flags(access_of(instr)));
+        amdgcn_build_store(t->b, advance(t, pointer, bytes), run, align_at(instr, bytes), flags);
     }
     return NO_VALUE;
 }
@@ -170,6 +171,7 @@ static Value atomic(Translator *t, nir_intrinsic_instr *instr)
 /* The first active lane moves a counter in LDS by the number of active lanes, and all get its old value. */
 static Value count_lanes(Translator *t, nir_intrinsic_instr *instr)
 {
+    note_convergent(t);
     amdgcn_value active = amdgcn_build_ballot(t->b, i1(t, true));
     amdgcn_value count = resize(t, op1(t, AMDGCN_OP_CTPOP, active), t->job->info->wave_size, AMDGCN_I32);
     amdgcn_atomic op = instr->intrinsic == nir_intrinsic_shared_append_amd ? AMDGCN_ATOMIC_ADD : AMDGCN_ATOMIC_SUB;

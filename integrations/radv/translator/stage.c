@@ -143,6 +143,16 @@ static Value interpolate(Translator *t, nir_intrinsic_instr *instr)
     return FLOAT_VALUE(gather(t, channels, instr->def.num_components));
 }
 
+/* The first vertex's value, unless the shader names another. For such an input RADV has the hardware keep all three. */
+static amdgcn_value vertex_input(Translator *t, const nir_intrinsic_instr *instr, unsigned channel)
+{
+    unsigned vertex = instr->intrinsic == nir_intrinsic_load_input_vertex ? nir_src_as_uint(instr->src[0]) : 0;
+    if (vertex == 0)
+        return amdgcn_build_fs_constant(t->b, nir_intrinsic_base(instr), channel, primitive_mask(t));
+    return CALL(t, "interp.mov", i32(t, vertex - 1), i32(t, channel), i32(t, nir_intrinsic_base(instr)),
+                primitive_mask(t));
+}
+
 static Value flat_input(Translator *t, nir_intrinsic_instr *instr)
 {
     if (t->nir->info.stage != MESA_SHADER_FRAGMENT || instr->def.bit_size == 64)
@@ -150,7 +160,7 @@ static Value flat_input(Translator *t, nir_intrinsic_instr *instr)
     amdgcn_value channels[4];
     for (unsigned i = 0; i < instr->def.num_components; i++) {
         unsigned channel = nir_intrinsic_component(instr) + i;
-        channels[i] = amdgcn_build_fs_constant(t->b, nir_intrinsic_base(instr), channel, primitive_mask(t));
+        channels[i] = vertex_input(t, instr, channel);
         if (instr->def.bit_size == 16) {
             amdgcn_value halves = bitcast(t, channels[i], AMDGCN_VECTOR(AMDGCN_F16, 2));
             channels[i] = amdgcn_build_extract(t->b, halves, nir_intrinsic_io_semantics(instr).high_16bits);
@@ -162,13 +172,18 @@ static Value flat_input(Translator *t, nir_intrinsic_instr *instr)
 static Value derivative(Translator *t, nir_intrinsic_instr *instr)
 {
     static const amdgcn_derivative kinds[] = {
-        [nir_intrinsic_ddx] = AMDGCN_DERIVATIVE_COARSE_X,        [nir_intrinsic_ddy] = AMDGCN_DERIVATIVE_COARSE_Y,
-        [nir_intrinsic_ddx_coarse] = AMDGCN_DERIVATIVE_COARSE_X, [nir_intrinsic_ddy_coarse] = AMDGCN_DERIVATIVE_COARSE_Y,
-        [nir_intrinsic_ddx_fine] = AMDGCN_DERIVATIVE_FINE_X,     [nir_intrinsic_ddy_fine] = AMDGCN_DERIVATIVE_FINE_Y,
+        [nir_intrinsic_ddx] = AMDGCN_DERIVATIVE_COARSE_X,
+        [nir_intrinsic_ddy] = AMDGCN_DERIVATIVE_COARSE_Y,
+        [nir_intrinsic_ddx_coarse] = AMDGCN_DERIVATIVE_COARSE_X,
+        [nir_intrinsic_ddy_coarse] = AMDGCN_DERIVATIVE_COARSE_Y,
+        [nir_intrinsic_ddx_fine] = AMDGCN_DERIVATIVE_FINE_X,
+        [nir_intrinsic_ddy_fine] = AMDGCN_DERIVATIVE_FINE_Y,
     };
+    note_convergent(t);
+    amdgcn_derivative kind = kinds[instr->intrinsic];
     amdgcn_value slopes[NIR_MAX_VEC_COMPONENTS];
     for (unsigned i = 0; i < instr->def.num_components; i++)
-        slopes[i] = amdgcn_build_derivative(t->b, kinds[instr->intrinsic], get_component(t, instr->src[0].ssa, i, FLOAT));
+        slopes[i] = amdgcn_build_derivative(t->b, kind, get_component(t, instr->src[0].ssa, i, FLOAT));
     return FLOAT_VALUE(gather(t, slopes, instr->def.num_components));
 }
 
@@ -197,7 +212,8 @@ static Value is_helper(Translator *t, UNUSED nir_intrinsic_instr *instr)
 
 static Value export(Translator *t, nir_intrinsic_instr *instr)
 {
-    unsigned target = nir_intrinsic_base(instr), mask = nir_intrinsic_write_mask(instr), how = nir_intrinsic_flags(instr);
+    unsigned target = nir_intrinsic_base(instr), mask = nir_intrinsic_write_mask(instr);
+    unsigned how = nir_intrinsic_flags(instr);
     amdgcn_export_flags flags = (how & AC_EXP_FLAG_DONE ? AMDGCN_EXPORT_DONE : 0) |
                                 (how & AC_EXP_FLAG_VALID_MASK ? AMDGCN_EXPORT_VALID_MASK : 0) |
                                 (how & AC_EXP_FLAG_COMPRESSED ? AMDGCN_EXPORT_COMPRESSED : 0);
@@ -229,6 +245,7 @@ const IntrinsicTable stage_intrinsics = {
     [nir_intrinsic_load_per_vertex_input] = take_over,
     [nir_intrinsic_load_interpolated_input] = interpolate,
     [nir_intrinsic_load_input] = flat_input,
+    [nir_intrinsic_load_input_vertex] = flat_input,
     [nir_intrinsic_load_per_primitive_input] = flat_input,
     [nir_intrinsic_ddx] = derivative,
     [nir_intrinsic_ddy] = derivative,

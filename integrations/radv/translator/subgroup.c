@@ -52,26 +52,23 @@ static Value inverse_ballot(Translator *t, nir_intrinsic_instr *instr)
     return INT_VALUE(CALL(t, "inverse.ballot", get_mask(t, instr->src[0])));
 }
 
-static amdgcn_value any_lane(Translator *t, amdgcn_value condition)
+/* Of the wave, or of the quad. */
+static amdgcn_value any_lane(Translator *t, const nir_intrinsic_instr *instr, amdgcn_value condition)
 {
+    if (instr->intrinsic == nir_intrinsic_quad_vote_any || instr->intrinsic == nir_intrinsic_quad_vote_all)
+        return in_whole_quads(t, INT_VALUE(CALL(t, "wqm.vote", condition))).handle;
     amdgcn_value none = amdgcn_const_bits(t->b, AMDGCN_INT(wave_size(t)), 0);
     return amdgcn_build_icmp(t->b, AMDGCN_ICMP_NE, amdgcn_build_ballot(t->b, condition), none);
 }
 
-static amdgcn_value any_of_quad(Translator *t, amdgcn_value condition)
-{
-    return CALL(t, "wqm.vote", in_whole_quads(t, INT_VALUE(condition)).handle);
-}
-
 static Value vote_any(Translator *t, nir_intrinsic_instr *instr)
 {
-    return INT_VALUE((instr->intrinsic == nir_intrinsic_vote_any ? any_lane : any_of_quad)(t, get(t, instr->src[0], INT)));
+    return INT_VALUE(any_lane(t, instr, get(t, instr->src[0], INT)));
 }
 
 static Value vote_all(Translator *t, nir_intrinsic_instr *instr)
 {
-    amdgcn_value objects = op1(t, AMDGCN_OP_NOT, get(t, instr->src[0], INT));
-    return INT_VALUE(op1(t, AMDGCN_OP_NOT, (instr->intrinsic == nir_intrinsic_vote_all ? any_lane : any_of_quad)(t, objects)));
+    return INT_VALUE(op1(t, AMDGCN_OP_NOT, any_lane(t, instr, op1(t, AMDGCN_OP_NOT, get(t, instr->src[0], INT)))));
 }
 
 static Value first_lane(Translator *t, UNUSED nir_intrinsic_instr *instr)
@@ -159,15 +156,16 @@ static Value move_in_quad(Translator *t, nir_intrinsic_instr *instr)
 {
     unsigned pattern = quad_pattern(instr);
     Value value = operand(t, instr);
-    value.handle = amdgcn_build_quad_swizzle(t->b, value.handle, pattern & 3, pattern >> 2 & 3, pattern >> 4 & 3, pattern >> 6);
+    value.handle =
+        amdgcn_build_quad_swizzle(t->b, value.handle, pattern & 3, pattern >> 2 & 3, pattern >> 4 & 3, pattern >> 6);
     return in_whole_quads(t, value);
 }
 
 /* A lane with no active source gets 0. */
 static amdgcn_value move_by_dpp(Translator *t, amdgcn_value word, unsigned control)
 {
-    return CALL(t, "update.dpp", amdgcn_undef(t->b, AMDGCN_I32), word, i32(t, control), i32(t, DPP_ALL), i32(t, DPP_ALL),
-                i1(t, true));
+    amdgcn_value all = i32(t, DPP_ALL);
+    return CALL(t, "update.dpp", amdgcn_undef(t->b, AMDGCN_I32), word, i32(t, control), all, all, i1(t, true));
 }
 
 static amdgcn_value swizzle_word(Translator *t, const nir_intrinsic_instr *instr, amdgcn_value word)
@@ -205,12 +203,14 @@ static Value swizzle(Translator *t, nir_intrinsic_instr *instr)
 /* The sum of a constant, as NIR makes for an atomic counter, is a count of lanes. */
 static Value sum_constant(Translator *t, nir_intrinsic_instr *instr)
 {
-    amdgcn_value lanes = active_lanes(t);
-    lanes = instr->intrinsic == nir_intrinsic_reduce ? resize(t, op1(t, AMDGCN_OP_CTPOP, lanes), wave_size(t), AMDGCN_I32)
-                                                     : amdgcn_build_mbcnt(t->b, lanes);
+    amdgcn_value active = active_lanes(t);
+    amdgcn_value count = instr->intrinsic == nir_intrinsic_reduce
+                             ? resize(t, op1(t, AMDGCN_OP_CTPOP, active), wave_size(t), AMDGCN_I32)
+                             : amdgcn_build_mbcnt(t->b, active);
     if (instr->intrinsic == nir_intrinsic_inclusive_scan)
-        lanes = op2(t, AMDGCN_OP_ADD, lanes, i32(t, 1));
-    return INT_VALUE(op2(t, AMDGCN_OP_MUL, resize(t, lanes, 32, def_type(&instr->def, INT)), get(t, instr->src[0], INT)));
+        count = op2(t, AMDGCN_OP_ADD, count, i32(t, 1));
+    count = resize(t, count, 32, def_type(&instr->def, INT));
+    return INT_VALUE(op2(t, AMDGCN_OP_MUL, count, get(t, instr->src[0], INT)));
 }
 
 static Value combine(Translator *t, nir_intrinsic_instr *instr)

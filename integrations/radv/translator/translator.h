@@ -47,6 +47,9 @@ typedef struct {
     /* Part of a conversion's key, so that none outlives its block. */
     uint32_t block_serial;
 
+    /* The block that is being translated, and the last with an operation that depends on which lanes run it. */
+    const nir_block *block, *last_convergent;
+
     Value args[AC_MAX_ARGS];
     amdgcn_value lds, scratch, constants;
     /* What a vertex shader hands to the tessellation control shader in registers. */
@@ -128,6 +131,11 @@ static inline const char *stage_name(const Job *job)
 static inline Value *value_of(const Translator *t, const nir_def *def)
 {
     return util_dynarray_element(&t->values, Value, def->index);
+}
+
+static inline void note_convergent(Translator *t)
+{
+    t->last_convergent = t->block;
 }
 
 static inline amdgcn_type type_of(Kind kind, unsigned bits, unsigned count)

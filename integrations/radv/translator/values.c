@@ -160,6 +160,7 @@ static amdgcn_value uniform_scalar(Translator *t, nir_scalar origin)
     bool is_intrinsic = nir_scalar_is_intrinsic(origin);
     if (!is_computed(origin) || (is_intrinsic && nir_scalar_intrinsic_op(origin) == nir_intrinsic_load_scalar_arg_amd))
         return value;
+    note_convergent(t);
     Conversion *known = conversion(t, origin, UNIFORM);
     if (!known->handle)
         known->handle = amdgcn_build_readfirstlane(t->b, value);

@@ -1,5 +1,5 @@
 ; As tinygrad writes it: the test at the top, the sum in an alloca, and indices that hide the counter in nested sums.
-; Each round of 16 iterations has one address and one load, and the 5 iterations that are left over come first.
+; Each round of 16 iterations has one address, and the 5 iterations that are left over come first.
 ; optimised: 1 br i1
 ; optimised: 2 load <8 x i16>
 ; optimised: 1 load <4 x i16>
