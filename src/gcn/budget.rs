@@ -30,6 +30,8 @@ const OCCUPANCY_STEPS: usize = 6;
 pub struct Registers {
     pub chip: &'static Chip,
     pub wave: WaveSize,
+    /// So many waves must fit on a SIMD, or a group cannot start.
+    pub least_waves: u32,
     pub is_stressed: bool,
     pub may_spill: [bool; 3],
     /// The VGPRs that are kept for whole-wave values and spilled SGPRs.
@@ -50,7 +52,7 @@ impl Registers {
         let kept_vgprs =
             self.set_aside.max(pressure[WHOLE_WAVE]) + function.spare_vgprs + 2 * u32::from(self.may_spill[VECTOR]);
         let sgprs = self.chip.declared_sgprs(pressure[SCALAR] + kept_sgprs);
-        let waves = self.chip.occupancy(self.wave, pressure[VECTOR] + kept_vgprs, sgprs).max(1);
+        let waves = self.chip.occupancy(self.wave, pressure[VECTOR] + kept_vgprs, sgprs).max(self.least_waves);
         let allowed = |waves| {
             [
                 self.chip.sgprs_for(waves).saturating_sub(kept_sgprs),
@@ -64,7 +66,7 @@ impl Registers {
             [FEW_SGPRS, if has_matrices { FEW_VGPRS_FOR_MATRICES } else { FEW_VGPRS }, VGPRS]
         } else {
             // A cycle of copies may need one more VGPR.
-            let [sgprs, vgprs, whole_wave] = allowed(1);
+            let [sgprs, vgprs, whole_wave] = allowed(self.least_waves);
             [sgprs, vgprs.saturating_sub(1), whole_wave]
         };
         Budget {
@@ -97,7 +99,8 @@ impl Registers {
     /// Whether an allocation leaves room for all the VGPRs that come on top.
     pub fn fit(&self, function: &Function, allocator: &Allocator) -> bool {
         let temporaries = 1 + u32::from(allocator.spills.slots[VECTOR] > 0);
-        allocator.used()[VECTOR] + self.needed_aside(allocator) + function.spare_vgprs + temporaries <= VGPRS
+        let vgprs = allocator.used()[VECTOR] + self.needed_aside(allocator) + function.spare_vgprs + temporaries;
+        vgprs <= self.chip.vgprs_for(self.wave, self.least_waves)
     }
 
     /// Returns the layout, and the VGPRs in all.

@@ -105,6 +105,7 @@ impl Backend {
         let mut registers = Registers {
             chip,
             wave,
+            least_waves: least_waves(chip, wave, &source.attributes, kernel.as_ref()),
             is_stressed: options.stress.few_registers,
             may_spill: [false; 3],
             set_aside: 0,
@@ -201,8 +202,8 @@ impl Backend {
         let vgprs = vgprs.max(if self.stream.uses_temporary[1] { u32::from(layout.temporaries) + 1 } else { 0 });
         let scratch =
             if self.abi.scratch.is_some() { layout.spill_area.saturating_add(4 * spilled_vgprs).max(4) } else { 0 };
-        if named > chip.sgprs_for(1) {
-            return Err(Error::limit("the function needs more SGPRs at once than the chip has"));
+        if named > chip.sgprs_for(registers.least_waves) || vgprs > chip.vgprs_for(wave, registers.least_waves) {
+            return Err(Error::limit("the function needs more registers at once than the chip has"));
         }
         let (unit, bits) = chip.limits.scratch_size;
         let most_scratch = opt::low_mask(bits) * unit / wave.lanes();
@@ -229,6 +230,14 @@ impl Backend {
             ..Usage::default()
         })
     }
+}
+
+/// All waves of the largest group that the function allows run at once, on the SIMDs of one unit.
+fn least_waves(chip: &Chip, wave: WaveSize, attributes: &ir::Attributes, kernel: Option<&Kernel>) -> u32 {
+    let required = attributes.required_group_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
+    let most = kernel.map(|kernel| kernel.max_group_size).or(attributes.group_size.map(|(_, most)| most));
+    let simds = if chip.has(Features::WGP) && attributes.cu_mode { 2 } else { 4 };
+    required.or(most).unwrap_or(1).clamp(1, 1024).div_ceil(simds * wave.lanes())
 }
 
 fn wave_size(chip: &Chip, source: &ir::Function) -> Result<WaveSize> {

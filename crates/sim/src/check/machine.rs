@@ -63,6 +63,7 @@ pub struct Finished {
 
 impl Runner for Machine<'_> {
     fn run(&self, launch: &Launch, frozen: &Frozen, step_limit: u64) -> Result<Finished> {
+        self.check_room()?;
         let (mut group, own) = self.start(launch, frozen, step_limit)?;
         frozen.own.replace(own);
         let mut devices = Devices { memory: &mut { frozen }, images: &mut { frozen }, attributes: &mut { frozen } };
@@ -149,6 +150,20 @@ impl<'a> Machine<'a> {
             config.lds = config.lds.max(declared.next_multiple_of(plan.chip.limits.lds_unit));
         }
         Ok(Self { plan, profile, object, entry, code, config })
+    }
+
+    /// The check runs small groups, but the largest that the module allows must fit in the registers of one unit too.
+    fn check_room(&self) -> Result<()> {
+        let (attributes, lanes) = (&self.plan.entry.attributes, self.plan.wave.lanes());
+        let required = attributes.required_group_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
+        let items = required.or(attributes.group_size.map(|(_, most)| most)).unwrap_or(1).min(1024);
+        let simds = if self.plan.chip.has(Features::WGP) && attributes.cu_mode { 2 } else { 4 };
+        let (waves, file) = (items.div_ceil(lanes).div_ceil(simds), self.plan.chip.limits.vgpr_file.0 * 64 / lanes);
+        if waves * self.config.vgprs > file {
+            let detail = format!("a group of {items} cannot start with {} VGPRs for each wave", self.config.vgprs);
+            return Err(Fault::new(Rule::Hazard, detail));
+        }
+        Ok(())
     }
 
     /// The group, ready to run, and the memory that is the machine's own.
