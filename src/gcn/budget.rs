@@ -5,7 +5,7 @@ use super::allocate::{Allocator, Budget};
 use super::emit::Layout;
 use super::liveness::Pressure;
 use super::machine::{Function, Kind, Special};
-use super::schedule::{Allowance, Level};
+use super::schedule::{Allowance, Level, VECTOR_SLACK};
 use crate::isa::Flags;
 use crate::target::{Chip, VGPRS, WaveSize};
 
@@ -22,7 +22,6 @@ const FEW_VGPRS_FOR_MATRICES: u32 = 34;
 const ALIGNMENT_SLACK: u32 = 3;
 /// Left free by the scheduler, so that tuples fit without moving other values.
 const SCALAR_SLACK: u32 = 8;
-const VECTOR_SLACK: u32 = 2;
 /// How many levels of occupancy are weighed, from the highest down.
 const OCCUPANCY_STEPS: usize = 6;
 

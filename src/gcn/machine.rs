@@ -189,6 +189,7 @@ pub enum Role {
 pub enum Unit {
     Scalar,
     Vector,
+    Conversion,
     Transcendental,
     Double,
     ScalarMemory,

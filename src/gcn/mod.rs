@@ -168,8 +168,7 @@ impl Backend {
         )?;
         self.liveness.analyse(&mut self.function);
         let allowance = registers.allowance(&self.function, self.liveness.pressure);
-        self.liveness.pressure =
-            self.scheduler.schedule(&mut self.function, &self.liveness, &chip.limits.latency, allowance);
+        self.liveness.pressure = self.scheduler.schedule(&mut self.function, &self.liveness, chip, allowance);
         Ok(())
     }
 

@@ -1,10 +1,13 @@
-//! Merges loads of neighbouring words into wider ones, and lets a narrow load extend its own sign.
+//! Merges loads and stores of neighbouring words into wider ones, and lets a narrow load extend its own sign.
 //!
 //! Within a block, loads from one base are gathered until something may write their memory. The merged load stands
-//! where the first of them stood, and each old one becomes a part of it.
+//! where the first of them stood, and each old one becomes a part of it. Stores merge only while nothing else
+//! touches memory, and the merged one stands where the last did.
 
-use super::{Access, Body, Conversion, Format, Home, Id, Marks, Node, Op, Storage, Traits, low_mask};
+use super::{Access, Body, Conversion, Format, Home, Id, Marks, Node, Op, Storage, Traits, arg, low_mask};
+use crate::ir::Ordering;
 use crate::target::{Chip, Features, Hazards};
+use smallvec::SmallVec;
 
 /// Loads further apart than this many nodes stay apart, since the later result would hold registers for long.
 const SCALAR_REACH: u32 = 192;
@@ -13,19 +16,46 @@ const SCALAR_GAP: i32 = 8;
 
 #[derive(Debug, Default)]
 pub struct Merger {
-    loads: Vec<Load>,
+    loads: Vec<Member>,
+    stores: Vec<Member>,
     /// Merged loads, each with the position before which it goes.
     added: Vec<(u32, Id)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Load {
-    /// Equal for loads that may merge: storage, traits, the number of writes before them, and their arguments.
-    kind: (u32, u32, [Id; 4]),
+struct Member {
+    /// Equal for accesses that may merge: how they go to memory, the number of obstacles before them, and their
+    /// arguments.
+    kind: (u64, u32, [Id; 4]),
     offset: i32,
     end: i32,
     position: u32,
     id: Id,
+}
+
+impl Member {
+    fn of(body: &mut Body, id: Id, position: usize) -> Option<Self> {
+        let args = body.args(id);
+        let args = [arg::ADDRESS, arg::RESOURCE, arg::INDEX, arg::SCALAR_OFFSET]
+            .map(|index| args.get(index).copied().unwrap_or(Id::UNDEF));
+        let (zeros, index) = (body[args[0]].bits, body[id].imm as usize);
+        let access = &mut body.accesses[index];
+        if access.storage == Storage::Lds {
+            access.align = access.align.max(1 << (!zeros | access.offset as u32 | 16).trailing_zeros());
+        }
+        let way = [access.storage as u32, access.ordering as u32, access.scope as u32].into_iter();
+        let way = way.fold(access.traits.bits().into(), |way: u64, part| way << 8 | u64::from(part));
+        let (offset, end) = (access.offset, access.offset.saturating_add(access.size.into()));
+        is_mergeable(access).then_some(Self { kind: (way, 0, args), offset, end, position: position as u32, id })
+    }
+
+    fn continues(&self, last: &Self) -> bool {
+        (self.kind.0, self.kind.2) == (last.kind.0, last.kind.2) && self.offset >= last.end
+    }
+
+    fn after(self, obstacles: u32) -> Self {
+        Self { kind: (self.kind.0, obstacles, self.kind.2), ..self }
+    }
 }
 
 impl Merger {
@@ -44,36 +74,44 @@ impl Merger {
                 }
             }
             self.loads = loads;
+            for mut group in self.stores.chunk_by(|a, b| a.kind == b.kind) {
+                while group.len() > 1 {
+                    group = &group[merge_stores(body, chip, group)..];
+                }
+            }
             self.insert(&mut body.block_mut(block).nodes);
         }
     }
 
     fn gather(&mut self, body: &mut Body, block: u32) {
         self.loads.clear();
-        let mut writes = 0;
+        self.stores.clear();
+        let (mut writes, mut breaks, mut last_kept) = (0, 0, None::<Member>);
         for position in 0..body.block(block).nodes.len() {
             let id = body.block(block).nodes[position];
-            let node = &body[id];
-            if node.marks.contains(Marks::KEEP) {
-                writes += 1;
-            } else if node.op == Op::SBfe {
+            let (op, is_kept) = (body[id].op, body[id].marks.contains(Marks::KEEP));
+            if op == Op::SBfe {
                 extend_in_load(body, id);
-            } else if let (Op::Load, access) =
-                (node.op, body.accesses.get(node.imm as usize).copied().unwrap_or_default())
-                && is_mergeable(&access)
-            {
-                let args = body.args(id);
-                let args = [0, 2, 3, 4].map(|index| args.get(index).copied().unwrap_or(Id::UNDEF));
-                let writes = if access.traits.contains(Traits::INVARIANT) { 0 } else { writes };
-                let kind = ((access.storage as u32) << 24 | (access.traits - Traits::WRAPS).bits(), writes, args);
-                let (offset, end) = (access.offset, access.offset.saturating_add(access.size.into()));
-                self.loads.push(Load { kind, offset, end, position: position as u32, id });
+            }
+            if !is_kept && !matches!(op, Op::Load | Op::Image) {
+                continue;
+            }
+            let member = matches!(op, Op::Load | Op::Store).then(|| Member::of(body, id, position)).flatten();
+            // Relaxed atomics and stores keep their order, so only a run that ascends from one base can merge.
+            let is_in_run = |last: Member| body[last.id].op == op && member.is_some_and(|this| this.continues(&last));
+            let is_obstacle = is_kept && !std::mem::replace(&mut last_kept, member).is_some_and(is_in_run);
+            let is_invariant = op == Op::Load && body.access(id).traits.contains(Traits::INVARIANT);
+            writes += u32::from(is_obstacle || op == Op::Store);
+            breaks += u32::from(is_obstacle || op != Op::Store && !is_invariant);
+            match op {
+                Op::Store => self.stores.extend(member.map(|store| store.after(breaks))),
+                _ => self.loads.extend(member.map(|load| load.after(if is_invariant { 0 } else { writes }))),
             }
         }
     }
 
     /// Merges the first load of a group with as many of the next as it can. Returns how many that took.
-    fn merge_run(&mut self, body: &mut Body, chip: &Chip, group: &[Load]) -> usize {
+    fn merge_run(&mut self, body: &mut Body, chip: &Chip, group: &[Member]) -> usize {
         let (first, access) = (group[0], *body.access(group[0].id));
         let is_scalar = body[first.id].home == Home::Scalar;
         let (widest, reach) = if is_scalar { (64, SCALAR_REACH) } else { (16, VECTOR_REACH) };
@@ -102,7 +140,7 @@ impl Merger {
     }
 
     /// LDS can load two words or two pairs from anywhere near one base.
-    fn pair_up(&mut self, body: &mut Body, chip: &Chip, first: Load, second: Load) -> usize {
+    fn pair_up(&mut self, body: &mut Body, chip: &Chip, first: Member, second: Member) -> usize {
         let (access, other) = (*body.access(first.id), *body.access(second.id));
         let stride = (second.offset - first.offset) as u32;
         let merged = Access { size: 2 * access.size, stride, ..access };
@@ -119,7 +157,7 @@ impl Merger {
     }
 
     /// Adds a load, and makes each of `parts` the words of it from the given one on.
-    fn replace(&mut self, body: &mut Body, access: Access, parts: impl Iterator<Item = (Load, u32)> + Clone) {
+    fn replace(&mut self, body: &mut Body, access: Access, parts: impl Iterator<Item = (Member, u32)> + Clone) {
         let Some((earliest, _)) = parts.clone().min_by_key(|(load, _)| load.position) else { return };
         let node =
             Node { uses: u8::MAX, bits: 0, ..body[earliest.id] }.words(access.size / 4).imm(body.accesses.len() as u32);
@@ -132,7 +170,8 @@ impl Merger {
                     (if old.words > 1 { old.bits } else { 1 } & low_mask(old.words.into())) << word;
             }
             body.nodes[load.id] =
-                Node { op: Op::Part, arg_count: 1, args: [merged, Id::UNDEF, Id::UNDEF], imm: word, ..old };
+                Node { op: Op::Part, arg_count: 1, args: [merged, Id::UNDEF, Id::UNDEF], imm: word, ..old }
+                    .marks(old.marks - Marks::KEEP);
         }
         self.added.push((earliest.position, merged));
     }
@@ -143,6 +182,32 @@ impl Merger {
     }
 }
 
+/// Merges the first store of a run with as many of the next as it can. Returns how many that took.
+fn merge_stores(body: &mut Body, chip: &Chip, run: &[Member]) -> usize {
+    let (first, access) = (run[0], *body.access(run[0].id));
+    let is_joined = |pair: &&[Member]| {
+        let is_near = pair[1].end - first.offset <= 16 && pair[1].position - first.position <= VECTOR_REACH;
+        pair[1].offset == pair[0].end && is_near
+    };
+    let size_of = |count: usize| (run[count - 1].end - first.offset) as u32;
+    let most = 1 + run.windows(2).take_while(is_joined).count();
+    let Some(count) = (2..=most).rfind(|&count| is_one_instruction(chip, &access, false, size_of(count))) else {
+        return 1;
+    };
+    let mut words = SmallVec::<[Id; 4]>::new();
+    for store in &run[..count] {
+        let data = body.args(store.id)[arg::DATA];
+        words.extend((0..body[data].words.into()).map(|index| body.word(data, index)));
+        body.nodes[store.id].marks -= Marks::KEEP;
+    }
+    let (last, tuple) = (run[count - 1].id, body.node_with(Op::Tuple, Format::B32, &words).words(words.len() as u8));
+    let data = body.create(Node { home: Home::Divergent, block: body[last].block, ..tuple }, body.origin(last));
+    body.args_mut(last)[arg::DATA] = data;
+    body.nodes[last] = body[last].imm(body.accesses.len() as u32).marks(body[last].marks | Marks::KEEP);
+    body.accesses.push(Access { size: size_of(count) as u8, ..access });
+    count
+}
+
 fn is_mergeable(access: &Access) -> bool {
     let is_linear = match access.storage {
         Storage::Global | Storage::Lds | Storage::ConstantBuffer => access.align >= 4,
@@ -150,7 +215,10 @@ fn is_mergeable(access: &Access) -> bool {
         Storage::Buffer => !access.traits.intersects(Traits::SWIZZLED | Traits::INDEXED),
         Storage::Generic | Storage::Private | Storage::Gds => false,
     };
-    is_linear && access.size >= 4 && access.conversion == Conversion::None
+    // Each word of a wide access is atomic by itself.
+    let is_relaxed = access.ordering == Ordering::Monotonic && access.size == 4 && access.storage == Storage::Global;
+    let is_free = access.is_plain() || is_relaxed && !access.traits.contains(Traits::VOLATILE);
+    is_linear && is_free && access.size >= 4 && access.conversion == Conversion::None
 }
 
 fn is_one_instruction(chip: &Chip, access: &Access, is_scalar: bool, size: u32) -> bool {

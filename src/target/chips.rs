@@ -42,10 +42,11 @@ pub(super) const GFX6: Chip = Chip {
         latency: Latency {
             scalar: 1,
             vector: 1,
+            conversion: 4,
             transcendental: 4,
             double: 8,
-            scalar_memory: 10,
-            lds: 10,
+            scalar_memory: 8,
+            lds: 8,
             vector_memory: 80,
         },
     },
@@ -115,6 +116,7 @@ const GFX10: Chip = Chip {
         latency: Latency {
             scalar: 2,
             vector: 5,
+            conversion: 5,
             transcendental: 10,
             double: 22,
             scalar_memory: 20,

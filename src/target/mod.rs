@@ -112,12 +112,16 @@ pub struct Limits {
 pub struct Latency {
     pub scalar: u16,
     pub vector: u16,
+    pub conversion: u16,
     pub transcendental: u16,
     pub double: u16,
     pub scalar_memory: u16,
     pub lds: u16,
     pub vector_memory: u16,
 }
+
+/// Under [`Hazards::WAIT_STATES`], between the write of a VGPR and DPP that reads it.
+pub const DPP_WAIT_STATES: u8 = 2;
 
 /// The VGPRs that one wave can name, on every chip.
 pub const VGPRS: u32 = 256;

@@ -12,6 +12,7 @@ use std::ops::Range;
 const COPY: u32 = u32::MAX;
 /// How many other moves are better than one of a value that may still be on its way from memory.
 const LOADED_COST: u32 = 3;
+const MATRIX_WORDS: u16 = 8;
 
 #[derive(Debug, Default)]
 pub(super) struct Placement {
@@ -169,7 +170,9 @@ impl Allocator {
             let location = self.locations[word.index()];
             let is_settled = self.placement.read[file].contains(location);
             let is_overwritten = self.placement.written[file].contains(reg) && !word.has(ArgFlags::LAST);
-            let stays = !word.has(ArgFlags::LAST) && location != Arg::NOWHERE && location != reg;
+            // A matrix is likely to be read again as it stands.
+            let is_matrix = kind == Kind::Vector && len >= MATRIX_WORDS;
+            let stays = !word.has(ArgFlags::LAST) && location != Arg::NOWHERE && location != reg && !is_matrix;
             self.note_origin(word);
             if must_copy(&word) || is_settled || is_overwritten || stays {
                 if location == reg {

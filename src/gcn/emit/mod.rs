@@ -122,7 +122,7 @@ impl Emission {
 
 #[inline]
 fn is_plain_arithmetic(instr: &Instr) -> bool {
-    let is_vector = matches!(instr.unit, Unit::Vector | Unit::Transcendental);
+    let is_vector = matches!(instr.unit, Unit::Vector | Unit::Conversion | Unit::Transcendental);
     instr.traits == Traits::SIMPLE && instr.role == Role::Plain && is_vector
 }
 

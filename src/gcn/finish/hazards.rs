@@ -8,7 +8,7 @@ use super::registers::{EXEC, M0, Registers, VCC, is_permlane, overlap, reads, wr
 use super::{Line, Remedies, Stream, with_formats};
 use crate::isa::{Field, Flags, Form, Format, Inst, Op, Operand, slot};
 use crate::recycled::{Reset, emptied};
-use crate::target::{Chip, Features, Hazards};
+use crate::target::{Chip, DPP_WAIT_STATES, Features, Hazards};
 
 bitflags::bitflags! {
     /// What has happened since the last remedy for it.
@@ -309,7 +309,7 @@ fn distance(chip: &Chip, event: &Event, inst: &Inst, format: Format) -> u8 {
     match event.cause {
         Cause::VectorWrite if inst.form == Form::Dpp16 && is(EXEC) => 5,
         Cause::VectorWrite if event.registers.is_vgpr() => {
-            2 * u8::from(inst.form == Form::Dpp16 && (is_read() || is(inst.dst[0])))
+            DPP_WAIT_STATES * u8::from(inst.form == Form::Dpp16 && (is_read() || is(inst.dst[0])))
         }
         Cause::VectorWrite if format.is_vector_memory() => 5 * u8::from(is_read() || is(EXEC)),
         Cause::VectorWrite if format == Format::Smem => {

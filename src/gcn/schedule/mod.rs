@@ -10,8 +10,9 @@ pub use occupancy::{Allowance, Level};
 
 use super::liveness::{Liveness, Pressure};
 use super::machine::{Arg, ArgFlags, Function, Instr, Traits, Unit};
+use crate::isa::Form;
 use crate::recycled::refill;
-use crate::target::Latency;
+use crate::target::{Chip, DPP_WAIT_STATES, Hazards, Latency};
 use occupancy::Trade;
 use std::mem::replace;
 use std::ops::Range;
@@ -28,10 +29,13 @@ const WINDOW: usize = 128;
 /// The addresses of loads this close together are computed first, so that the loads can form a clause.
 const CLAUSE_WINDOW: usize = 48;
 /// How many instructions are considered for one place. One that does not fit counts as several.
-const CANDIDATES: i32 = 12;
+const CANDIDATES: i32 = 16;
 const MISFIT: i32 = 4;
-/// The VGPRs that filling a stall leaves for the loads still to come.
-const LOAD_MARGIN: i16 = 4;
+/// The least and the most VGPRs that filling a stall leaves for the loads still to come.
+const LOAD_MARGINS: (u32, u32) = (4, 16);
+/// The VGPRs that stay free while loads are to come, so that their tuples fit without moving other values.
+pub const VECTOR_SLACK: u32 = 1;
+const UNITS: usize = Unit::Other as usize + 1;
 const NONE: u32 = u32::MAX;
 /// The pressure of an instruction that has its place.
 const PLACED: i16 = i16::MIN / 2;
@@ -55,7 +59,11 @@ pub struct Scheduler {
     placed: Vec<Instr>,
     /// The number, in the whole function, of the first node of the stretch.
     base: u32,
+    /// The pressure after the last instruction placed, and the highest so far.
+    live: Registers,
+    most: Registers,
     loads_to_come: u32,
+    words_to_come: u32,
     /// The last instruction placed is a vector load.
     is_in_clause: bool,
     now: u32,
@@ -70,6 +78,8 @@ struct Node {
     unit: Unit,
     is_load: bool,
     results: u8,
+    /// The wait states that it needs after its operands are made.
+    delay: u8,
     urgency: u8,
     /// How many vector loads must arrive one after the other before it can start.
     depth: u8,
@@ -105,14 +115,13 @@ struct Value {
     dies: bool,
 }
 
-/// What stays the same throughout a function, and the pressure.
+/// What stays the same throughout a function.
 struct Context<'a> {
     args: &'a mut [Arg],
     /// By [`Unit`].
-    latencies: [u16; 8],
+    latencies: [u16; UNITS],
+    dpp_delay: u8,
     budget: Registers,
-    live: Registers,
-    most: Registers,
 }
 
 #[inline]
@@ -133,29 +142,46 @@ impl Scheduler {
         &mut self,
         function: &mut Function,
         liveness: &Liveness,
-        latency: &Latency,
+        chip: &Chip,
         allowance: Allowance,
     ) -> Pressure {
+        let (latency, dpp_delay) =
+            (&chip.limits.latency, if chip.suffers(Hazards::WAIT_STATES) { DPP_WAIT_STATES } else { 0 });
         refill(&mut self.values, function.files.len(), Value::default());
-        (self.base, self.now, self.is_in_clause) = (1, 0, false);
+        (self.base, self.now, self.is_in_clause, self.most) = (1, 0, false, [0; 2]);
         let (budget, mut trade) = ([allowance.sgprs as i16, 0], Trade::new(allowance, function, latency));
-        let mut context =
-            Context { args: &mut function.args, latencies: by_unit(latency), budget, live: [0; 2], most: [0; 2] };
-        for (index, block) in (0..).zip(function.blocks.iter_mut()).filter(|(_, block)| block.instrs.len() > 2) {
-            context.live = [0, 1].map(|file| liveness.live_in(index, file).len() as i16);
-            for stretch in block.instrs.chunk_by_mut(|a, b| !a.has(Traits::BOUNDARY) && !b.has(Traits::BOUNDARY)) {
-                if let [only] = stretch {
-                    context.pass_over(only);
-                } else {
-                    self.build(stretch, &mut context);
+        let mut context = Context { args: &mut function.args, latencies: by_unit(latency), dpp_delay, budget };
+        for index in 0..function.blocks.len() {
+            self.live = [0, 1].map(|file| liveness.live_in(index as u32, file).len() as i16);
+            self.schedule_block(&mut function.blocks[index].instrs, &mut trade, &mut context);
+            let block = &function.blocks[index];
+            for edge in block.edges.iter().filter(|edge| edge.lanes) {
+                let phis = &context.args[function.blocks[edge.target as usize].phis()];
+                for (phi, arg) in phis.iter().zip(&context.args[block.phi_args()]).filter(|(_, arg)| arg.is_virtual()) {
+                    let arrival = self.values[arg.index()].arrival.max(self.values[phi.index()].arrival);
+                    self.values[phi.index()].arrival = arrival;
+                }
+            }
+        }
+        let most = |file: usize| liveness.pressure[file].max(self.most[file].max(0) as u32);
+        [most(0), most(1), liveness.pressure[2]]
+    }
+
+    fn schedule_block(&mut self, instrs: &mut [Instr], trade: &mut Trade, context: &mut Context<'_>) {
+        if instrs.len() <= 2 && !instrs.iter().any(|instr| instr.unit == Unit::VectorMemory) {
+            return;
+        }
+        for stretch in instrs.chunk_by_mut(|a, b| !a.has(Traits::BOUNDARY) && !b.has(Traits::BOUNDARY)) {
+            match stretch {
+                [only] if only.unit != Unit::VectorMemory => self.pass_over(only, context.args),
+                _ => {
+                    self.build(stretch, context);
                     context.budget[1] = trade.vgprs_for(&self.nodes, &self.pressure[1]);
-                    self.place_all(stretch, &mut context);
+                    self.place_all(stretch, context);
                     self.base += self.nodes.len() as u32;
                 }
             }
         }
-        let most = |file: usize| liveness.pressure[file].max(context.most[file].max(0) as u32);
-        [most(0), most(1), liveness.pressure[2]]
     }
 
     /// Finds the dependences of a stretch and its pressure in the given order.
@@ -165,9 +191,9 @@ impl Scheduler {
         self.edges.clear();
         self.pressure.iter_mut().for_each(Vec::clear);
         self.readers.iter_mut().for_each(Vec::clear);
-        let (mut start, mut last_writes, mut live) = (0, [NONE; 3], context.live);
+        let (mut start, mut last_writes, mut live) = (0, [NONE; 3], self.live);
         for bundle in instrs.chunk_by(|instr, _| instr.has(Traits::GLUED)) {
-            let Instr { unit, defs, .. } = bundle[bundle.len() - 1];
+            let Instr { unit, defs, form, .. } = bundle[bundle.len() - 1];
             let is_load = defs > 0 && matches!(unit, Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory);
 
             let mut node = Node {
@@ -177,6 +203,7 @@ impl Scheduler {
                 unit,
                 is_load,
                 results: defs as u8,
+                delay: if form == Form::Dpp16 { context.dpp_delay } else { 0 },
                 urgency: match unit {
                     _ if !is_load => NOT_URGENT,
                     Unit::ScalarMemory => FOR_SCALAR_LOAD,
@@ -196,7 +223,10 @@ impl Scheduler {
                 }
             }
             node.edges.1 = self.edges.len() as u32;
-            self.loads_to_come += u32::from(is_load && unit == Unit::VectorMemory);
+            if node.urgency == LOAD {
+                (self.loads_to_come, self.words_to_come) =
+                    (self.loads_to_come + 1, self.words_to_come + u32::from(node.results));
+            }
             self.nodes.push(node);
             self.pressure.iter_mut().zip(live).for_each(|(pressure, live)| pressure.push(live));
             start += bundle.len() as u32;
@@ -317,13 +347,16 @@ impl Scheduler {
     fn choose(&self, first: usize, context: &Context<'_>) -> usize {
         let mut soonest = (self.nodes[first].earliest, first);
         let for_loads @ [sgprs, vgprs] = context.budget;
-        let for_others = [sgprs, vgprs - if self.loads_to_come > 0 { LOAD_MARGIN } else { 0 }];
+        let margin = self.words_to_come.clamp(LOAD_MARGINS.0, LOAD_MARGINS.1) as i16;
+        let for_others = [sgprs, if self.loads_to_come > 0 { vgprs - margin } else { vgprs + VECTOR_SLACK as i16 }];
+        // Scalar loads go first only as long as a vector load may be waiting for one.
+        let are_loads_ready =
+            self.loads_to_come > 0 && self.ready_counts[usize::from(LOAD)] as u32 == self.loads_to_come;
+        let loads_go_first = self.is_in_clause || are_loads_ready;
         let mut search = |urgency, window: usize, deadline, budget| {
             self.search(urgency, first..first + window, deadline, budget, &mut soonest)
         };
-        if !self.is_in_clause
-            && let Some(node) = search(FOR_SCALAR_LOAD, LOAD_WINDOW, self.now, for_loads)
-        {
+        if !loads_go_first && let Some(node) = search(FOR_SCALAR_LOAD, LOAD_WINDOW, self.now, for_loads) {
             return node;
         }
         if self.loads_to_come > 0
@@ -334,7 +367,7 @@ impl Scheduler {
                 .then(|| search(FOR_LOAD, load - first + CLAUSE_WINDOW, deadline, for_others));
             return address.flatten().unwrap_or(load);
         }
-        (self.is_in_clause.then(|| search(FOR_SCALAR_LOAD, LOAD_WINDOW, self.now, for_loads)).flatten())
+        (loads_go_first.then(|| search(FOR_SCALAR_LOAD, LOAD_WINDOW, self.now, for_loads)).flatten())
             .or_else(|| search(FOR_LOAD, LOAD_WINDOW, self.now, for_loads))
             .or_else(|| search(NOT_URGENT, WINDOW, self.now, for_others))
             .unwrap_or(soonest.1)
@@ -390,8 +423,9 @@ impl Scheduler {
     #[inline]
     fn fits(&self, node: usize, first: usize, budget: Registers) -> bool {
         let growth = self.nodes[node].growth;
-        let most = |file: usize| self.pressure[file][first..node].iter().fold(PLACED, |most, &at| most.max(at));
-        (0..2).all(|file| growth[file] <= 0 || most(file) <= budget[file] - growth[file])
+        let most =
+            |file: usize| self.pressure[file][first..node].iter().fold(self.live[file], |most, &at| most.max(at));
+        node == first || (0..2).all(|file| growth[file] <= 0 || most(file) <= budget[file] - growth[file])
     }
 
     #[inline]
@@ -402,8 +436,8 @@ impl Scheduler {
                 pressure[first..index].iter_mut().for_each(|at| *at = at.wrapping_add(growth));
             }
             pressure[index] = PLACED;
-            context.live[file] = context.live[file].wrapping_add(growth);
-            context.most[file] = context.most[file].max(context.live[file]);
+            self.live[file] = self.live[file].wrapping_add(growth);
+            self.most[file] = self.most[file].max(self.live[file]);
         }
         self.now = self.now.max(node.earliest) + u32::from(node.len);
         self.is_in_clause = node.urgency == LOAD;
@@ -411,7 +445,10 @@ impl Scheduler {
         let bundle = &instrs[node.start as usize..][..node.len as usize];
         bundle.iter().for_each(|instr| self.placed.push(*instr));
         if node.is_load {
-            self.loads_to_come -= u32::from(node.unit == Unit::VectorMemory);
+            if node.urgency == LOAD {
+                (self.loads_to_come, self.words_to_come) =
+                    (self.loads_to_come - 1, self.words_to_come - u32::from(node.results));
+            }
             context.args[bundle[bundle.len() - 1].def_range()]
                 .iter()
                 .for_each(|def| self.values[def.index()].arrival = arrival);
@@ -422,7 +459,8 @@ impl Scheduler {
         let mut edge = node.first_dependent;
         while let Some(&Edge { node, place, next }) = self.edges.get(edge as usize) {
             let dependent = &mut self.nodes[node as usize];
-            dependent.earliest = dependent.earliest.max(if place != NONE { arrival } else { 0 });
+            dependent.earliest =
+                dependent.earliest.max(if place != NONE { arrival + u32::from(dependent.delay) } else { 0 });
             dependent.waiting_for -= 1;
             if dependent.waiting_for == 0 {
                 self.flip_ready(node as usize, 1);
@@ -445,24 +483,23 @@ impl Scheduler {
             }
         }
     }
-}
 
-impl Context<'_> {
     /// Follows the pressure past an instruction that stays where it is.
-    fn pass_over(&mut self, instr: &Instr) {
+    fn pass_over(&mut self, instr: &Instr, args: &[Arg]) {
         for (range, change, when_last) in [(instr.use_range(), -1, true), (instr.def_range(), 1, false)] {
-            for arg in self.args[range].iter().filter(|arg| counted(arg) && arg.has(ArgFlags::LAST) == when_last) {
+            for arg in args[range].iter().filter(|arg| counted(arg) && arg.has(ArgFlags::LAST) == when_last) {
                 self.live[arg.file()] = self.live[arg.file()].wrapping_add(change);
             }
         }
     }
 }
 
-fn by_unit(latency: &Latency) -> [u16; 8] {
-    let mut latencies = [0; 8];
+fn by_unit(latency: &Latency) -> [u16; UNITS] {
+    let mut latencies = [0; UNITS];
     for (unit, cycles) in [
         (Unit::Scalar, latency.scalar),
         (Unit::Vector, latency.vector),
+        (Unit::Conversion, latency.conversion),
         (Unit::Transcendental, latency.transcendental),
         (Unit::Double, latency.double),
         (Unit::ScalarMemory, latency.scalar_memory),

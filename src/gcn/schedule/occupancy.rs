@@ -42,7 +42,8 @@ impl Batch {
     fn stall(&self, vgprs: u32, latency: u32) -> u32 {
         let room = self.words.div_ceil(self.count) + vgprs.saturating_sub(self.peak);
         let trips = if vgprs >= self.needed { 1 } else { self.words.div_ceil(room).clamp(2, self.count) };
-        (trips * latency).saturating_sub((self.last - self.first) as u32)
+        // Only the first trip overlaps with what stands between the loads.
+        latency.saturating_sub((self.last - self.first) as u32) + (trips - 1) * latency
     }
 }
 
@@ -72,12 +73,12 @@ impl Trade {
         if !batches.is_empty() {
             let duration = |level: &Level| {
                 let stalls: u64 = batches.iter().map(|batch| u64::from(batch.stall(level.vgprs, self.latency))).sum();
-                self.duration + stalls.saturating_sub(self.latency.into())
+                (self.duration + stalls).saturating_sub(self.latency.into()).max(1)
             };
             // Waves count to the power of 1.5, since they also hide the latencies that are not weighed here.
             let worth = |&index: &usize| {
                 let level = &self.levels[index];
-                (u128::from(level.waves).pow(3) << 96) / u128::from(duration(level).max(1)).pow(2)
+                (u128::from(level.waves).pow(3) << 96) / u128::from(duration(level)).pow(2)
             };
             let best = (self.level..self.levels.len()).rev().max_by_key(worth).unwrap_or(self.level);
             (self.level, self.duration) = (best, duration(&self.levels[best]));

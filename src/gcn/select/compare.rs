@@ -209,10 +209,14 @@ impl Selector<'_> {
         let mut sources = [no, yes].map(|id| self.float_source(id, Format::F32));
         // Only the first source of the short form can be a constant, and an inverse compare is free.
         let is_vgpr = |source: Source| self.kind_of(source.what, OperandType::B32).is_vgpr();
-        let mask = if self.is_plain_compare(condition) && is_vgpr(sources[0]) && !is_vgpr(sources[1]) {
+        let inverts = is_vgpr(sources[0]) && !is_vgpr(sources[1]);
+        // A compare of the very values to choose from keeps nothing alive by standing here, and its mask lives briefly.
+        let is_at_hand = |arg: &Id| *arg == yes || *arg == no || self.body.constant(*arg).is_some();
+        let mask = if self.is_plain_compare(condition) && (inverts || self.body.args(condition).iter().all(is_at_hand))
+        {
             let mask = self.new_mask();
-            sources.swap(0, 1);
-            self.vector_compare(&mask, &self.body[condition], true, false);
+            sources.rotate_left(inverts.into());
+            self.vector_compare(&mask, &self.body[condition], inverts, false);
             mask
         } else {
             self.mask_in_registers(condition)

@@ -69,6 +69,7 @@ impl Selector<'_> {
         let [a, b, c] = node.args;
         let zero_is_neutral = matches!(node.op, Op::Add | Op::Or | Op::Xor | Op::UMax);
         let commutes = zero_is_neutral || matches!(node.op, Op::And | Op::UMin | Op::SMin | Op::SMax);
+        let op = if node.op == Op::Add { self.adder(false) } else { op };
         if commutes && self.with_permuted_operand(op, result, [a, b], zero_is_neutral.then_some(Id::ZERO)) {
             return;
         }

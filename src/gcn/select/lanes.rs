@@ -1,11 +1,11 @@
 //! Operations across the lanes of a wave. They keep their order with everything that changes the mode.
 
-use super::stage::{NONE, flagged};
+use super::stage::{NONE, flagged, in_vcc};
 use super::values::Words;
 use super::{Selector, opcodes};
 use crate::gcn::machine::{Arg, ArgFlags, Kind, Special, Traits};
 use crate::ir::Gpu;
-use crate::isa::{Field, Form, Modifiers, Op, Op::*};
+use crate::isa::{Field, Form, Modifiers, Op, Op::*, OperandType};
 use crate::opt::{self, Id, Node};
 use crate::target::{Features, WaveSize};
 
@@ -26,6 +26,7 @@ impl Selector<'_> {
                 let mask = self.mask(a);
                 self.emit(self.for_wave(opcodes::AND), &[&result], &[&mask, &self.exec()]).add(Traits::ORDERED);
             }
+            Gpu::InverseBallot if result.len() == 2 && self.constant_mask(&result, a) => {}
             Gpu::InverseBallot => {
                 for (to, word) in result.into_iter().zip(self.word_ids(a)) {
                     let from = self.word(word);
@@ -187,8 +188,23 @@ impl Selector<'_> {
         let (modifiers, source, second) = (self.dpp_modifiers(args), [self.vgpr(args[1])], [self.vgpr(other)]);
         let (tie, kept) =
             if is_whole { (ArgFlags::empty(), Words::new()) } else { (ArgFlags::TIED, self.old_value(other)) };
-        let instr = self.emit(op, &[&flagged(result.into(), tie)], &[&source, &second, &kept]);
+        let carry = if op.signature().dst[1] == OperandType::Mask { in_vcc(self.new_mask()) } else { Words::new() };
+        let instr = self.emit(op, &[&flagged(result.into(), tie), &carry], &[&source, &second, &kept]);
         instr.add(Traits::ORDERED).set(modifiers, 0).form = Form::Dpp16;
+        true
+    }
+
+    /// Makes a 64-bit constant in one instruction, if it is inline or a run of ones.
+    fn constant_mask(&mut self, result: &[Arg], id: Id) -> bool {
+        let Some(bits) = self.body.wide_constant(id) else { return false };
+        let (length, start) = (bits.count_ones(), bits.trailing_zeros());
+        if let Some(inline) = self.inline_pair(id, OperandType::B64) {
+            self.emit(s_mov_b64, &[result], &[&inline]);
+        } else if (bits >> start).trailing_ones() == length {
+            self.emit(s_bfm_b64, &[result], &[&[self.number(length)], &[self.number(start)]]);
+        } else {
+            return false;
+        }
         true
     }
 

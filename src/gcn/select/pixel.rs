@@ -105,11 +105,17 @@ impl Selector<'_> {
         if self.in_whole_quads {
             let (live, mask) = (self.special_mask(Special::Live), self.mask(condition));
             self.fixed_mask_op(narrow, &live, &[&live, &mask]);
-            self.end_early(s_cbranch_scc0);
             match op {
-                Gpu::Kill => self.fixed_mask_op(narrow, &exec, &[&exec, &mask]),
-                _ if !self.plan.kills => self.fixed_mask_op(opcodes::WHOLE_QUADS, &exec, &[&live]),
+                Gpu::Kill => {
+                    self.end_early(s_cbranch_scc0);
+                    self.fixed_mask_op(narrow, &exec, &[&exec, &mask]);
+                }
+                _ if !self.plan.kills => {
+                    self.fixed_mask_op(opcodes::WHOLE_QUADS, &exec, &[&live]);
+                    self.end_early(s_cbranch_execz);
+                }
                 _ => {
+                    self.end_early(s_cbranch_scc0);
                     let quads = self.new_mask();
                     self.fixed_mask_op(opcodes::WHOLE_QUADS, &quads, &[&live]);
                     self.fixed_mask_op(opcodes::AND, &exec, &[&exec, &quads]);

@@ -112,6 +112,7 @@ impl Selector<'_> {
             {
                 Unit::Transcendental
             }
+            Some(Format::Vop1) if op.signature().dst[0] != op.signature().src[0] => Unit::Conversion,
             Some(_) => Unit::Vector,
             None => {
                 self.fail(Error::unsupported(format!("{} has no {op} instruction", self.chip.name)));

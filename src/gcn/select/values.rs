@@ -303,7 +303,8 @@ impl Selector<'_> {
     pub(super) fn wide_sgprs(&mut self, id: Id) -> Words {
         let node = &self.body[id];
         // A tuple with words from elsewhere is put together once, where it is made.
-        if node.op == Op::Tuple && !self.body.args(id).iter().all(|&word| self.is_in_sgpr(word)) {
+        let words = self.body.args(id);
+        if node.op == Op::Tuple && (!words.iter().all(|&word| self.is_in_sgpr(word)) || self.is_misplaced(words)) {
             return self.result(id);
         }
         if node.op != Op::Tuple && node.words > 1 && node.home == Home::Scalar {
@@ -311,6 +312,12 @@ impl Selector<'_> {
             return row(self.own(holder).next(offset), node.words.into());
         }
         (0..node.words.into()).map(|index| self.sgpr(self.body.word(id, index))).collect()
+    }
+
+    /// Whether a tuple starts with an input that arrives in a register where no such tuple can start.
+    fn is_misplaced(&self, words: &[Id]) -> bool {
+        let is_odd = |&(id, _, first): &(Id, Kind, u16)| id == words[0] && usize::from(first) % words.len().min(4) != 0;
+        self.body[words[0]].op == Op::Input && self.abi.registers.iter().any(is_odd)
     }
 
     fn is_in_sgpr(&self, id: Id) -> bool {

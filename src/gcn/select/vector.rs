@@ -207,6 +207,9 @@ impl Selector<'_> {
         masks: Masks,
     ) -> &mut Instr {
         let mut draft = self.draft(op, sources, modifiers);
+        if self.chip.limits.constant_bus == 1 && masks.input.is_none() {
+            self.share_scalar(&mut draft);
+        }
         if let Some(swapped) = self.swapped(op, &draft.kinds[..draft.count]) {
             draft.op = swapped;
             draft.sources.swap(0, 1);
@@ -264,6 +267,23 @@ impl Selector<'_> {
         let instr = self.stage(draft.op, first, defs);
         (instr.form, instr.modifiers) = (draft.form, draft.modifiers);
         instr
+    }
+
+    /// Of an SGPR and a literal, one must go to a VGPR. It is the SGPR if that copy may serve more instructions.
+    #[inline]
+    fn share_scalar(&mut self, draft: &mut Draft) {
+        let (scalar, literal) = match draft.kinds.map(|seen| seen.kind) {
+            [Kind::Scalar, Kind::Literal, _] => (0, 1),
+            [Kind::Literal, Kind::Scalar, _] => (1, 0),
+            _ => return,
+        };
+        if let (Some(id), Some(constant)) = (draft.sources[scalar].id(), draft.sources[literal].id())
+            && (draft.count, self.body[id].words) == (2, 1)
+            && self.body[id].uses > self.body[constant].uses
+        {
+            let copy = self.vgpr(id);
+            (draft.sources[scalar].what, draft.kinds[scalar]) = (What::Word(copy), Arg::new(Kind::Vector, 0));
+        }
     }
 
     /// Somewhere for a carry that nobody reads.

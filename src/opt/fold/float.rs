@@ -195,18 +195,27 @@ impl Builder {
 
     /// Flushes a denormal if the mode says so, and quiets a NaN.
     pub fn canonicalize(&mut self, format: Format, mut a: Id) -> Id {
+        // Flushing keeps the order of values, so once at the end is enough.
+        if matches!(self[a].op, Op::FMin | Op::FMax) && !self.ieee && !self.chip.has(Features::MIN_MAX_FLUSH) {
+            a = self.raw_extreme(format, a, 3);
+        }
         if self.is_canonical(format, a, 4) {
             return a;
         }
-        // Flushing keeps the order of values, so once at the end is enough.
-        if let Node { op: op @ (Op::FMin | Op::FMax), args: [x, y, _], marks, .. } = self[a]
-            && self[a].format == format
-            && !self.ieee
-        {
-            let (x, y) = (self.raw(format, x), self.raw(format, y));
-            a = self.marked(marks, |this| this.float(op, format, x, y));
-        }
         self.float_node(Op::Canonicalize, format, &[a])
+    }
+
+    /// A nest of minima and maxima without the flushing of their operands.
+    fn raw_extreme(&mut self, format: Format, id: Id, depth: u32) -> Id {
+        match self[id] {
+            Node { op: op @ (Op::FMin | Op::FMax), args: [x, y, _], marks, format: own, .. }
+                if own == format && depth > 0 =>
+            {
+                let raw = [x, y].map(|operand| self.raw_extreme(format, operand, depth - 1));
+                if raw == [x, y] { id } else { self.marked(marks, |this| this.float(op, format, raw[0], raw[1])) }
+            }
+            _ => self.raw(format, id),
+        }
     }
 
     fn is_canonical(&self, format: Format, id: Id, depth: u32) -> bool {
