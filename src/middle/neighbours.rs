@@ -75,7 +75,14 @@ impl Neighbours {
         }
         let kind = |index: usize| {
             let Located { value, node, address, epoch } = accesses[index];
-            (self.leaders[node as usize], epoch, e[value].ty.kind() as u8, e[value].ty.bits(), e[value].flags.bits(), address.term)
+            (
+                self.leaders[node as usize],
+                epoch,
+                e[value].ty.kind() as u8,
+                e[value].ty.bits(),
+                e[value].flags.bits(),
+                address.term,
+            )
         };
         self.runs.clear();
         refill(&mut self.run_of, accesses.len(), None);
