@@ -107,10 +107,8 @@ pub(super) trait Bits {
     #[inline(always)]
     fn signed(&mut self, at: u32, width: u32, value: &mut i8) {
         let extend = |bits: u32| (bits << (32 - width)).cast_signed() >> (32 - width);
-        let mut bits = i32::from(*value).cast_unsigned();
-        if extend(bits) == i32::from(*value) {
-            bits &= mask(width);
-        }
+        let low = i32::from(*value).cast_unsigned() & mask(width);
+        let mut bits = if extend(low) == i32::from(*value) { low } else { u32::MAX };
         self.field(at, width, &mut bits);
         *value = extend(bits) as i8;
     }

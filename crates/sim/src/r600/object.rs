@@ -53,6 +53,9 @@ impl Object {
         }
         let config = file.section_by_name(".AMDGPU.config").map_or(Ok(&[][..]), |config| config.data());
         let mut entries = functions(&file, text.len())?;
+        if !entries.is_sorted_by(|entry, next| entry.bytes.end <= next.bytes.start) {
+            return Err(Fault::invalid("the object's functions overlap"));
+        }
         configure(&mut entries, config.map_err(unsound)?)?;
         Ok(Self { chip, text, entries })
     }

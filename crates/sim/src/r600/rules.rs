@@ -59,9 +59,15 @@ impl AluRules {
         let count = |wanted: fn(Kind) -> bool| all().filter(|alu| wanted(kind(alu.op))).count();
         let ordered = bundle.instructions.is_sorted_by(|a, b| a.0 < b.0);
         require(ordered, "the instructions of a bundle do not fill x, y, z, w and t in order, once each")?;
-        let singles = count(|kind| matches!(kind, Kind::Predicate(_) | Kind::Kill(_) | Kind::Lds | Kind::Barrier));
-        require(singles <= 1, "a bundle has more than one of PRED_SET, KILL, an LDS operation and a barrier")?;
-        let loads_address = count(|kind| matches!(kind, Kind::Address(_))) != 0;
+        let singles = count(|kind| matches!(kind, Kind::Predicate(_) | Kind::Lds | Kind::Barrier));
+        let kills = count(|kind| matches!(kind, Kind::Kill(_)));
+        require(
+            singles + kills.min(1) <= 1,
+            "a bundle has more than one of PRED_SET, kills, an LDS operation and a barrier",
+        )?;
+        // On Cayman another destination is an index register, which outlasts the clause.
+        let loads_address = all()
+            .any(|alu| matches!(kind(alu.op), Kind::Address(_)) && (alu.gpr == 0 || self.family != Family::Cayman));
         require(!loads_address || !is_last, "a clause ends by loading the address register")?;
         require(!loads_address || !all().any(is_relative), "a bundle both loads and uses the address register")?;
         destinations(bundle)?;
@@ -120,7 +126,7 @@ impl AluRules {
             return Err(illegal(format!("{name} must stand in {wanted}")));
         }
         let updates = alu.update_exec || alu.update_predicate;
-        require(!updates || matches!(kind(alu.op), Kind::Predicate(_)), "only PRED_SET updates a mask or a predicate")
+        require(!updates || name.starts_with("PRED_SET"), "only PRED_SET updates a mask or a predicate")
     }
 
     fn source(&self, source: &Source) -> Result<()> {

@@ -91,6 +91,22 @@ fn fetch_clauses_are_short_and_of_one_kind() {
 }
 
 #[test]
+fn any_clause_runs_or_is_stopped() {
+    let (mut dice, mut ran) = (fastrand::Rng::with_seed(1), 0);
+    for chip in CHIPS.repeat(500) {
+        let mut test = Test::on(chip);
+        test.config.gprs = 124;
+        test.alu(&[&[add(X, r(0, X), LITERAL), add(Y, ONE, ONE)], &[add(Z, r(4, X), r(4, Y))]]);
+        for _ in 0..dice.u32(1..8) {
+            let word = dice.usize(..test.clauses.len());
+            test.clauses[word] ^= 1 << dice.u32(..32);
+        }
+        ran += u32::from(test.run().is_ok());
+    }
+    assert!((200..1800).contains(&ran), "{ran}");
+}
+
+#[test]
 fn a_fault_names_its_bundle() {
     let fault = Test::on("r600").alu(&[&[add(X, ONE, ONE)], &[add(Z, r(9, X), ONE)]]).run().err().unwrap();
     assert_eq!(fault.place().map(|place| (place.offset, &*place.instruction)), Some((8 * 33, "ADD_INT R4.z, R9.x, 1")));
