@@ -80,6 +80,11 @@ impl Bundle {
         Self { locks: self.locks, previous: self.results(), ..Self::default() }
     }
 
+    /// Whether the bundle before wrote a register.
+    pub fn follows_write_of(&self, register: Register) -> bool {
+        self.previous.contains(&Some(register))
+    }
+
     fn free_channels(&self) -> u8 {
         (0..CHANNELS).map(|slot| u8::from(self.slots[slot].is_none()) << slot).sum()
     }

@@ -41,6 +41,8 @@ pub struct Stream {
     /// The open clause, and the last one, must not run without lanes: they kill, wait at a barrier or use LDS.
     is_delicate: bool,
     was_delicate: bool,
+    /// The open clause has a `MOVA_INT`.
+    loads_address: bool,
     branches: Vec<Branch>,
     /// For each open loop, where it starts and how many breaks there were by then.
     loops: Vec<(usize, usize)>,
@@ -64,6 +66,7 @@ impl Stream {
             clause_start,
             is_delicate,
             was_delicate,
+            loads_address: false,
             branches,
             loops,
             breaks,
@@ -80,6 +83,7 @@ impl Stream {
         self.branches.clear();
         self.loops.clear();
         self.breaks.clear();
+        self.loads_address = false;
         (self.bundle, self.address, self.clause_start, self.is_delicate, self.stack_elements, self.instructions) =
             Default::default();
     }
@@ -111,6 +115,7 @@ impl Stream {
         let places = (self.alu_code.len() + 2 * alus.len()..).zip(self.bundle.literals());
         self.symbols.extend(places.filter(|(_, literal)| literal.is_symbol).map(|(place, _)| place as u32));
         self.is_delicate |= alus.iter().any(|alu| alu.op == isa::AluOp::LDS);
+        self.loads_address |= alus.iter().any(|alu| alu.op == isa::AluOp::MOVA_INT);
         self.instructions += alus.len() as u32;
         self.bundle = self.bundle.next();
         isa::encode_bundle(self.vliw.family, &alus, &literals, &mut self.alu_code)
@@ -120,7 +125,8 @@ impl Stream {
         self.write_bundle()?;
         if self.clause_units() > 0 {
             let (address, count) = (self.clause_start as u32 / 2, self.clause_units() as u8);
-            let clause = AluClause { address, count, locks: self.bundle.locks, alternate: false };
+            let alternate = std::mem::take(&mut self.loads_address) && self.vliw.has(Quirks::WATERFALL_BIT);
+            let clause = AluClause { address, count, locks: self.bundle.locks, alternate };
             self.controls.push(Control::new(ControlOp::ALU, clause));
             self.was_delicate = std::mem::take(&mut self.is_delicate);
         }

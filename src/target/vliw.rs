@@ -46,6 +46,8 @@ bitflags::bitflags! {
         const PUSH_IN_NESTED_LOOPS = 1 << 12;
         /// An instruction turns a half into an f32.
         const WIDENS_HALVES = 1 << 13;
+        /// A clause must say that it has a `MOVA_INT`.
+        const WATERFALL_BIT = 1 << 14;
     }
 }
 
@@ -112,7 +114,12 @@ const R700: Vliw = Vliw {
     stack_reserve: 2,
 };
 
-const R600: Vliw = Vliw { family: Family::R600, fetch_clause: 8, constant_ports: (4, 1), ..R700.with(Quirks::RADIANS) };
+const R600: Vliw = Vliw {
+    family: Family::R600,
+    fetch_clause: 8,
+    constant_ports: (4, 1),
+    ..R700.with(Quirks::RADIANS).with(Quirks::WATERFALL_BIT)
+};
 const EARLY_R600: Vliw = R600.with(Quirks::MOVA_GPR).with(Quirks::RELATIVE_WRITE_GAP);
 
 const SINCE_EVERGREEN: Quirks = Quirks::COMPUTE

@@ -10,6 +10,9 @@ use crate::target::Quirks;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
 
+/// What Mesa puts in the index mode of `MOVA_GPR_INT`.
+const MOVA_GPR_INDEX_MODE: u8 = 4;
+
 /// The second half of an instruction, which must be in the same clause as the first.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Sequel {
@@ -188,8 +191,17 @@ impl Walk<'_> {
 
     fn load_address(&mut self, row: Value) {
         let vliw = self.subject.vliw;
-        let op = if vliw.has(Quirks::MOVA_GPR) { AluOp::MOVA_GPR_INT } else { AluOp::MOVA_INT };
-        let request = Request::new(op, None, &[self.locate(Arg::of(row))]);
+        let mut request = Request::new(AluOp::MOVA_INT, None, &[self.locate(Arg::of(row))]);
+        if vliw.has(Quirks::MOVA_GPR) {
+            (request.alu.op, request.alu.index_mode) = (AluOp::MOVA_GPR_INT, MOVA_GPR_INDEX_MODE);
+            // As in Mesa, a bundle comes between the write of the index and this.
+            if request.args[0].value().is_some_and(|index| self.stream.bundle.follows_write_of(index)) {
+                if self.stream.bundle.is_empty() {
+                    self.stream.bundle.add(vliw, Request::new(AluOp::NOP, None, &[]));
+                }
+                return;
+            }
+        }
         let is_wanted = |task: &Task| {
             let inst = &self.function.insts[task.inst as usize];
             let index = self.function.args(&inst.args).first().and_then(|arg| arg.value());
