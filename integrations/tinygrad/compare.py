@@ -126,7 +126,7 @@ def slow_accesses(arch: str, kernel: Record, side: str, folder: Path) -> set[str
 def compare_code(arch: str, kernels: list[Record], folder: Path, goals: Goals) -> None:
     slower = [
         kernel.name
-        for kernel in kernels
+        for kernel in records.values()
         if slow_accesses(arch, kernel, "amdgcn", folder) - slow_accesses(arch, kernel, "llvm", folder)
     ]
     goals.tell(

@@ -1,12 +1,12 @@
 //! Just enough folding to see constant indices, trip counts, and where a pointer comes from.
 
 use super::editor::Editor;
-use crate::ir::{BinaryOp, CastOp, IntPredicate, Module, Op, Type, TypeKind, Value};
+use crate::ir::{BinaryOp, CastOp, IntPredicate, Math, Module, Op, Type, TypeKind, Value};
 
 /// How many `insertvalue`s an `extractvalue` looks through.
 const INSERTIONS: usize = 32;
 
-/// An existing value or a constant that equals an instruction.
+/// An existing value or a constant that equals an instruction. It may also give the instruction a plainer form.
 #[inline]
 pub fn fold(e: &mut Editor, value: Value) -> Option<Value> {
     let (module, ty) = (e.module(), e[value].ty);
@@ -16,6 +16,10 @@ pub fn fold(e: &mut Editor, value: Value) -> Option<Value> {
             others.next().filter(|&first| others.all(|other| other == first))
         }
         Op::Select(condition, yes, no) if !module[condition].ty.is_vector() => {
+            if let Some(extreme) = as_extreme(module, condition, yes, no) {
+                e[value].op = Op::Intrinsic(extreme.into(), e.b.module_mut().push_operands(&[yes, no]));
+                return None;
+            }
             module.constant_bits(condition).map(|bits| if bits != 0 { yes } else { no })
         }
         Op::Cast(CastOp::Bitcast, source) => (module[source].ty == ty).then_some(source),
@@ -26,6 +30,21 @@ pub fn fold(e: &mut Editor, value: Value) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// The minimum or maximum that a select of narrow integers is. Once they are widened, the back end cannot see it.
+fn as_extreme(module: &Module, condition: Value, yes: Value, no: Value) -> Option<Math> {
+    use IntPredicate::*;
+    let Op::ICmp(predicate, a, b) = module[condition].op else { return None };
+    let [if_first, if_second] = match predicate {
+        _ if !matches!(module[yes].ty, Type::I8 | Type::I16) => return None,
+        Ult | Ule => [Math::UMin, Math::UMax],
+        Ugt | Uge => [Math::UMax, Math::UMin],
+        Slt | Sle => [Math::SMin, Math::SMax],
+        Sgt | Sge => [Math::SMax, Math::SMin],
+        Eq | Ne => return None,
+    };
+    ((yes, no) == (a, b)).then_some(if_first).or(((yes, no) == (b, a)).then_some(if_second))
 }
 
 fn inserted_member(module: &Module, mut aggregate: Value, index: u32) -> Option<Value> {

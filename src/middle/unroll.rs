@@ -17,10 +17,15 @@ use crate::ir::{BinaryOp, Block, Flags, IntPredicate, Op, Type, Value};
 use crate::recycled::refill;
 use rustc_hash::FxHashMap;
 
-/// The most instructions in an unrolled loop, and in one whose counter indexes private memory. Phis, jumps and
-/// arithmetic on the counters, which mostly vanish, do not count.
+/// The most instructions in an unrolled loop, and in one whose counter indexes private memory. Phis, jumps, vector
+/// packing and arithmetic on the counters, which mostly vanish, do not count.
 const SMALL: usize = 256;
 const FOR_AN_ARRAY: usize = 4096;
+/// The same for a short loop that no optimiser has seen, whose set-up weighs the most.
+const FOR_FEW: usize = 768;
+const FEW_ITERATIONS: usize = 4;
+/// A loop that carries more values has no registers to spare for the loads of several iterations.
+const FEW_PHIS: usize = 32;
 /// The most instructions and iterations in a round of a loop that is unrolled in part.
 const ROUND: usize = 128;
 const MOST_IN_A_ROUND: usize = 16;
@@ -124,9 +129,14 @@ impl Unroller {
         if size > FOR_AN_ARRAY {
             return None;
         }
-        let cost = body().filter(|&value| !matches!(e[value].op, Op::Phi(_) | Op::Jump(_))).count();
-        let limit = if self.find_counted(e, regions, shape)? { FOR_AN_ARRAY } else { SMALL };
+        let cost = body().filter(|&value| !is_free(e[value].op)).count();
+        let indexes_array = self.find_counted(e, regions, shape)?;
         let (cost, counter) = (cost.saturating_sub(self.arithmetic.len()).max(1), self.counter(e, shape));
+        let limit = match counter {
+            _ if indexes_array => FOR_AN_ARRAY,
+            Some(counter) if counter.iterations <= FEW_ITERATIONS && self.phis.len() <= FEW_PHIS => FOR_FEW,
+            _ => SMALL,
+        };
         let most = MOST_TRIPS.min(limit / cost);
         let trips = counter.map(|counter| counter.iterations + 1).or_else(|| self.count_trips(e, shape, most))?;
         let (plan, copies) = if trips <= most + usize::from(counter.is_some()) {
@@ -260,6 +270,10 @@ impl Unroller {
             }
         }
     }
+}
+
+fn is_free(op: Op) -> bool {
+    matches!(op, Op::Phi(_) | Op::Jump(_) | Op::ExtractElement(..) | Op::InsertElement(..))
 }
 
 fn shape(e: &Editor, index: u32) -> Option<Shape> {

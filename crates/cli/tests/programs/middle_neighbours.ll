@@ -4,6 +4,7 @@
 ; optimised: 2 load <8 x i16>
 ; optimised: 1 load <4 x i16>
 ; optimised: 1 load <4 x i8>
+; optimised: 1 call i8 @llvm.smax
 
 define amdgpu_kernel void @sum(ptr noalias align 32 %out, ptr noalias align 32 %in, ptr noalias align 32 %bytes) {
 entry:
@@ -41,7 +42,8 @@ done:
   store i16 %total, ptr %place
   %d = load i8, ptr %at3
   %b = load i8, ptr %at1
-  %ab = sub i8 %a, %b
+  %is_less = icmp slt i8 %a, %b
+  %ab = select i1 %is_less, i8 %b, i8 %a
   %cd = sub i8 %d, %c
   %mixed = mul i8 %ab, %cd
   %after = getelementptr inbounds i8, ptr %place, i32 2
