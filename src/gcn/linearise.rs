@@ -108,19 +108,17 @@ impl Plan {
         refill(&mut self.steps, body.blocks.len(), blank);
         self.parked.clear();
         self.reach = 0;
+        let ends_with = |op| {
+            let is_last = |&block: &u32| body.block(block).nodes.last().is_some_and(|&id| body[id].op == Op::Gpu(op));
+            body.nest.order.iter().any(is_last)
+        };
+        (self.kills, self.demotes) = (ends_with(Gpu::Kill), ends_with(Gpu::WqmDemote));
         self.find_idle_blocks(body);
         for pair in body.nest.order.windows(2) {
             self.choose_entry(body, pair[0], pair[1], wave, function);
         }
         self.whole_quad_end =
             (source.convention == Convention::Ps).then(|| self.end_of_whole_quads(body, source)).flatten();
-        let ends_with = |op| {
-            body.nest
-                .order
-                .iter()
-                .any(|&block| body.block(block).nodes.last().is_some_and(|&id| body[id].op == Op::Gpu(op)))
-        };
-        (self.kills, self.demotes) = (ends_with(Gpu::Kill), ends_with(Gpu::WqmDemote));
         let may_keep_helpers = !self.kills && !self.demotes && source.result == ir::Type::VOID;
         self.keeps_helpers =
             self.whole_quad_end.take_if(|end| may_keep_helpers && only_computes_after(body, *end)).is_some();
@@ -179,7 +177,7 @@ impl Plan {
         let around = nest.loops[nest.loop_of(index) as usize];
         let loop_loses_lanes = || {
             block.lanes.divergent_loop
-                || nest.order[around.start as usize..around.end as usize]
+                || (self.kills || self.demotes) && nest.order[around.start as usize..around.end as usize]
                     .iter()
                     .any(|&inner| body.block(inner).follows_kill)
         };

@@ -2,6 +2,9 @@
 //!
 //! One backward walk does it. Only a loop is walked twice: what is live into its header is live all around it.
 //! A block that changes nothing in a file shares that file's list with its successor.
+//!
+//! Where far more is live than a file holds, the values that are needed last are *stowed*: they are kept in spill slots
+//! and left off the list. So no list is long, and the work stays linear in the number of blocks.
 
 use super::machine::{Arg, ArgFlags, FILES, Function, Instr};
 use crate::recycled::refill;
@@ -11,6 +14,10 @@ use std::ops::Range;
 /// A count of registers for each file.
 pub type Pressure = [u32; 3];
 
+/// The longest list of each file. A longer one is cut to a quarter of this. Whole-wave VGPRs cannot be spilled.
+const LONGEST: [usize; 3] = [160, 384, usize::MAX];
+const STRESSED_LONGEST: [usize; 3] = [36, 26, usize::MAX];
+
 /// A run in the pool of lists.
 type List = (u32, u32);
 
@@ -18,7 +25,8 @@ type List = (u32, u32);
 pub struct Liveness {
     live_in: Vec<[List; 3]>,
     pool: Vec<u32>,
-    /// The most at any point of each block, and of the function.
+    pub stowed: Vec<u32>,
+    /// The most at any point of each block, or of the loop that it heads; and of the function.
     pub block_pressure: Vec<Pressure>,
     pub pressure: Pressure,
     live: LiveSets,
@@ -31,6 +39,7 @@ pub struct Liveness {
 struct LiveSets {
     members: [Vec<u32>; 3],
     is_live: Vec<bool>,
+    longest: [usize; 3],
     /// A list that is known to equal the set.
     recorded: [Option<List>; 3],
 }
@@ -88,7 +97,12 @@ impl LiveSets {
         highest(most, live)
     }
 
-    fn record(&mut self, file: usize, pool: &mut Vec<u32>) -> List {
+    fn record(&mut self, file: usize, pool: &mut Vec<u32>, stowed: &mut Vec<u32>) -> List {
+        let members = &mut self.members[file];
+        if members.len() > self.longest[file] {
+            stowed.extend(members.drain(..members.len() - self.longest[file] / 4).inspect(|&value| self.is_live[value as usize] = false));
+            self.recorded[file] = None;
+        }
         *self.recorded[file].get_or_insert_with(|| {
             pool.extend_from_slice(&self.members[file]);
             ((pool.len() - self.members[file].len()) as u32, pool.len() as u32)
@@ -109,11 +123,13 @@ impl Liveness {
         &self.pool[start as usize..end as usize]
     }
 
-    pub fn analyse(&mut self, function: &mut Function) {
+    pub fn analyse(&mut self, function: &mut Function, is_stressed: bool) {
+        self.live.longest = if is_stressed { STRESSED_LONGEST } else { LONGEST };
         let count = function.blocks.len();
         refill(&mut self.live_in, count, Default::default());
         refill(&mut self.block_pressure, count, [0; 3]);
         self.pool.clear();
+        self.stowed.clear();
         self.live.recorded = [None; 3];
         self.live.members.iter_mut().for_each(Vec::clear);
         refill(&mut self.live.is_live, function.files.len(), false);
@@ -129,8 +145,17 @@ impl Liveness {
                 self.spread_inwards(function, outermost);
             }
             self.walk(function, block);
+            self.total_loop(function, block);
         }
         self.pressure = self.block_pressure.iter().copied().fold([0; 3], highest);
+    }
+
+    fn total_loop(&mut self, function: &Function, header: usize) {
+        let (mut block, end) = (header + 1, function.blocks[header].loop_end.unwrap_or(0) as usize);
+        while block < end {
+            self.block_pressure[header] = highest(self.block_pressure[header], self.block_pressure[block]);
+            block = function.blocks[block].loop_end.map_or(block + 1, |inner| inner as usize);
+        }
     }
 
     /// Adds what is live into a header to the headers of the loops inside.
@@ -143,7 +168,7 @@ impl Liveness {
                 self.loops[base..].last().into_iter().flat_map(|outer| [0, 1, 2].map(|file| (outer.start, file)))
             {
                 self.live.gather(file, &self.pool, [outer, header].into_iter().map(|block| self.live_in[block][file]));
-                self.live_in[header][file] = self.live.record(file, &mut self.pool);
+                self.live_in[header][file] = self.live.record(file, &mut self.pool, &mut self.stowed);
             }
             self.loops.push(header..end as usize);
         }
@@ -166,6 +191,6 @@ impl Liveness {
             self.live.gather(file, &self.pool, lists);
         }
         self.block_pressure[index] = self.live.pass(&block.instrs, args);
-        files().for_each(|file| self.live_in[index][file] = self.live.record(file, &mut self.pool));
+        files().for_each(|file| self.live_in[index][file] = self.live.record(file, &mut self.pool, &mut self.stowed));
     }
 }

@@ -166,7 +166,7 @@ impl Backend {
             select::Subject { chip, wave, source, triple: module.triple, body, plan: &self.plan, abi: &self.abi },
             &mut self.function,
         )?;
-        self.liveness.analyse(&mut self.function);
+        self.liveness.analyse(&mut self.function, registers.is_stressed);
         let allowance = registers.allowance(&self.function, self.liveness.pressure);
         self.liveness.pressure = self.scheduler.schedule(&mut self.function, &self.liveness, chip, allowance);
         Ok(())

@@ -7,6 +7,7 @@
 
 use super::{Body, Exit, Home, Id, Node, Op, escape};
 use crate::cfg::Nest;
+use crate::recycled::refill;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -17,6 +18,8 @@ const MOST_ROUNDS: u32 = 8;
 pub struct Uniformity {
     /// The positions of the blocks that lanes may be waiting for.
     awaited: BinaryHeap<Reverse<u32>>,
+    /// For each loop, the last position that a block inside it leads to.
+    reaches: Vec<u32>,
     changed: bool,
     any_divergent_loop: bool,
 }
@@ -26,6 +29,7 @@ impl Uniformity {
     pub fn analyse(&mut self, body: &mut Body, home: impl Fn(&Body, &Node, Home) -> Home) {
         self.awaited.clear();
         self.any_divergent_loop = false;
+        self.find_reaches(body);
         let mut position = 0;
         while let Some(&block) = body.nest.order.get(position as usize) {
             let index = body.nest.loop_of(block);
@@ -86,12 +90,32 @@ impl Uniformity {
 
     fn await_exits(&mut self, body: &mut Body, index: u32) {
         let range = body.nest.loops[index as usize];
-        for position in range.start..range.end {
-            if let Exit::Jump(target) = body.block(body.nest.order[position as usize]).exit
+        let mut position = range.start;
+        while position < range.end {
+            let block = body.nest.order[position as usize];
+            let inner = body.nest.loop_of(block);
+            if inner != index && self.reaches[inner as usize] < range.end {
+                position = body.nest.loops[inner as usize].end;
+                continue;
+            }
+            if let Exit::Jump(target) = body.block(block).exit
                 && body.nest.position(target) >= range.end
             {
                 self.await_block(body, target);
             }
+            position += 1;
+        }
+    }
+
+    fn find_reaches(&mut self, body: &Body) {
+        let nest = &body.nest;
+        refill(&mut self.reaches, nest.loops.len(), 0);
+        for &block in nest.order.iter().filter(|_| nest.has_loops()) {
+            let reach = &mut self.reaches[nest.loop_of(block) as usize];
+            *reach = body.block(block).exit.targets().map(|target| nest.position(target)).fold(*reach, u32::max);
+        }
+        for (index, inner) in nest.loops.iter().enumerate().skip(1) {
+            self.reaches[inner.parent as usize] = self.reaches[inner.parent as usize].max(self.reaches[index]);
         }
     }
 

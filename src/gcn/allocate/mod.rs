@@ -74,6 +74,10 @@ impl Allocator {
         function.moves.clear();
         self.affinities.collect(function);
         self.spills.start(function, budget.may_spill.contains(&true));
+        for &value in &liveness.stowed {
+            let file = function.files[value as usize];
+            budget.may_spill[file as usize].then(|| self.spills.mark(value)).ok_or(Overflow(file))?;
+        }
         (self.may_spill, self.position) = (budget.may_spill, 0);
         for block in 0..function.blocks.len() as u32 {
             self.enter(function, liveness, block);
@@ -83,7 +87,7 @@ impl Allocator {
             outcome?;
             self.leave(function, liveness, block);
         }
-        self.spills.assign_slots(function, liveness);
+        self.spills.assign_slots(function);
         Ok(())
     }
 
@@ -100,7 +104,10 @@ impl Allocator {
                 continue;
             }
             let values = liveness.live_in(block, index);
+            // A stowed value may come back to life, and must then be found in its slot.
+            let held = if liveness.stowed.is_empty() { Set::EMPTY } else { file.taken };
             if let Some(start) = entry.snapshot {
+                held.iter().for_each(|reg| self.locations[file.owners[reg as usize] as usize] = Arg::NOWHERE);
                 values
                     .iter()
                     .zip(&self.snapshots[start as usize..])
@@ -111,6 +118,9 @@ impl Allocator {
             let before = std::mem::take(&mut file.taken);
             for &value in values.iter().filter(|&&value| self.locations[value as usize] != Arg::NOWHERE) {
                 file.take(self.locations[value as usize], value);
+            }
+            if entry.snapshot.is_none() {
+                (held & !file.taken).iter().for_each(|reg| self.locations[file.owners[reg as usize] as usize] = Arg::NOWHERE);
             }
             // What the other side of a branch keeps for a phi is where this side's value for it should go.
             let follows = entry.snapshot.is_none() && entry.edges == 1;

@@ -103,30 +103,36 @@ impl Spills {
         }
     }
 
-    /// Gives out the slots by a linear scan, each value holding one from its first mention to its last.
-    pub(super) fn assign_slots(&mut self, function: &Function, liveness: &Liveness) {
+    /// For each value, from its first mention to its last, and on to the end of the loops that it enters.
+    fn spans(&self, function: &Function) -> Vec<(u32, u32)> {
+        let (mut spans, mut loops) = (vec![(u32::MAX, 0); self.backings.len()], Vec::<Range<u32>>::new());
+        for (index, block) in function.blocks.iter().enumerate() {
+            let (start, end) = (self.block_starts[index], self.block_starts[index + 1]);
+            while loops.pop_if(|innermost| innermost.end <= start && innermost.start < start).is_some() {}
+            loops.extend(block.loop_end.map(|after| start..self.block_starts[after as usize]));
+            let mut cover = |arg: &Arg, at: u32| {
+                let (first, last) = &mut spans[arg.index()];
+                *first = at.min(*first);
+                let entered = loops.get(loops.partition_point(|around| around.start < *first));
+                *last = entered.map_or(at, |around| around.end).max(*last);
+            };
+            for (instr, position) in block.instrs.iter().zip(start + 1..) {
+                let args = &function.args[instr.def_range().start..instr.use_range().end];
+                args.iter().filter(|arg| arg.is_virtual()).for_each(|arg| cover(arg, position));
+            }
+            for edge in &block.edges {
+                function.args[function.blocks[edge.target as usize].phis()].iter().for_each(|phi| cover(phi, end));
+            }
+        }
+        spans
+    }
+
+    /// Gives out the slots by a linear scan.
+    pub(super) fn assign_slots(&mut self, function: &Function) {
         if self.backings.is_empty() {
             return;
         }
-        let mut spans = vec![(u32::MAX, 0); self.backings.len()];
-        let mut cover = |value: u32, at: u32| {
-            spans[value as usize] = (spans[value as usize].0.min(at), spans[value as usize].1.max(at))
-        };
-        for (index, block) in function.blocks.iter().enumerate() {
-            let (start, end) = (self.block_starts[index], self.block_starts[index + 1]);
-            for (instr, position) in block.instrs.iter().zip(start + 1..) {
-                let args = &function.args[instr.def_range().start..instr.use_range().end];
-                args.iter().filter(|arg| arg.is_virtual()).for_each(|arg| cover(arg.value, position));
-            }
-            for edge in &block.edges {
-                let phis = function.args[function.blocks[edge.target as usize].phis()].iter().map(|phi| phi.value);
-                for value in (0..FILES.len()).flat_map(|file| liveness.live_in(edge.target, file)).copied().chain(phis)
-                {
-                    cover(value, end);
-                    cover(value, self.block_starts[edge.target as usize]);
-                }
-            }
-        }
+        let spans = self.spans(function);
         let mut spilled: Vec<usize> =
             (0..spans.len()).filter(|&value| matches!(self.backings[value], Backing::Slot(_))).collect();
         spilled.sort_unstable_by_key(|&value| (spans[value], value));
@@ -154,10 +160,9 @@ impl Allocator {
         self.spills.loops.push(self.position..self.spills.block_starts[end as usize]);
         let may_spill = self.may_spill;
         for (file, kind) in FILES.into_iter().enumerate().filter(|&(file, _)| may_spill[file]) {
-            let needed =
-                liveness.block_pressure[block as usize..end as usize].iter().map(|pressure| pressure[file]).max();
-            let excess = needed.unwrap_or(0).saturating_sub(self.files[file].capacity.into()) as usize;
-            let Some(snapshot) = self.entries[block as usize][file].snapshot else { continue };
+            let needed = liveness.block_pressure[block as usize][file];
+            let excess = needed.saturating_sub(self.files[file].capacity.into()) as usize;
+            let Some(snapshot) = self.entries[block as usize][file].snapshot.filter(|_| excess > 0) else { continue };
             let mut idle: Vec<_> = (liveness.live_in(block, file).iter().copied().zip(snapshot as usize..))
                 .map(|(value, entry)| (self.spills.next_use(value, self.position), value, entry))
                 .filter(|&((is_after_loop, _), ..)| is_after_loop)

@@ -454,7 +454,7 @@ impl Emitter<'_> {
         if self.spills.slots == [0; 3] {
             return;
         }
-        for &def in defs.iter().filter(|def| def.is_virtual() && def.reg != Arg::NOWHERE && !def.has(ArgFlags::LAST)) {
+        for &def in defs.iter().filter(|def| def.is_virtual() && def.reg != Arg::NOWHERE) {
             if let Backing::Slot(slot) = self.spills.backing(def.value) {
                 self.spill(def.kind, slot, self.code(def));
             }

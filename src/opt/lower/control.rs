@@ -164,7 +164,7 @@ impl Lowerer<'_> {
             ir::Op::Jump(target) => self.jump(target),
             ir::Op::Branch(condition, yes, no) => {
                 let condition = self.scalar(condition);
-                self.choose(&[(condition, yes)], no);
+                self.choose(std::iter::once((condition, yes)), no, |_, condition| condition);
             }
             ir::Op::Switch(edges) => self.switch(self.module.edges(edges))?,
             ir::Op::Return(result) => self.state.flow.returns.push((self.b.block, result.expand())),
@@ -178,29 +178,31 @@ impl Lowerer<'_> {
         let (bits, selector) = (self.type_of(selector).element_bits(), self.scalar(selector));
         let mut cases = edges[1..].to_vec();
         cases.sort_by_key(|&(target, _)| target);
-        let mut tests: Vec<(Id, Block)> = Vec::new();
-        for (target, case) in cases {
-            let case = self.scalar(case);
-            let hit = self.b.integer_compare(IntPredicate::Eq, bits, selector, case);
-            match tests.last_mut() {
-                Some((condition, last)) if *last == target => *condition = self.b.logic(Op::Or, *condition, hit),
-                _ => tests.push((hit, target)),
-            }
-        }
-        self.choose(&tests, default);
+        let tests = cases.chunk_by(|a, b| a.0 == b.0).map(|cases| (cases, cases[0].0));
+        self.choose(tests, default, |this, cases| {
+            cases.iter().fold(Id::FALSE, |any, &(_, case)| {
+                let case = this.scalar(case);
+                let hit = this.b.integer_compare(IntPredicate::Eq, bits, selector, case);
+                this.b.logic(Op::Or, any, hit)
+            })
+        });
         Ok(())
     }
 
     /// Goes to the first target whose condition holds. The targets differ from each other.
-    fn choose(&mut self, tests: &[(Id, Block)], default: Block) {
+    /// Each condition is made where it is tested, so that only one is live at a time.
+    fn choose<T>(&mut self, tests: impl Iterator<Item = (T, Block)>, default: Block, make: impl Fn(&mut Self, T) -> Id) {
         // In an irreducible graph a block may be lowered before its first edge, so no edge may vanish.
         let folds = !self.b.nest.irreducible;
-        let mut tests = tests.iter().filter(|&&(test, target)| target != default && !(folds && test == Id::FALSE));
-        while let Some(&(condition, target)) = tests.next() {
-            if folds && condition == Id::TRUE {
-                return self.jump(target);
+        let mut tests = tests.filter(|&(_, target)| target != default).peekable();
+        while let Some((test, target)) = tests.next() {
+            let condition = make(self, test);
+            match condition {
+                Id::TRUE if folds => return self.jump(target),
+                Id::FALSE if folds => continue,
+                _ => {}
             }
-            let (here, is_last) = (self.b.block, tests.clone().next().is_none());
+            let (here, is_last) = (self.b.block, tests.peek().is_none());
             let yes = self.branch_target(target);
             let no = if is_last { self.branch_target(default) } else { self.b.sibling_block() };
             self.b.block_mut(here).exit = match self.b.complement_of(condition) {
