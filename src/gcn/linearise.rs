@@ -177,9 +177,10 @@ impl Plan {
         let around = nest.loops[nest.loop_of(index) as usize];
         let loop_loses_lanes = || {
             block.lanes.divergent_loop
-                || (self.kills || self.demotes) && nest.order[around.start as usize..around.end as usize]
-                    .iter()
-                    .any(|&inner| body.block(inner).follows_kill)
+                || (self.kills || self.demotes)
+                    && nest.order[around.start as usize..around.end as usize]
+                        .iter()
+                        .any(|&inner| body.block(inner).follows_kill)
         };
         let keeps_lanes = has_all_lanes && !has_losses && !(around.header == index && loop_loses_lanes());
         let gathers = block.lanes.awaited

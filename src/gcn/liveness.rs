@@ -100,7 +100,11 @@ impl LiveSets {
     fn record(&mut self, file: usize, pool: &mut Vec<u32>, stowed: &mut Vec<u32>) -> List {
         let members = &mut self.members[file];
         if members.len() > self.longest[file] {
-            stowed.extend(members.drain(..members.len() - self.longest[file] / 4).inspect(|&value| self.is_live[value as usize] = false));
+            stowed.extend(
+                members
+                    .drain(..members.len() - self.longest[file] / 4)
+                    .inspect(|&value| self.is_live[value as usize] = false),
+            );
             self.recorded[file] = None;
         }
         *self.recorded[file].get_or_insert_with(|| {

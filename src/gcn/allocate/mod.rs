@@ -120,7 +120,9 @@ impl Allocator {
                 file.take(self.locations[value as usize], value);
             }
             if entry.snapshot.is_none() {
-                (held & !file.taken).iter().for_each(|reg| self.locations[file.owners[reg as usize] as usize] = Arg::NOWHERE);
+                (held & !file.taken)
+                    .iter()
+                    .for_each(|reg| self.locations[file.owners[reg as usize] as usize] = Arg::NOWHERE);
             }
             // What the other side of a branch keeps for a phi is where this side's value for it should go.
             let follows = entry.snapshot.is_none() && entry.edges == 1;

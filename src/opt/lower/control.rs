@@ -191,7 +191,12 @@ impl Lowerer<'_> {
 
     /// Goes to the first target whose condition holds. The targets differ from each other.
     /// Each condition is made where it is tested, so that only one is live at a time.
-    fn choose<T>(&mut self, tests: impl Iterator<Item = (T, Block)>, default: Block, make: impl Fn(&mut Self, T) -> Id) {
+    fn choose<T>(
+        &mut self,
+        tests: impl Iterator<Item = (T, Block)>,
+        default: Block,
+        make: impl Fn(&mut Self, T) -> Id,
+    ) {
         // In an irreducible graph a block may be lowered before its first edge, so no edge may vanish.
         let folds = !self.b.nest.irreducible;
         let mut tests = tests.filter(|&(_, target)| target != default).peekable();
