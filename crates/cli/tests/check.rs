@@ -98,6 +98,35 @@ fn right_code_passes_with_every_block_run() {
 }
 
 #[test]
+fn llcs_code_for_gfx11_and_gfx12_passes_only_with_its_waits() {
+    for (chip, wait) in [("gfx1100", "s_waitcnt vmcnt(0)"), ("gfx1200", "s_wait_loadcnt 0x0")] {
+        for module in [COMPUTE, KERNEL] {
+            let (status, report) = check(module, chip, "", "");
+            assert!(status == 0 && report.starts_with("pass a.ll: "), "{chip}: {report}");
+            assert!(check(module, chip, wait, "").1.contains("missing wait"), "{chip}");
+        }
+    }
+}
+
+#[test]
+fn counts_are_of_the_same_runs_for_any_code() {
+    let folder = Folder::with(&[("a.ll", KERNEL)]);
+    tool(&folder, "llc-22 -mcpu=gfx1100 -filetype=obj a.ll -o a.o");
+    let [ours, theirs] = ["", " --object a.o"].map(|object| {
+        let output = folder.command(&format!("check a.ll --mcpu gfx1100 --count{object}")).output().unwrap();
+        let report = String::from_utf8(output.stdout).unwrap();
+        let (runs, counts) = report.split_once("; ran ").expect(&report);
+        let counts: Vec<u64> = counts.split(' ').filter_map(|word| word.parse().ok()).collect();
+        assert!(
+            counts.len() == 4 && counts[1] > 0 && counts[3] > 0 && counts[0] > counts[1..].iter().sum(),
+            "{report}"
+        );
+        runs.to_owned()
+    });
+    assert_eq!(ours, theirs);
+}
+
+#[test]
 fn a_wrong_instruction_fails_and_is_explained() {
     for (module, from, to, explanations) in [
         (

@@ -29,6 +29,8 @@ fn every_chip_gets_sound_shaders_that_depend_only_on_the_seed() {
 fn a_class_appears_unless_it_is_switched_off() {
     for (class, mark) in [
         (Classes::PIXEL, "amdgpu_ps"),
+        (Classes::KERNEL, "amdgpu_kernel"),
+        (Classes::PRODUCTS, "dot"),
         (Classes::SWITCHES, "switch"),
         (Classes::DOUBLE, "double"),
         (Classes::DIVISION, "div "),
@@ -48,8 +50,18 @@ fn the_reducer_keeps_little_more_than_the_cause() {
     let is_ballot = |op| matches!(op, Op::Intrinsic(Intrinsic::Gpu(Gpu::Ballot), _));
     let has_ballot = |module: &Module| print(module).contains("= call i64 @llvm.amdgcn.ballot");
     let lines = |module: &Module| print(module).lines().filter(|line| line.starts_with("  ")).count();
+    // Any edit also drops what nothing uses.
+    let uses_ballot = |module: &Module| {
+        let mut is_kept = false;
+        reduce(module, |edited| {
+            is_kept = is_kept || has_ballot(edited);
+            false
+        });
+        is_kept
+    };
     let modules = (0..).map(|seed| generate(chip(), seed, Classes::all()).unwrap());
-    for module in modules.filter(|module| has_ballot(module) && module.blocks.len() > 8).take(3) {
+    for module in modules.filter(|module| has_ballot(module) && module.blocks.len() > 8 && uses_ballot(module)).take(3)
+    {
         let reduced = reduce(&module, has_ballot);
         assert!(lines(&module) > 60 && lines(&reduced) < 16, "{}", print(&reduced));
         assert!(reduced.values.values().any(|inst| is_ballot(inst.op)));
@@ -58,9 +70,17 @@ fn the_reducer_keeps_little_more_than_the_cause() {
 
 #[test]
 fn our_code_of_random_shaders_passes() {
-    for chip in ["gfx600", "gfx1030"] {
+    for chip in ["gfx600", "gfx1030", "gfx1200"] {
         let text = summary(&Folder::with(&[]), &format!("fuzz --mcpu {chip} --count 100"));
         assert!(text.starts_with("total: 100 passed"), "{text}");
+    }
+}
+
+#[test]
+fn the_check_passes_llvms_code_for_gfx11_and_gfx12() {
+    for chip in ["gfx1100", "gfx1151", "gfx1200"] {
+        let text = summary(&Folder::with(&[]), &format!("fuzz --mcpu {chip} --count 20 --llc llc-22"));
+        assert!(text.starts_with("total: 20 passed"), "{text}");
     }
 }
 

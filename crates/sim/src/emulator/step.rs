@@ -241,11 +241,14 @@ mod tests {
 
     #[test]
     fn all_other_instructions_are_emulated() {
+        let mut wrong = Vec::new();
         for (chip, &op) in CHIPS.iter().flat_map(|chip| Op::ALL.iter().map(move |op| (chip, op))) {
             if op.exists_on(chip) {
                 let is_left_out = LEFT_OUT.split(' ').any(|part| op.name().contains(part));
-                assert_eq!(Step::new(chip, WaveSize::Wave64, Inst::new(op), 4).is_err(), is_left_out, "{op}");
+                let is_refused = Step::new(chip, WaveSize::Wave64, Inst::new(op), 4).is_err();
+                wrong.extend((is_refused != is_left_out).then_some(op.name()));
             }
         }
+        assert!(wrong.is_empty(), "{wrong:?}");
     }
 }

@@ -90,7 +90,9 @@ define amdgpu_cs i32 @main(i32 inreg %index) {
 fn a_shader_part_in_mesas_form_is_relocated_and_falls_through() {
     let (chip, file) = (Chip::named("gfx900").unwrap(), llc("gfx900", PART));
     assert!(Object::load(&file, chip, CODE, &|_| None).unwrap_err().to_string().contains("SCRATCH_RSRC_DWORD"));
-    let scratch = |name: &str| Some(if name == "SCRATCH_RSRC_DWORD0" { 0 } else { DATA >> 32 | 1 << 31 });
+    let scratch = |name: &str| {
+        name.strip_prefix("SCRATCH_RSRC_DWORD").map(|word| if word == "0" { 0 } else { DATA >> 32 | 1 << 31 })
+    };
     let object = Object::load(&file, chip, CODE, &scratch).unwrap();
     let (entry, code) = (object.entry("main").unwrap(), object.code(WaveSize::Wave64));
     assert_eq!(entry.scratch, 1024);

@@ -5,7 +5,7 @@ use amdgcn::target::WaveSize::Wave32;
 use amdgcn_sim::Rule::{Hazard, MissingWait};
 use amdgcn_sim::emulator::{Code, Strictness};
 
-use crate::{Bed, CODE, bytes, contrast};
+use crate::{Bed, CODE, DATA, bytes, contrast};
 
 const GFX11: &str = "gfx1100 gfx1151";
 const VA_VDST: &str = "s_waitcnt_depctr 0x0fff";
@@ -149,4 +149,35 @@ fn dual_operations_need_different_banks() {
     words[1] -= 1;
     let fault = Bed::of_code(&Code::new(chip, Wave32, CODE, &bytes(words)), 1, |_| {}).run().unwrap_err();
     assert!(fault.to_string().contains("VGPR banks"), "{fault}");
+}
+
+#[test]
+fn terms_of_scratch_addresses() {
+    let bed = |chip, scalar: i32, vector: i32| {
+        let mut bed =
+            Bed::new(chip, &format!("s_mov_b32 s8, {scalar}; v_mov_b32 v4, {vector}; scratch_load_u8 v5, v4, s8"));
+        bed.group.waves_mut()[0].set_scratch(DATA);
+        bed
+    };
+    bed("gfx1100", 8, -4).breaks(Hazard, "may be negative");
+    bed("gfx1100", 3, 1).breaks(Hazard, "carry out of bit 1");
+    for (chip, scalar, vector) in [("gfx1100", 2, 1), ("gfx1200", 8, -4), ("gfx1200", 3, 1)] {
+        bed(chip, scalar, vector).ran();
+    }
+}
+
+#[test]
+fn the_attribute_ring_is_filled_before_the_last_position() {
+    let (swizzled, store) = ("s_mov_b32 s1, 0xc0100002", "buffer_store_b128 v[4:7], v0, s[0:3], 0 idxen");
+    let (export, wait) = ("exp pos0 v4, v4, v4, v4 done", "s_waitcnt_vscnt null, 0");
+    contrast("gfx1100", Hazard, "must end before", &format!("{swizzled}; {store}; %; {export}"), "", wait);
+    Bed::new("gfx1100", &format!("{swizzled}; {export}; {store}")).breaks(Hazard, "has freed");
+    contrast(
+        "gfx1100",
+        Hazard,
+        "needs idxen",
+        &format!("{swizzled}; buffer_load_b32 v4, v5, s[0:3], 0 %"),
+        "offen",
+        "idxen",
+    );
 }

@@ -168,6 +168,8 @@ impl Transfer {
             _ => Kind::Atomic(Atomic::named(name.split_once("atomic_")?.1.trim_end_matches("_x2"))?),
         };
         let bytes = match object {
+            // Transposing loads.
+            "tr" => return None,
             "ubyte" | "sbyte" | "byte" | "u8" | "i8" => 1,
             "ushort" | "sshort" | "short" | "u16" | "i16" => 2,
             _ if name.ends_with("_x2") || name.ends_with("_b64") => 8,
