@@ -54,3 +54,23 @@ pub fn refill<T: Clone>(table: &mut Vec<T>, len: usize, value: T) {
     table.clear();
     table.resize(len, value);
 }
+
+/// Whether the passes keep their buffers for the next function. Those of a huge one go as soon as each pass is done.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Thrift {
+    is_huge: bool,
+}
+
+impl Thrift {
+    const HUGE: usize = 100_000;
+
+    pub fn for_size(instructions: usize) -> Self {
+        Self { is_huge: instructions > Self::HUGE }
+    }
+
+    pub fn release<T: Default>(self, buffers: &mut T) {
+        if self.is_huge {
+            *buffers = T::default();
+        }
+    }
+}

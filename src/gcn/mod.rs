@@ -15,6 +15,7 @@ mod select;
 use crate::ir::{self, Convention, Module, Triple};
 use crate::object::{Entry, Kernel, Program, Usage};
 use crate::opt::{self, Builder};
+use crate::recycled::Thrift;
 use crate::target::{Chip, Features, WaveSize};
 use crate::{Error, Options, Result};
 use allocate::Overflow;
@@ -44,6 +45,7 @@ pub struct Backend {
     emission: emit::Emission,
     stream: finish::Stream,
     finisher: finish::Finisher,
+    thrift: Thrift,
 }
 
 impl Backend {
@@ -67,6 +69,7 @@ impl Backend {
             emission,
             stream,
             finisher,
+            thrift: Thrift::default(),
         }
     }
 
@@ -94,6 +97,8 @@ impl Backend {
             relaxed_float: options.relaxed_float,
         };
         self.lowering.lower(input, &mut self.builder, program)?;
+        self.thrift = Thrift::for_size(self.builder.nodes.len() + self.builder.blocks.len());
+        self.builder.finish(self.thrift);
         let body = &mut self.builder.body;
         opt::structure(body);
         self.pruner.prune(body);
@@ -116,6 +121,9 @@ impl Backend {
             // Spilling VGPRs takes a scratch descriptor, which can change where the inputs arrive.
             self.select_and_schedule(module, source, kernel.as_mut(), &registers)?;
         }
+        self.builder.release_code(self.thrift);
+        self.thrift.release(&mut self.liveness);
+        self.allocator.release_all_but_spills(self.thrift);
         if options.verify {
             allocate::check(&self.function, &self.allocator.spills)?;
         }
@@ -127,6 +135,7 @@ impl Backend {
             program,
             &mut self.stream,
         )?;
+        self.thrift.release(&mut self.function);
         // Only radeonsi's triple has shader parts that others may come before.
         self.stream.follows_part =
             module.triple == Triple::Bare && !matches!(source.convention, Convention::Cs | Convention::Kernel);
@@ -134,6 +143,7 @@ impl Backend {
         program.code.resize(program.code.len().next_multiple_of(ENTRY_ALIGN), PADDING);
         let offset = 4 * program.code.len() as u32;
         let instructions = self.finisher.finish(chip, wave, &mut self.stream, options, program)?;
+        self.thrift.release(&mut self.stream.lines);
 
         let usage = Usage { instructions, ..self.usage(source, &registers, &layout, vgprs)? };
         let (name, size) = (source.name.clone(), 4 * program.code.len() as u32 - offset);
@@ -166,9 +176,12 @@ impl Backend {
             select::Subject { chip, wave, source, triple: module.triple, body, plan: &self.plan, abi: &self.abi },
             &mut self.function,
         )?;
+        self.thrift.release(&mut self.selection);
+        self.thrift.release(&mut self.plan.steps);
         self.liveness.analyse(&mut self.function, registers.is_stressed);
         let allowance = registers.allowance(&self.function, self.liveness.pressure);
         self.liveness.pressure = self.scheduler.schedule(&mut self.function, &self.liveness, chip, allowance);
+        self.thrift.release(&mut self.scheduler);
         Ok(())
     }
 

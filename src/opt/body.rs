@@ -3,7 +3,7 @@
 use super::{Access, Assembly, Format, Id, Image, Node, Op};
 use crate::cfg::{Graph, Nest};
 use crate::ir::Gpu;
-use crate::recycled::{Recycled, Reset, emptied};
+use crate::recycled::{Recycled, Reset, Thrift, emptied};
 use cranelift_entity::{EntityRef, PrimaryMap};
 
 #[derive(Debug, Default)]
@@ -121,6 +121,13 @@ impl Body {
         for node in [undef, constant(Format::Bool, 0), constant(Format::Bool, 1), constant(Format::B32, 0)] {
             self.create(node, 0);
         }
+    }
+
+    /// Only the totals are still needed.
+    pub fn release_code(&mut self, thrift: Thrift) {
+        let (frame, lds) = (self.frame, self.lds);
+        thrift.release(self);
+        (self.frame, self.lds) = (frame, lds);
     }
 
     pub fn block(&self, index: u32) -> &Block {

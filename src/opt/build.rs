@@ -2,7 +2,7 @@
 
 use super::{Body, Exit, Format, Id, Marks, Node, Op};
 use crate::ir::{Convention, FloatMode, Function};
-use crate::recycled::refill;
+use crate::recycled::{Thrift, refill};
 use crate::target::{Chip, Features};
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
@@ -60,6 +60,11 @@ impl Builder {
         }
         (self.origin, self.entries, self.marks) = (function.origin, 0, Marks::empty());
         self.block = self.new_block(0);
+    }
+
+    /// No more values will be numbered.
+    pub fn finish(&mut self, thrift: Thrift) {
+        thrift.release(&mut self.table);
     }
 
     pub(super) fn new_block(&mut self, source: u32) -> u32 {

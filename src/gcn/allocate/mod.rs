@@ -17,7 +17,7 @@ pub use spill::{Backing, Spills};
 use super::liveness::{Liveness, Pressure};
 use super::machine::{Arg, ArgFlags, FILES, Function, Instr, Kind, Move, Role, Traits, Unit, operand_len};
 use crate::isa::Operand;
-use crate::recycled::refill;
+use crate::recycled::{Thrift, refill};
 use affinity::Affinities;
 use file::{File, Set};
 
@@ -89,6 +89,12 @@ impl Allocator {
         }
         self.spills.assign_slots(function);
         Ok(())
+    }
+
+    pub fn release_all_but_spills(&mut self, thrift: Thrift) {
+        thrift.release(&mut self.affinities);
+        thrift.release(&mut self.entries);
+        thrift.release(&mut self.snapshots);
     }
 
     /// One more than the highest register of each file that was used, VCC aside.

@@ -10,7 +10,7 @@ pub(super) trait State: Reset {
 
 #[derive(Debug, Default)]
 pub(super) struct Flow<S> {
-    current: S,
+    pub current: S,
     at_targets: Recycled<S>,
     /// For each line that a branch has gone to, its place in `at_targets`.
     places: Vec<u32>,

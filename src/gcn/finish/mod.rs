@@ -21,6 +21,7 @@ pub use waits::Request;
 
 use crate::isa::{Flags, Format, Inst, Op, Operand};
 use crate::object::{Program, RelocationKind};
+use crate::recycled::Thrift;
 use crate::target::{Chip, WaveSize};
 use crate::{Options, Result};
 
@@ -212,14 +213,19 @@ impl Finisher {
         options: &Options,
         program: &mut Program,
     ) -> Result<u32> {
+        let thrift = Thrift::for_size(stream.lines.len());
         self.branches.tidy(chip, wave, stream);
+        thrift.release(&mut self.branches);
         clauses::gather_stores(chip, &mut stream.lines);
         self.pairer.pair(chip, wave, &mut stream.lines);
         let mut range = if options.stress.short_branches { STRESSED_BRANCH_RANGE } else { BRANCH_RANGE };
         loop {
             waits::count(chip, stream, &mut self.waits);
+            thrift.release(&mut self.waits);
             hazards::avoid(chip, stream, &mut self.hazards);
+            thrift.release(&mut self.hazards);
             dependencies::await_results(chip, wave, stream, &mut self.dependencies);
+            thrift.release(&mut self.dependencies);
             parameter_loads::protect(chip, &mut stream.lines);
             clauses::form(chip, stream);
             delays::announce(chip, &mut stream.lines);

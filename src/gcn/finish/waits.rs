@@ -176,7 +176,8 @@ impl Entry {
 #[derive(Debug, Default)]
 pub(super) struct Pending {
     entries: Vec<Entry>,
-    busy: Marked,
+    /// The registers of the entries. The states that wait at branch targets go without.
+    busy: Option<Box<Marked>>,
     outstanding: [u8; COUNTERS],
     /// A scalar load is on its way that a store could overtake.
     races_stores: bool,
@@ -201,7 +202,7 @@ impl State for Pending {
                 Some(ours) => ours.age = theirs.age,
                 None => {
                     self.entries.push(*theirs);
-                    self.busy.change(theirs.registers, 1);
+                    mark(&mut self.busy, theirs.registers, 1);
                 }
             }
             changed = true;
@@ -217,6 +218,7 @@ impl State for Pending {
 
 pub(super) fn count(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Pending>) {
     let releases = stream.lacks_vgprs && chip.has(Features::VGPR_RELEASE);
+    flow.current.busy.get_or_insert_default();
     flow.run(&mut stream.lines, |pending, lines, index| {
         let inst = &lines[index].inst;
         if lines[index].is_verbatim() {
@@ -224,7 +226,7 @@ pub(super) fn count(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Pending>) 
             return;
         }
         let format = lines[index].format(chip);
-        if !is_counted(inst, format) && format != Format::Sopp && !pending.busy.is_touched_by(inst) {
+        if !is_counted(inst, format) && format != Format::Sopp && !pending.may_hold_up(inst) {
             lines[index].wait = Counts::NONE;
             return;
         }
@@ -287,7 +289,17 @@ fn writes_in_order(chip: &Chip, inst: &Inst, format: Format) -> bool {
         && !chip.has(Features::SPLIT_COUNTERS)
 }
 
+#[inline]
+fn mark(busy: &mut Option<Box<Marked>>, registers: Operand, by: i8) {
+    busy.iter_mut().for_each(|busy| busy.change(registers, by));
+}
+
 impl Pending {
+    #[inline(always)]
+    fn may_hold_up(&self, inst: &Inst) -> bool {
+        self.busy.as_ref().is_none_or(|busy| busy.is_touched_by(inst))
+    }
+
     fn requested(&self, chip: &Chip, request: i32) -> Counts {
         let (mut counts, count) = (Counts::NONE, (request >> 8) as u8);
         for (counter, largest) in
@@ -305,7 +317,7 @@ impl Pending {
         if self.races_stores && (format.is_vector_memory() && inst.op.has(Flags::STORE | Flags::ATOMIC) || is_barrier) {
             counts.0[counter_of(chip, SCALAR).0] = 0;
         }
-        if format != Format::Mimg && !self.busy.is_touched_by(inst) {
+        if format != Format::Mimg && !self.may_hold_up(inst) {
             return counts;
         }
         let (written, mut read) = (writes(inst), SmallVec::<[Operand; 20]>::new());
@@ -336,7 +348,7 @@ impl Pending {
         if patience == [0; COUNTERS] {
             return wait;
         }
-        neighbours.filter(|(inst, _)| self.busy.is_touched_by(inst)).fold(wait, |merged, (inst, format)| {
+        neighbours.filter(|(inst, _)| self.may_hold_up(inst)).fold(wait, |merged, (inst, format)| {
             let Counts(next) = self.needed(chip, inst, format);
             let is_close = |counter: usize| {
                 patience[counter] != 0 && next[counter].saturating_add(patience[counter]) >= wait.0[counter]
@@ -384,7 +396,7 @@ impl Pending {
         self.entries.retain_mut(|entry| {
             let stays = stays(entry);
             if !stays {
-                self.busy.change(entry.registers, -1);
+                mark(&mut self.busy, entry.registers, -1);
             }
             stays
         });
@@ -443,7 +455,7 @@ impl Pending {
         });
         for &registers in registers.iter().filter(|operand| !operand.is_none()) {
             self.entries.push(Entry { registers, counter: counter as u8, queue, age: 0 });
-            self.busy.change(registers, 1);
+            mark(&mut self.busy, registers, 1);
         }
     }
 }
