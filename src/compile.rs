@@ -2,7 +2,7 @@
 
 use crate::ir::{Function, Module, Triple};
 use crate::middle::Middle;
-use crate::object::Program;
+use crate::object::{self, Program};
 use crate::target::Chip;
 use crate::{Error, Result, gcn, isa, r600};
 
@@ -83,11 +83,19 @@ impl Compiler {
                 program.entries.iter().map(|entry| (entry.offset as usize / 4, entry.name.as_str())).collect();
             program.listing = Some(isa::disassemble_with_symbols(self.chip, first.usage.wave, &program.code, &symbols));
         }
+        if let Some(listing) = &mut program.listing {
+            let entries = program.entries.iter().zip(entry_points(module));
+            let summaries = entries.map(|(entry, function)| object::summary(self.chip, entry, &function.attributes));
+            listing.insert_str(0, &summaries.collect::<String>());
+        }
         Ok(program)
     }
 }
 
+fn entry_points(module: &Module) -> impl Iterator<Item = &Function> {
+    module.functions.values().filter(|function| function.is_entry_point())
+}
+
 fn for_each_entry(module: &Module, mut compile: impl FnMut(&Function) -> Result<()>) -> Result<()> {
-    let mut entries = module.functions.values().filter(|function| function.is_entry_point());
-    entries.try_for_each(|function| compile(function).map_err(|error| error.at(function.origin)))
+    entry_points(module).try_for_each(|function| compile(function).map_err(|error| error.at(function.origin)))
 }

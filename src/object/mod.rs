@@ -13,6 +13,7 @@ mod program;
 mod r600;
 mod relocatable;
 mod shared;
+mod summary;
 mod symbols;
 
 pub use config::Config;
@@ -21,3 +22,4 @@ pub use kernel::*;
 pub use program::*;
 pub use relocatable::elf;
 pub use shared::hsaco;
+pub(crate) use summary::summary;

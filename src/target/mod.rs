@@ -126,6 +126,10 @@ pub const DPP_WAIT_STATES: u8 = 2;
 /// The VGPRs that one wave can name, on every chip.
 pub const VGPRS: u32 = 256;
 
+/// LLVM's and Mesa's names for the compute-only line, which get an error of their own.
+const CDNA: [&str; 11] =
+    ["gfx908", "gfx90a", "gfx940", "gfx941", "gfx942", "gfx950", "arcturus", "aldebaran", "mi100", "mi200", "mi300"];
+
 impl Chip {
     /// The VLIW chips, and then those of GCN and RDNA.
     pub fn all() -> impl Iterator<Item = &'static Chip> {
@@ -146,9 +150,22 @@ impl Chip {
     /// Finds a chip by any of its names, in any letter case.
     pub fn named(name: &str) -> Result<&'static Chip> {
         let matches = |known: &&str| known.eq_ignore_ascii_case(name);
-        Self::all().find(|chip| matches(&chip.name) || chip.aliases.iter().any(matches)).ok_or_else(|| {
+        Self::all()
+            .find(|chip| matches(&chip.name) || chip.aliases.iter().any(matches))
+            .ok_or_else(|| Self::unknown(name))
+    }
+
+    #[cold]
+    fn unknown(name: &str) -> Error {
+        let (processor, settings) = name.split_once(':').unwrap_or((name, ""));
+        let name = name.escape_debug();
+        Error::unsupported(if CDNA.iter().any(|known| known.eq_ignore_ascii_case(processor)) {
+            format!("'{name}' is a CDNA chip (Instinct), which is not supported; LLVM's llc compiles for it")
+        } else if !settings.is_empty() && Self::named(processor).is_ok() {
+            format!("'{name}' has settings after the chip, which are not supported; give '{processor}' alone")
+        } else {
             let names: Vec<_> = Self::all().map(|chip| chip.name).collect();
-            Error::unsupported(format!("unknown chip '{name}'; the known ones are {}", names.join(", ")))
+            format!("unknown chip '{name}'; the known ones are {}", names.join(", "))
         })
     }
 
@@ -175,6 +192,19 @@ impl Chip {
         let fit = |used: u32, (size, step): (u32, u32)| size / used.max(1).next_multiple_of(step);
         let by_sgprs = self.limits.sgpr_file.map_or(u32::MAX, |file| fit(sgprs, file));
         fit(vgprs, self.vgpr_file(wave)).min(by_sgprs).min(self.limits.waves)
+    }
+
+    /// How many waves fit on a SIMD if each group of `group_size` work-items takes `lds` bytes.
+    pub fn lds_occupancy(&self, wave: WaveSize, cu_mode: bool, lds: u32, group_size: u32) -> u32 {
+        // A workgroup processor is two compute units of two SIMDs each, which can pool their LDS.
+        let (units, simds) = match (self.has(Features::WGP), cu_mode) {
+            (true, true) => (1, 2),
+            (true, false) => (2, 4),
+            (false, _) => (1, 4),
+        };
+        let groups = (units * self.limits.lds / self.limits.lds_unit).checked_div(lds.div_ceil(self.limits.lds_unit));
+        let waves = groups.unwrap_or(u32::MAX).saturating_mul(group_size.div_ceil(wave.lanes()));
+        waves.div_ceil(simds).min(self.limits.waves)
     }
 
     /// The most VGPRs that a wave can use if `waves` of them are to fit.
