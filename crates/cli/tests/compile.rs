@@ -2,12 +2,11 @@
 
 mod common;
 
-use common::Folder;
+use common::{Folder, SHADER};
 
 use std::io::Write;
 use std::process::Stdio;
 
-const GOOD: &str = "define amdgpu_vs float @main(float %x) {\n  %y = fadd float %x, 1.0\n  ret float %y\n}\n";
 const BAD: &str = "define amdgpu_vs float @main(float %x) {\n  %y = frob float %x, 1.0\n  ret float %y\n}\n";
 
 #[test]
@@ -22,7 +21,7 @@ fn an_error_shows_its_place_however_the_file_was_saved() {
 #[test]
 fn a_bad_file_stops_no_other_and_spoils_no_output() {
     let folder =
-        Folder::with(&[("a.ll", BAD), ("b.ll", BAD), ("c.frag.ll", GOOD), ("d.txt", GOOD), ("out/a.ll", "old")]);
+        Folder::with(&[("a.ll", BAD), ("b.ll", BAD), ("c.frag.ll", SHADER), ("d.txt", SHADER), ("out/a.ll", "old")]);
     let messages =
         folder.expect(1, "compile a.ll b.ll missing.ll c.frag.ll d.txt -mcpu=NAVI21 --emit llvm --out-dir out");
     assert_eq!(messages.matches("error: ").count(), 3, "{messages}");
@@ -37,7 +36,7 @@ fn a_bad_file_stops_no_other_and_spoils_no_output() {
 
 #[test]
 fn wrong_usage_is_refused_before_anything_is_written() {
-    let folder = Folder::with(&[("a.ll", GOOD), ("other/a.ll", GOOD)]);
+    let folder = Folder::with(&[("a.ll", SHADER), ("other/a.ll", SHADER)]);
     for (arguments, cause) in [
         ("a.ll other/a.ll --mcpu gfx600 --out-dir out", "a.ll and other/a.ll would both write out/a.o"),
         ("a.ll --mcpu gfx600 --stats other/../a.o", "a.ll and --stats would both write"),
@@ -52,22 +51,22 @@ fn wrong_usage_is_refused_before_anything_is_written() {
         assert!(messages.contains(cause), "{arguments}: {messages}");
     }
     assert_eq!(folder.list("."), ["a.ll", "other"]);
-    assert_eq!(folder.read("a.ll"), GOOD.as_bytes());
+    assert_eq!(folder.read("a.ll"), SHADER.as_bytes());
 }
 
 #[test]
 fn standard_input_goes_to_standard_output() {
-    let folder = Folder::with(&[("a.ll", GOOD)]);
+    let folder = Folder::with(&[("a.ll", SHADER)]);
     folder.expect(0, "compile a.ll --mcpu gfx600 --emit llvm -o b.ll");
     let mut command = folder.command("compile - --mcpu gfx600 --emit llvm");
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(GOOD.as_bytes()).unwrap();
+    child.stdin.take().unwrap().write_all(SHADER.as_bytes()).unwrap();
     assert_eq!(child.wait_with_output().unwrap().stdout, folder.read("b.ll"));
 }
 
 #[test]
 fn a_closed_pipe_is_a_quiet_failure() {
-    let folder = Folder::with(&[("a.ll", GOOD)]);
+    let folder = Folder::with(&[("a.ll", SHADER)]);
     for line in ["compile a.ll --mcpu gfx600 --emit llvm -o -", "targets", "--help"] {
         let (_, closed) = std::io::pipe().unwrap();
         let done = folder.command(line).stdout(closed).output().unwrap();
@@ -77,7 +76,7 @@ fn a_closed_pipe_is_a_quiet_failure() {
 
 #[test]
 fn names_stay_names_in_the_statistics() {
-    let folder = Folder::with(&[("=1+1.ll", GOOD), ("tab\t\"é\".ll", GOOD)]);
+    let folder = Folder::with(&[("=1+1.ll", SHADER), ("tab\t\"é\".ll", SHADER)]);
     folder
         .expect(0, "compile =1+1.ll tab\t\"é\".ll --mcpu gfx600 --emit llvm --out-dir out --stats stats.tsv --jobs 2");
     let table = folder.read("stats.tsv");
@@ -88,7 +87,7 @@ fn names_stay_names_in_the_statistics() {
 
 #[test]
 fn every_form_holds_the_same_code_whatever_the_number_of_jobs() {
-    let folder = Folder::with(&[("a.ll", GOOD), ("b.ll", &GOOD.replace("fadd", "fmul").replace("1.0", "3.0"))]);
+    let folder = Folder::with(&[("a.ll", SHADER), ("b.ll", &SHADER.replace("fadd", "fmul").replace("1.0", "3.0"))]);
     folder.expect(0, "compile a.ll b.ll --mcpu gfx1030 --jobs 1 --stats stats.tsv");
     folder.expect(0, "compile b.ll a.ll --mcpu gfx1030 --jobs 2 --out-dir parallel --verify");
     assert_eq!(folder.read("b.o"), folder.read("parallel/b.o"));

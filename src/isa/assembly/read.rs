@@ -104,6 +104,9 @@ pub const DUAL_SEPARATOR: &str = "::";
 /// More than any operand needs; it bounds the recursion.
 const DEEPEST: u32 = 8;
 
+/// As in LLVM, a lone carriage return ends a line too.
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 pub struct Reader<'a> {
     chip: &'a Chip,
     length: usize,
@@ -146,12 +149,12 @@ impl<'a> Reader<'a> {
     /// Passes over spaces and comments, but not over the end of a line.
     fn skip_blanks(&mut self) -> Result<()> {
         loop {
-            self.rest = self.rest.trim_start_matches([' ', '\t', '\r']);
+            self.rest = self.rest.trim_start_matches([' ', '\t']);
             if let Some(comment) = self.rest.strip_prefix("/*") {
                 self.rest = comment.split_once("*/").ok_or_else(|| self.expected("*/ to end this comment"))?.1;
             } else {
                 if self.rest.starts_with([';', '#']) || self.rest.starts_with("//") {
-                    self.rest = self.rest.trim_start_matches(|character| character != '\n');
+                    self.rest = self.rest.trim_start_matches(|character| !LINE_ENDS.contains(&character));
                 }
                 return Ok(());
             }
@@ -160,7 +163,8 @@ impl<'a> Reader<'a> {
 
     fn take(&mut self, character: char) -> Result<bool> {
         self.skip_blanks()?;
-        Ok(self.rest.strip_prefix(character).map(|rest| self.rest = rest).is_some())
+        let wanted = if character == '\n' { LINE_ENDS } else { [character; 2] };
+        Ok(self.rest.strip_prefix(wanted).map(|rest| self.rest = rest).is_some())
     }
 
     fn expect(&mut self, character: char) -> Result<()> {
@@ -188,7 +192,7 @@ impl<'a> Reader<'a> {
     fn terms(&mut self, end: char, depth: u32) -> Result<Vec<Term<'a>>> {
         let mut terms = Vec::new();
         while !(self.take(end)? || end == '\n' && self.rest.is_empty()) {
-            if self.rest.is_empty() || self.rest.starts_with('\n') {
+            if self.rest.is_empty() || self.rest.starts_with(LINE_ENDS) {
                 return Err(self.expected(&format!("'{end}'")));
             }
             terms.push(self.term(depth)?);

@@ -6,12 +6,40 @@
 
 use crate::import::excerpt;
 use crate::{Error, Result};
+use std::hash::{Hash, Hasher};
 
-/// What follows `%` or `@`. A quoted name keeps its escapes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What follows `%` or `@`. A quoted name keeps its escapes, and equals any other spelling of the same bytes.
+#[derive(Clone, Copy, Debug, Eq)]
 pub(super) enum Name<'a> {
     Number(u32),
     Text(&'a [u8]),
+}
+
+impl PartialEq for Name<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Number(a), Self::Number(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) => a == b || (has_escape(a) || has_escape(b)) && unescape(a) == unescape(b),
+            _ => false,
+        }
+    }
+}
+
+impl Hash for Name<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match *self {
+            Self::Number(number) => state.write_u32(number),
+            Self::Text(text) if has_escape(text) => state.write(&unescape(text)),
+            Self::Text(text) => state.write(text),
+        }
+    }
+}
+
+#[inline]
+fn has_escape(text: &[u8]) -> bool {
+    text.contains(&b'\\')
 }
 
 impl std::fmt::Display for Name<'_> {

@@ -7,6 +7,8 @@ use std::fs;
 use std::process::{Command, Output};
 use tempfile::TempDir;
 
+pub const SHADER: &str = "define amdgpu_vs float @main(float %x) {\n  %y = fadd float %x, 1.0\n  ret float %y\n}\n";
+
 /// A folder in which the program runs.
 pub struct Folder(pub TempDir);
 
@@ -34,6 +36,14 @@ impl Folder {
         let messages = String::from_utf8(stderr).unwrap();
         assert_eq!(found.code(), Some(status), "{line}: {messages}");
         messages
+    }
+
+    /// Runs a command line that must succeed, and gives what it prints.
+    #[track_caller]
+    pub fn print(&self, line: &str) -> String {
+        let Output { status, stdout, stderr } = self.command(line).output().unwrap();
+        assert!(status.success(), "{line}: {}", String::from_utf8_lossy(&stderr));
+        String::from_utf8(stdout).unwrap()
     }
 
     /// Runs `amdgcn check`, and gives the number of files that pass and the rest of the report.
