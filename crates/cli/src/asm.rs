@@ -8,6 +8,8 @@ use std::process::ExitCode;
 
 /// Assemble text in LLVM's syntax to raw code
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  amdgcn asm shader.s --mcpu gfx1030 -o shader.bin")]
 pub struct Args {
     /// The assembly text, or - for standard input
     file: PathBuf,
@@ -16,7 +18,7 @@ pub struct Args {
     #[command(flatten)]
     wave: Wave,
     /// The file to write, or - for standard output
-    #[arg(short, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }
 

@@ -1,6 +1,7 @@
 //! `amdgcn check`.
 
 use crate::options::{Codegen, Mcpu};
+use crate::progress::Progress;
 use crate::{Outcome, input, report};
 use amdgcn::ir::Module;
 use amdgcn::{Compiler, text};
@@ -42,11 +43,14 @@ pub fn run(args: &Args) -> Outcome {
     }
     let (mut out, mut status) = (io::stdout().lock(), ExitCode::SUCCESS);
     let (mut counts, mut total) = ([0; 3], Figures::default());
+    let progress = Progress::new(args.files.len());
     for path in &args.files {
-        let (Report { verdict, figures }, source) = match check_file(args, path) {
+        let checked = check_file(args, path);
+        progress.advance();
+        let (Report { verdict, figures }, source) = match checked {
             Ok(checked) => checked,
             Err(error) => {
-                status = report::failure(&error);
+                status = progress.aside(|| report::failure(&error));
                 continue;
             }
         };
@@ -56,10 +60,11 @@ pub fn run(args: &Args) -> Outcome {
             Verdict::Inconclusive(why) => (1, format!("inconclusive {name}: {}", explain(why, &source))),
             Verdict::Fail(why) => (2, format!("FAIL {name}: {}", explain(why, &source))),
         };
-        writeln!(out, "{line}")?;
+        progress.aside(|| writeln!(out, "{line}"))?;
         counts[kind] += 1;
         total += figures;
     }
+    drop(progress);
     let [passed, inconclusive, failed] = counts;
     if args.files.len() > 1 {
         writeln!(

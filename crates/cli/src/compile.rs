@@ -4,6 +4,7 @@ mod plan;
 mod stats;
 
 use crate::options::{Codegen, Mcpu};
+use crate::progress::Progress;
 use crate::{Outcome, input, output, report};
 use amdgcn::ir::Module;
 use amdgcn::object::{self, Program};
@@ -98,11 +99,12 @@ pub fn run(args: &Args) -> Outcome {
 
 /// The index and the result of each job, in order.
 fn run_all(args: &Args, jobs: &[Job]) -> Vec<(usize, Result<Stats>)> {
-    let next = AtomicUsize::new(0);
+    let (next, progress) = (AtomicUsize::new(0), Progress::new(jobs.len()));
     let work = || {
-        let mut worker = Worker::new(args);
+        let mut worker = Worker::new(args, &progress);
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.map_while(|index| Some((index, worker.run(jobs.get(index)?)))).collect::<Vec<_>>()
+        let results = indices.map_while(|index| Some((index, worker.run(jobs.get(index)?))));
+        results.inspect(|_| progress.advance()).collect::<Vec<_>>()
     };
     let threads = args.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from).min(jobs.len());
     let mut results = thread::scope(|scope| {
@@ -120,6 +122,7 @@ fn run_all(args: &Args, jobs: &[Job]) -> Vec<(usize, Result<Stats>)> {
 /// Everything that keeps its memory from one file to the next.
 struct Worker<'a> {
     args: &'a Args,
+    progress: &'a Progress,
     source: Vec<u8>,
     reader: text::Reader,
     module: Module,
@@ -127,16 +130,16 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(args: &'a Args) -> Self {
+    fn new(args: &'a Args, progress: &'a Progress) -> Self {
         let (reader, compiler) = (text::Reader::for_chip(args.mcpu.chip), Compiler::new(args.mcpu.chip));
-        Self { args, source: Vec::new(), reader, module: Module::default(), compiler }
+        Self { args, progress, source: Vec::new(), reader, module: Module::default(), compiler }
     }
 
     fn run(&mut self, job: &Job) -> Result<Stats> {
         input::read_into(job.input, &mut self.source)?;
         let translated = report::catch_bugs(|| Ok(self.translate(job.input)))
             // A panic may have left any of the buffers half changed.
-            .inspect_err(|_| *self = Self::new(self.args))
+            .inspect_err(|_| *self = Self::new(self.args, self.progress))
             .with_context(|| input::name(job.input).into_owned())?;
         let (bytes, stats) = translated.map_err(|error| report::in_source(&error, job.input, &self.source))?;
         output::write(&job.output, &bytes)?;
@@ -157,7 +160,7 @@ impl<'a> Worker<'a> {
             Emit::Obj => emit(&|program| Ok(object::elf(&program)))?,
             Emit::Hsaco => emit(&|program| object::hsaco(&program))?,
             Emit::Asm => emit(&|program| Ok(program.listing.unwrap_or_default().into_bytes()))?,
-            Emit::Raw => emit(&|program| Ok(raw(&program, path)))?,
+            Emit::Raw => emit(&|program| Ok(raw(&program, path, self.progress)))?,
             Emit::Llvm => (text::print(&self.module).into_bytes(), None),
             Emit::Optimised => (text::print(self.compiler.optimise(&self.module, &options)?).into_bytes(), None),
         };
@@ -166,13 +169,12 @@ impl<'a> Worker<'a> {
 }
 
 /// Raw code has no place for relocations, so the user must hear of them.
-fn raw(program: &Program, path: &Path) -> Vec<u8> {
+fn raw(program: &Program, path: &Path, progress: &Progress) -> Vec<u8> {
     let names: BTreeSet<_> = object::unresolved(program).map(|symbol| symbol.name.as_str()).collect();
     if !names.is_empty() {
         let (file, names) = (input::name(path), Vec::from_iter(names).join(", "));
-        report::warning(&format!(
-            "{file}: raw code takes the address of {names} as 0; --emit obj keeps the relocations"
-        ));
+        let message = format!("{file}: raw code takes the address of {names} as 0; --emit obj keeps the relocations");
+        progress.aside(|| report::warning(&message));
     }
     object::raw(program)
 }

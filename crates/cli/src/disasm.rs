@@ -12,6 +12,9 @@ use std::process::ExitCode;
 
 /// Disassemble raw code or an ELF object to text, which for GCN and RDNA assembles to the same bytes
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  amdgcn disasm kernel.hsaco --mcpu gfx1030
+  amdgcn disasm shader.bin --mcpu gfx1030 --wave 64 -o shader.s")]
 pub struct Args {
     /// The code or the object, or - for standard input
     file: PathBuf,
@@ -20,7 +23,7 @@ pub struct Args {
     #[command(flatten)]
     wave: Wave,
     /// The file to write, or - for standard output
-    #[arg(short, value_name = "OUT", default_value = "-")]
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
     output: PathBuf,
 }
 

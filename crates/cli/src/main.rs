@@ -10,8 +10,10 @@ mod disasm;
 mod exec;
 mod fuzz;
 mod input;
+mod manual;
 mod options;
 mod output;
+mod progress;
 mod report;
 mod run;
 mod targets;
@@ -28,9 +30,19 @@ const PURGE_MILLISECONDS: std::ffi::c_long = 10;
 /// What a subcommand returns. An `Err` is shown to the user; `Ok(FAILURE)` says that the causes were shown already.
 type Outcome = anyhow::Result<ExitCode>;
 
-/// Compiles, assembles, runs and checks code for AMD GPUs.
+/// Compile, assemble, run and check code for AMD GPUs
 #[derive(Parser)]
-#[command(name = "amdgcn", version, after_help = "Exit status: 0 for success, 1 for a failure, 2 for wrong usage.")]
+#[command(
+    name = "amdgcn",
+    version,
+    after_help = "Examples:
+  amdgcn targets
+  amdgcn compile shader.ll --mcpu gfx1030 --emit asm -o -
+  amdgcn check shader.ll --mcpu gfx1030
+  amdgcn compile --help
+
+Exit status: 0 for success, 1 for a failure, 2 for wrong usage."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -46,6 +58,7 @@ enum Command {
     Run(run::Args),
     Exec(exec::Args),
     Targets(targets::Args),
+    Manual(manual::Args),
 }
 
 fn run() -> Outcome {
@@ -58,6 +71,7 @@ fn run() -> Outcome {
         Command::Run(args) => run::run(&args),
         Command::Exec(args) => exec::run(&args),
         Command::Targets(args) => targets::run(&args),
+        Command::Manual(args) => manual::run(&args),
     }
 }
 

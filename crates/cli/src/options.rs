@@ -1,14 +1,33 @@
 //! Options that several subcommands share. Take one in with `#[command(flatten)]`.
 
 use amdgcn::target::{Chip, Features, WaveSize};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use std::ffi::OsString;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Command};
+use std::ffi::{OsStr, OsString};
 
 #[derive(clap::Args)]
 pub struct Mcpu {
     /// The chip, by LLVM's name (gfx1030) or Mesa's (navi21); `amdgcn targets` lists them
-    #[arg(long = "mcpu", value_name = "CHIP", value_parser = Chip::named)]
+    #[arg(long = "mcpu", value_name = "CHIP", value_parser = ChipParser, hide_possible_values = true)]
     pub chip: &'static Chip,
+}
+
+/// [`Chip::named`], with the names for shells to complete.
+#[derive(Clone)]
+struct ChipParser;
+
+impl TypedValueParser for ChipParser {
+    type Value = &'static Chip;
+
+    fn parse_ref(&self, command: &Command, arg: Option<&Arg>, value: &OsStr) -> Result<Self::Value, clap::Error> {
+        Chip::named.parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(
+            Chip::all().flat_map(|chip| [&chip.name].into_iter().chain(chip.aliases)).map(PossibleValue::new),
+        ))
+    }
 }
 
 #[derive(clap::Args)]

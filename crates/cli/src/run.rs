@@ -10,8 +10,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Runs a kernel of an HSA code object, or of an object for a VLIW chip, on the emulator
+/// Run a kernel of an HSA code object, or of an object for a VLIW chip, on the emulator
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  amdgcn run kernel.hsaco --mcpu gfx1030 --kernel scale --grid 256 --group 64 \\
+      --arg buffer:in.bin:out.bin --arg f32:1.5")]
 pub struct Args {
     /// The code object, linked or not
     object: PathBuf,
