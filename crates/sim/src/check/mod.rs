@@ -41,7 +41,7 @@ pub struct Effort {
     pub patience: u32,
     /// About how many wave instructions both sides together may run; more for a large entry point.
     pub steps: u64,
-    /// The machine's share of those is taken to be the interpreter's, so that any code of a module gets the same inputs.
+    /// The machine is taken to run as many as the interpreter, so that any code of a module gets the same inputs.
     pub ignores_code: bool,
 }
 

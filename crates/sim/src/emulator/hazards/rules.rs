@@ -252,7 +252,7 @@ pub static PAIRS: [Pair; 33] = [
     Pair { on: Gfx11..=Gfx12, ..lasting(Disputed, PERMLANE, valu_writes_exec, is_permlane, is_working_valu) },
     Pair {
         on: Gfx11..=Gfx12,
-        ..lasting(Agreed, "a factor of a matrix product is the result of the one before, with no VALU instruction between",
+        ..lasting(Agreed, "a matrix product multiplies the last one's result, with no VALU instruction between",
             |facts| facts.writes.when(facts.is_matrix_product()),
             |facts| (facts.source(0) | facts.source(1)).when(facts.is_matrix_product()), Facts::is_valu)
     },
@@ -355,7 +355,7 @@ pub static ERRATA: [Erratum; 20] = [
     erratum(Gfx11..=Gfx12, Agreed, "two operations issue together only in wave32, and only on different VGPR banks",
         |facts| facts.dual_halves().is_some_and(|[x, y]| facts.wave == WaveSize::Wave64 || share_a_port(&x, &y))),
     // The manual forbids it too, but LLVM 22 does it.
-    erratum(Gfx12..=Gfx12, Disputed, "the first of two operations that issue together must not write what the second reads",
+    erratum(Gfx12..=Gfx12, Disputed, "the first half of a dual operation must not write what the second reads",
         |facts| facts.dual_halves().is_some_and(|[x, y]| x.writes.meets(y.reads))),
     erratum(Gfx12..=Gfx12, Agreed, "a scalar transcendental cannot write VCC",
         |facts| facts.name.starts_with("v_s_") && facts.writes.meets(Registers::VCC)),
