@@ -6,7 +6,7 @@
 //! Where far more is live than a file holds, the values that are needed last are *stowed*: they are kept in spill slots
 //! and left off the list. So no list is long, and the work stays linear in the number of blocks.
 
-use super::machine::{Arg, ArgFlags, FILES, Function, Instr};
+use super::machine::{Arg, FILES, Function, Instr};
 use crate::recycled::refill;
 use std::mem::replace;
 use std::ops::Range;
@@ -71,18 +71,18 @@ impl LiveSets {
             let mut results = [0; 3];
             for def in defs.iter_mut().filter(|def| def.is_virtual()) {
                 let (file, is_dead) = (def.file(), !replace(&mut is_live[def.index()], false));
-                def.flags.set(ArgFlags::LAST, is_dead);
+                def.set_last(is_dead);
                 // A result that nothing reads takes a register too, beside all the others.
                 (live[file], results[file]) = (live[file] - u32::from(!is_dead), results[file] + 1);
                 most[file] = most[file].max(live[file] + results[file]);
             }
             for arg in uses.iter_mut().filter(|arg| arg.is_virtual()) {
                 let is_last = !replace(&mut is_live[arg.index()], true);
-                arg.flags.set(ArgFlags::LAST, is_last);
-                if is_last {
-                    live[arg.file()] += 1;
-                    self.members[arg.file()].push(arg.value);
-                }
+                let members = &mut self.members[arg.file()];
+                members.push(arg.value);
+                members.truncate(members.len() - usize::from(!is_last));
+                live[arg.file()] += u32::from(is_last);
+                arg.set_last(is_last);
             }
         }
         for (file, members) in self.members.iter_mut().enumerate() {

@@ -126,6 +126,13 @@ impl Arg {
         Self { flags: self.flags.union(flags), ..self }
     }
 
+    /// Sets or clears [`ArgFlags::LAST`] with no branch, since no predictor can tell which it will be.
+    #[inline(always)]
+    pub fn set_last(&mut self, is_last: bool) {
+        let others = self.flags.difference(ArgFlags::LAST).bits();
+        self.flags = ArgFlags::from_bits_retain(others + u8::from(is_last) * ArgFlags::LAST.bits());
+    }
+
     #[must_use]
     pub const fn pinned(self, reg: u16) -> Self {
         Self { reg, ..self.with(ArgFlags::PINNED) }
@@ -180,6 +187,8 @@ pub enum Role {
     EarlyExit,
     /// Asks for a wait; `imm` is a [`Request`](super::finish::Request).
     Wait,
+    /// Selection has taken it back, and leaves it out of its block.
+    Withdrawn,
     /// A block of inline assembly; `imm` indexes [`Function::templates`].
     Assembly,
 }

@@ -64,8 +64,12 @@ impl Uniformity {
         }
         for index in 0..body.block(block).nodes.len() {
             let id = body.block(block).nodes[index];
-            let highest =
-                body.args(id).iter().fold(Home::Scalar, |highest, &arg| highest.max(self.seen_from(body, arg, block)));
+            let higher = |highest: Home, &arg: &Id| highest.max(self.seen_from(body, arg, block));
+            // Absent arguments are scalar, and a loop of fixed length is quicker.
+            let highest = match &body[id] {
+                Node { arg_count: ..=3, args, .. } => args.iter().fold(Home::Scalar, higher),
+                node => body.args_of(node).iter().fold(Home::Scalar, higher),
+            };
             body.raise(id, home(body, &body[id], highest));
         }
         match body.block(block).exit {

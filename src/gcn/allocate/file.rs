@@ -31,7 +31,12 @@ impl Set {
 
     #[inline]
     pub fn remove(&mut self, reg: u16) {
-        self.0[reg as usize / 64 % 4] &= !(1 << (reg % 64));
+        self.remove_if(true, reg);
+    }
+
+    #[inline]
+    pub fn remove_if(&mut self, condition: bool, reg: u16) {
+        self.0[reg as usize / 64 % 4] &= !(u64::from(condition) << (reg % 64));
     }
 
     #[inline]

@@ -258,7 +258,12 @@ impl Allocator {
         if !self.read_operands::<SIMPLE>(&mut function.args[instr.use_range()]) {
             return false;
         }
-        self.release_operands(function, instr);
+        // All are in registers. Which of them die is beyond a branch predictor, so this has no branch on it.
+        for arg in function.uses(instr).iter().filter(|arg| arg.is_virtual()) {
+            let dies = arg.has(ArgFlags::LAST);
+            self.locations[arg.index()] |= u16::from(dies) * Arg::NOWHERE;
+            self.files[arg.file()].taken.remove_if(dies, arg.reg);
+        }
         let (mut start, end) = (instr.first as usize, instr.def_range().end);
         while start < end {
             let (def, len) = (function.args[start], operand_len(&function.args[start..end]));
@@ -300,7 +305,6 @@ impl Allocator {
             .for_each(|arg| self.occupy(arg.value, arg.kind, arg.reg));
     }
 
-    #[inline(always)]
     fn release_operands(&mut self, function: &Function, instr: &Instr) {
         function.uses(instr).iter().filter(|arg| arg.has(ArgFlags::LAST)).for_each(|&arg| self.release(arg));
     }

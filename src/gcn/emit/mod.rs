@@ -340,7 +340,7 @@ impl Emitter<'_> {
             Role::Copy => {}
             Role::Wait => return self.stream.request(instr.imm),
             Role::EarlyExit => return self.branch(instr.op, self.early_exit()),
-            Role::Defines | Role::Reads | Role::Phis | Role::PhiArgs => return,
+            Role::Defines | Role::Reads | Role::Phis | Role::PhiArgs | Role::Withdrawn => return,
         }
         if instr.has(Traits::READS_M0) {
             let value = uses.split_off_last().copied().unwrap_or(Arg::ZERO);
@@ -389,11 +389,9 @@ impl Emitter<'_> {
     fn translate(&self, instr: &Instr, defs: &[Arg], uses: &[Arg]) -> (Inst, Option<usize>) {
         let mut inst = Inst { form: instr.form, imm: instr.imm, modifiers: instr.modifiers, ..Inst::new(instr.op) };
         self.fill(&mut inst.dst, defs);
-        self.fill(&mut inst.src, uses);
-        let mut relocation = None;
-        for arg in uses.iter().filter(|arg| matches!(arg.kind, Kind::Literal | Kind::Relocated)) {
-            (inst.literal, relocation) = (arg.value, (arg.kind == Kind::Relocated).then_some(arg.index()));
-        }
+        let literal = self.fill(&mut inst.src, uses);
+        inst.literal = literal.value;
+        let relocation = (literal.kind == Kind::Relocated).then_some(literal.index());
         if instr.unit == Unit::VectorMemory {
             self.adjust_memory_operands(&mut inst, uses);
         } else if instr.op.has(Flags::READS_VCC) || defs.first().is_some_and(|def| def.has(ArgFlags::TIED)) {
@@ -404,17 +402,22 @@ impl Emitter<'_> {
         (inst, relocation)
     }
 
+    /// Returns the literal among the operands, or else an absent one.
     #[inline(always)]
-    fn fill(&self, slots: &mut [Operand], args: &[Arg]) {
-        let mut slot = usize::MAX;
+    fn fill(&self, slots: &mut [Operand], args: &[Arg]) -> Arg {
+        let (mut slot, mut literal) = (usize::MAX, Arg::ABSENT);
         for &arg in args {
             slot = slot.wrapping_add(usize::from(!arg.has(ArgFlags::CONTINUES)));
             match slots.get_mut(slot) {
                 Some(operand) if arg.has(ArgFlags::CONTINUES) => operand.words += 1,
-                Some(operand) => *operand = self.operand(arg),
+                Some(operand) => {
+                    *operand = self.operand(arg);
+                    literal = if operand.code == Operand::LITERAL { arg } else { literal };
+                }
                 None => break,
             }
         }
+        literal
     }
 
     fn adjust_memory_operands(&self, inst: &mut Inst, uses: &[Arg]) {

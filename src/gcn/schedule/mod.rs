@@ -245,10 +245,9 @@ impl Scheduler {
                 (value.dies, node.earliest) = (false, node.earliest.max(value.arrival));
             }
             value.dies |= is_last;
-            if is_last && counted(arg) {
-                *live = changed(*live, arg, -1);
-                node.growth = changed(node.growth, arg, -i16::from(value.readers == 1));
-            }
+            let frees = is_last & counted(arg);
+            *live = changed(*live, arg, -i16::from(frees));
+            node.growth = changed(node.growth, arg, -i16::from(frees & (value.readers == 1)));
             arg.flags -= ArgFlags::LAST;
             if is_first {
                 value.edge = self.edges.len() as u32;
@@ -477,7 +476,7 @@ impl Scheduler {
             let Some(arg) = args.get_mut(edge.place as usize) else { continue };
             let value = &mut self.values[arg.index()];
             (value.readers, value.reader_bits) = (value.readers - 1, value.reader_bits ^ index as u32);
-            arg.flags.set(ArgFlags::LAST, value.dies & (value.readers == 0));
+            arg.set_last(value.dies & (value.readers == 0));
             if value.dies & (value.readers == 1) & counted(arg) {
                 self.nodes[value.reader_bits as usize].growth[arg.file()] -= 1;
             }

@@ -212,7 +212,7 @@ impl Selector<'_> {
     fn branch_wave(&mut self) {
         let (condition, first_if) = self.divergent_condition(self.block);
         let skips_if_set = self.test(condition) == first_if;
-        if let Some(Some(test)) = self.state.staged.last_mut() {
+        if let Some(test) = self.state.staged.last_mut() {
             test.traits = Traits::BOUNDARY;
         }
         let branch = &mut self.function.blocks[self.plan.step(self.block).body as usize].branch;

@@ -109,11 +109,7 @@ impl Selector<'_> {
         let start = self.state.staged.len();
         let mut words = self.vgprs(&ids);
         // A constant that went early would hold a whole tuple's registers in place.
-        self.state.staged[start..]
-            .iter_mut()
-            .flatten()
-            .filter(|_| ids.len() > 1)
-            .for_each(|copy| _ = copy.add(Traits::GLUED));
+        self.state.staged[start..].iter_mut().filter(|_| ids.len() > 1).for_each(|copy| _ = copy.add(Traits::GLUED));
         if words.len() > 12 {
             let padding = self.temporary(self.vector_file(), 16 - words.len() as u32);
             self.pseudo(Role::Defines, &padding, &[]);

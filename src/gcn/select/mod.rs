@@ -29,7 +29,7 @@ pub(super) use scalar_float::opcode as scalar_float;
 
 use super::abi::Abi;
 use super::linearise::Plan;
-use super::machine::{Function, Instr, Traits};
+use super::machine::{Function, Instr, Traits, Unit};
 use crate::ir::{self, Gpu};
 use crate::opt::{Body, Format, Id, Marks, Node, Op};
 use crate::recycled::refill;
@@ -42,12 +42,14 @@ use values::{Copy, Value};
 pub struct Selection {
     values: Vec<Value>,
     copies: Vec<Copy>,
-    /// The code of the current block, last node first; `None` where a copy has moved to an earlier user.
-    staged: Vec<Option<Instr>>,
+    /// The code of the current block, last node first. A copy is withdrawn when it moves to an earlier user.
+    staged: Vec<Instr>,
     /// Where each node's code starts in `staged`.
     starts: Vec<u32>,
     /// The flags that are wanted from nodes not yet selected.
     flags: Vec<Id>,
+    /// The unit of each operation that has come up on this chip.
+    units: Vec<Option<Unit>>,
 }
 
 /// What selection reads.
@@ -87,6 +89,7 @@ impl Selection {
     pub fn select(&mut self, subject: Subject<'_>, function: &mut Function) -> Result<()> {
         let Subject { chip, wave, source, triple, body, plan, abi } = subject;
         refill(&mut self.values, body.nodes.len(), Value::UNUSED);
+        self.units.resize(crate::isa::Op::ALL.len(), None);
         let (node, mode, state) = (Id::UNDEF, Traits::empty(), self);
         let mut selector = Selector {
             chip,

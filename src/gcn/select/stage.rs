@@ -41,9 +41,9 @@ impl Selector<'_> {
             end = start;
         }
         block.instrs.reserve_exact(state.staged.len());
-        for instr in state.staged.iter().rev().flatten() {
+        for instr in state.staged.iter().rev().filter(|instr| instr.role != Role::Withdrawn) {
             block.instrs.push(*instr);
-            block.has_loads |= instr.unit == Unit::VectorMemory && instr.defs != 0;
+            block.has_loads |= (instr.unit == Unit::VectorMemory) & (instr.defs != 0);
         }
         state.staged.clear();
         state.copies.clear();
@@ -70,10 +70,16 @@ impl Selector<'_> {
     /// Appends an instruction whose arguments are the last in the pool.
     #[inline]
     pub(super) fn stage(&mut self, op: Op, first: usize, defs: usize) -> &mut Instr {
-        let unit = self.unit_of(op);
-        let runs_in_lanes = !matches!(unit, Unit::Scalar | Unit::ScalarMemory | Unit::Other);
         let args = &self.function.args[first..];
         let is_simple = defs == 1 && args[0].is_virtual() && !args.iter().any(|arg| arg.has(ArgFlags::CONSTRAINED));
+        self.stage_as(op, first, defs, is_simple)
+    }
+
+    /// The same, where it is known whether it is [`Traits::SIMPLE`].
+    #[inline(always)]
+    pub(super) fn stage_as(&mut self, op: Op, first: usize, defs: usize, is_simple: bool) -> &mut Instr {
+        let unit = self.state.units[op as usize].unwrap_or_else(|| self.find_unit(op));
+        let runs_in_lanes = !matches!(unit, Unit::Scalar | Unit::ScalarMemory | Unit::Other);
         let simple = if is_simple { Traits::SIMPLE } else { Traits::empty() };
         let instr = Instr {
             op,
@@ -89,14 +95,13 @@ impl Selector<'_> {
             modifiers: Modifiers::NONE,
         };
         let index = self.state.staged.len();
-        self.state.staged.push(None);
-        self.state.staged[index].insert(instr)
+        self.state.staged.push(instr);
+        &mut self.state.staged[index]
     }
 
-    #[inline]
-    fn unit_of(&mut self, op: Op) -> Unit {
-        match op.format(self.chip) {
-            Some(Format::Vop2) if !op.signature().src[0].is_64_bit() => Unit::Vector,
+    #[cold]
+    fn find_unit(&mut self, op: Op) -> Unit {
+        let unit = match op.format(self.chip) {
             Some(format) if format.is_scalar_alu() => Unit::Scalar,
             Some(format) if format.is_vector_memory() => Unit::VectorMemory,
             Some(Format::Smem) => Unit::ScalarMemory,
@@ -116,9 +121,10 @@ impl Selector<'_> {
             Some(_) => Unit::Vector,
             None => {
                 self.fail(Error::unsupported(format!("{} has no {op} instruction", self.chip.name)));
-                Unit::Other
+                return Unit::Other;
             }
-        }
+        };
+        *self.state.units[op as usize].insert(unit)
     }
 
     /// Appends something that is no instruction of the hardware. Each word is an operand of its own.

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::stage::row;
-use crate::gcn::machine::{Arg, Kind, Traits};
+use crate::gcn::machine::{Arg, Kind, Role, Traits};
 use crate::ir::Gpu;
 use crate::isa::{self, OperandType};
 use crate::object::RelocationKind;
@@ -214,7 +214,9 @@ impl Selector<'_> {
         let first = match known.map(|(_, copy)| copy.clone()).filter(|copy| here - copy.code.start < COPY_REACH) {
             Some(copy) if copy.code.start >= node_start => return copy.first,
             Some(copy) => {
-                self.state.staged[copy.code.start as usize..copy.code.end as usize].fill(None);
+                self.state.staged[copy.code.start as usize..copy.code.end as usize]
+                    .iter_mut()
+                    .for_each(|instr| instr.role = Role::Withdrawn);
                 copy.first
             }
             None => self.function.new_registers(file, words),
@@ -284,7 +286,7 @@ impl Selector<'_> {
             }
             let copy = self.function.new_registers(file, 1);
             if id == Id::UNDEF {
-                self.pseudo(crate::gcn::machine::Role::Defines, &[copy], &[]);
+                self.pseudo(Role::Defines, &[copy], &[]);
             } else {
                 self.copy(copy, word);
             }

@@ -139,50 +139,59 @@ impl Selector<'_> {
     }
 
     pub(super) fn vop(&mut self, op: isa::Op, result: &[Arg], sources: &[Source], modifiers: Modifiers) -> &mut Instr {
-        match self.as_they_are(op, sources, modifiers) {
-            Some(kinds) if result.len() == 1 => self.vop_of_words(op, result[0], sources, kinds, modifiers),
-            _ => self.vop_with(op, result, sources, modifiers, Masks::default()),
-        }
-    }
-
-    /// What the sources are, if they are whole words that the instruction takes with no copy. Most are.
-    #[inline(always)]
-    fn as_they_are(&self, op: isa::Op, sources: &[Source], modifiers: Modifiers) -> Option<[Arg; 3]> {
-        let (signature, mut kinds) = (op.signature(), [Arg::ZERO; 3]);
-        let (mut on_bus, mut needs_short) = (0, false);
-        for ((kind, source), ty) in kinds.iter_mut().zip(sources).zip(signature.src) {
-            let id =
-                source.id().filter(|&id| !ty.is_64_bit() && !source.is_modified() && !self.body[id].may_be_field())?;
-            *kind = self.peek(id, ty);
-            on_bus += u32::from(matches!(kind.kind, Kind::Scalar | Kind::Literal));
-            needs_short |= kind.kind == Kind::Literal && !self.chip.has(Features::VOP3_LITERAL);
-        }
-        let is_short = || {
-            let can_lead = kinds[0].kind == Kind::Literal || self.swapped(op, &kinds[..sources.len()]).is_some();
-            let has_vgpr = sources.len() == 1 || kinds[0].is_vgpr() || kinds[1].is_vgpr();
-            op.known_format(self.chip).is_short() && modifiers.is_empty() && sources.len() < 3 && can_lead && has_vgpr
+        let quick = match (result, sources) {
+            (&[result], &[a]) => self.vop_of_words(op, result, [a], modifiers),
+            (&[result], &[a, b]) => self.vop_of_words(op, result, [a, b], modifiers),
+            (&[result], &[a, b, c]) => self.vop_of_words(op, result, [a, b, c], modifiers),
+            _ => None,
         };
-        (!signature.dst.contains(&OperandType::Mask) && on_bus <= 1 && (!needs_short || is_short())).then_some(kinds)
+        match quick {
+            Some(index) => &mut self.state.staged[index],
+            None => self.vop_with(op, result, sources, modifiers, Masks::default()),
+        }
     }
 
+    /// The usual case: whole words that the instruction takes as they are. Returns its place among the staged ones.
     #[inline(always)]
-    fn vop_of_words(
+    fn vop_of_words<const N: usize>(
         &mut self,
         op: isa::Op,
         result: Arg,
-        sources: &[Source],
-        mut words: [Arg; 3],
+        sources: [Source; N],
         modifiers: Modifiers,
-    ) -> &mut Instr {
-        let swapped = self.swapped(op, &words[..sources.len()]);
-        for (word, source) in words.iter_mut().zip(sources) {
-            *word = self.take(source.id().unwrap_or(Id::UNDEF), *word);
+    ) -> Option<usize> {
+        let (signature, mut words) = (op.signature(), [Arg::ZERO; N]);
+        if signature.dst.contains(&OperandType::Mask) || !result.is_virtual() || !result.flags.is_empty() {
+            return None;
         }
-        let [a, b] = if swapped.is_some() { [words[1], words[0]] } else { [words[0], words[1]] };
+        for (index, source) in sources.iter().enumerate() {
+            let is_whole = |&id: &Id| !signature.src[index].is_64_bit() && !self.body[id].may_be_field();
+            words[index] =
+                self.peek(source.id().filter(is_whole).filter(|_| !source.is_modified())?, signature.src[index]);
+        }
+        let count = |kind| words.iter().filter(|word| word.kind == kind).count();
+        let (swapped, literals) = (self.swapped(op, &words), count(Kind::Literal));
+        let is_short = || {
+            let has_vgpr_second = N == 1 || N == 2 && (words[N - 1].is_vgpr() || swapped.is_some());
+            op.known_format(self.chip).is_short() && modifiers.is_empty() && has_vgpr_second
+        };
+        if literals + count(Kind::Scalar) > 1 || literals == 1 && !self.chip.has(Features::VOP3_LITERAL) && !is_short()
+        {
+            return None;
+        }
+        for (word, source) in words.iter_mut().zip(&sources) {
+            *word = self.take(source.id()?, *word);
+        }
+        match words.as_mut_slice() {
+            [a, b] if swapped.is_some() => std::mem::swap(a, b),
+            [_, _, addend] => *addend = as_addend(op, *addend),
+            _ => {}
+        }
         let first = self.function.args.len();
-        self.function.args.extend_from_slice(&[result, a, b, as_addend(op, words[2])]);
-        self.function.args.truncate(first + 1 + sources.len());
-        self.stage(swapped.unwrap_or(op), first, 1).set(modifiers, 0)
+        self.function.args.push(result);
+        words.into_iter().for_each(|word| self.function.args.push(word));
+        self.stage_as(swapped.unwrap_or(op), first, 1, true).modifiers = modifiers;
+        Some(self.state.staged.len() - 1)
     }
 
     /// The opcode with its sources exchanged, where that puts the VGPR second, as the short encoding wants it.

@@ -70,6 +70,10 @@ impl Builder {
     #[inline(always)]
     pub(super) fn check_cast(&self, op: CastOp, value: Value, to: Type) -> Result<()> {
         let from = self.type_of(value);
+        // A third of a shader's instructions are these.
+        if op == CastOp::Bitcast && matches!((from, to), (Type::I32, Type::FLOAT) | (Type::FLOAT, Type::I32)) {
+            return Ok(());
+        }
         if op.converts(from, to) { self.check_sized(to) } else { Err(self.bad_cast(op, from, to)) }
     }
 

@@ -279,7 +279,7 @@ impl Lowerer<'_> {
         self.keep(&lanes)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bitcast(&mut self, value: Value, to: Type) -> Slot {
         if self.type_of(value).element_count() == to.element_count() { self.slot(value) } else { self.recut(value, to) }
     }
