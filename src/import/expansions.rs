@@ -1,8 +1,10 @@
 //! Intrinsics that the IR has no row for: hints are dropped, and the others are built from what it has.
 
 use super::{legacy, r600};
-use crate::ir::{Access, BinaryOp, Builder, CastOp, Gpu, Math, Ordering, RmwOp, Scope, Type, Value, find_named, space};
-use crate::target::Chip;
+use crate::ir::{
+    Access, BinaryOp, Builder, CastOp, Gpu, IntPredicate, Math, Ordering, RmwOp, Scope, Type, Value, find_named, space,
+};
+use crate::target::{Chip, Features, Generation};
 use crate::{Error, Result};
 
 /// A call whose operands have been read.
@@ -64,7 +66,7 @@ const EXPANSIONS: &[(&str, Expansion)] = &[
     ("ptr.annotation", first_operand),
     ("is.constant", |call| Ok(call.builder.bool(false))),
     ("arithmetic.fence", |call| first_operand(call).and_then(|value| call.builder.freeze(value))),
-    ("readcyclecounter", |call| call.builder.intrinsic(Gpu::SMemTime, call.operands)),
+    ("readcyclecounter", cycle_counter),
     ("readsteadycounter", |call| call.builder.intrinsic(Gpu::SMemRealTime, call.operands)),
     ("vector.reduce.add", |call| reduce(call, |b, x, y| b.binary(BinaryOp::Add, x, y))),
     ("vector.reduce.mul", |call| reduce(call, |b, x, y| b.binary(BinaryOp::Mul, x, y))),
@@ -103,6 +105,28 @@ pub(super) fn named(name: &str) -> Option<Expansion> {
 
 fn first_operand(call: &mut Call<'_>) -> Result<Value> {
     call.operands.first().copied().ok_or_else(|| Error::invalid("this takes an operand"))
+}
+
+/// Where no scalar load reads the clock, a register holds it: 20 bits of it, or from gfx12 on both its halves.
+fn cycle_counter(call: &mut Call<'_>) -> Result<Value> {
+    const LOW: u32 = 29;
+    const HIGH: u32 = 30;
+    let ([], b) = (call.operands()?, &mut *call.builder);
+    let Some(chip) = call.chip.filter(|chip| !chip.has(Features::MEMORY_CLOCKS) && chip.vliw.is_none()) else {
+        return b.intrinsic(Gpu::SMemTime, &[]);
+    };
+    let read = |b: &mut Builder, register: u32, bits: u32| {
+        let field = b.i32(register | (bits - 1) << 11);
+        b.intrinsic(Gpu::SGetReg, &[field])
+    };
+    if chip.generation < Generation::Gfx12 {
+        return read(b, LOW, 20).and_then(|cycles| b.cast(CastOp::ZExt, cycles, Type::I64));
+    }
+    // If the high half moves on between its two reads, the low one was zero at that moment.
+    let (before, low, high, zero) = (read(b, HIGH, 32)?, read(b, LOW, 32)?, read(b, HIGH, 32)?, b.i32(0));
+    let is_steady = b.icmp(IntPredicate::Eq, before, high)?;
+    let low = b.select(is_steady, low, zero)?;
+    b.gather(&[low, high]).and_then(|halves| b.bitcast(halves, Type::I64))
 }
 
 /// Combines the elements of all operands from left to right; the float forms have a start value before the vector.

@@ -12,6 +12,8 @@ LIBRARIES = next(Path("/usr/lib").glob("*-linux-*/libc.so.6")).parent
 PIGLIT = LIBRARIES / "piglit"
 # Tests in one process of shader_runner.
 BATCH = 60
+# The first limits its process to less memory than LLVM maps. Stock radeonsi crashes on the second if others came first.
+LEFT_OUT = "glsl-fs-unroll-explosion", "trivial-tess-gs_no-gs-inputs"
 # What shader tests cannot reach: the prologs and epilogs of fixed-function state, and most operations on images.
 OTHER_PROGRAMS = {
     "arb_blend_func_extended-dual-src-blending-discard-without-src1": 1,
@@ -54,7 +56,7 @@ def spread(count: int) -> list[Command]:
     chosen: list[Command] = []
     for done, group in enumerate(sorted(groups.values(), key=len)):
         chosen += evenly(group, (count - len(chosen)) // (len(groups) - done))
-    return sorted(chosen)
+    return sorted(command for command in chosen if Path(command[1]).stem not in LEFT_OUT)
 
 
 def batches(tests: list[Command]) -> Iterator[Command]:
