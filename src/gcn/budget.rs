@@ -16,8 +16,8 @@ const WHOLE_WAVE: usize = Kind::WholeWave as usize;
 /// Enough for the widest instruction.
 const FEW_SGPRS: u32 = 36;
 const FEW_VGPRS: u32 = 26;
-/// A matrix product has four operands of eight words.
-const FEW_VGPRS_FOR_MATRICES: u32 = 34;
+/// A matrix product has four operands of eight words, and the last must fit wherever the others lie.
+const FEW_VGPRS_FOR_MATRICES: u32 = 56;
 /// The SGPRs that aligning the specials may waste.
 const ALIGNMENT_SLACK: u32 = 3;
 /// Left free by the scheduler, so that tuples fit without moving other values.

@@ -30,6 +30,8 @@ pub struct Liveness {
     pub block_pressure: Vec<Pressure>,
     pub pressure: Pressure,
     live: LiveSets,
+    /// Most functions do without the last.
+    files_in_use: usize,
     /// The blocks of each outermost loop, and then of the loops open at a point.
     loops: Vec<Range<usize>>,
 }
@@ -133,6 +135,7 @@ impl Liveness {
         refill(&mut self.live_in, count, Default::default());
         refill(&mut self.block_pressure, count, [0; 3]);
         self.pool.clear();
+        self.files_in_use = FILES.len() - usize::from(!function.has_whole_wave);
         self.stowed.clear();
         self.live.recorded = [None; 3];
         self.live.members.iter_mut().for_each(Vec::clear);
@@ -182,8 +185,9 @@ impl Liveness {
     fn walk(&mut self, function: &mut Function, index: usize) {
         let (block, args) = (&function.blocks[index], &mut function.args);
         // No lanes pass through a gate, and the VGPRs of the block behind it may well be wanted next.
+        let files_in_use = self.files_in_use;
         let files = || {
-            (0..FILES.len())
+            (0..files_in_use)
                 .filter(|&file| block.next.is_none() || block.edges.iter().any(|edge| edge.carries(FILES[file])))
         };
         for file in files() {

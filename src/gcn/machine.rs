@@ -44,6 +44,8 @@ pub enum Special {
     Alive,
     /// EXEC, while an instruction runs in another mode.
     SavedExec,
+    /// For carries that nothing reads, while VCC is taken.
+    Carry,
     /// For breaking cycles of copies, and for offsets of spills.
     Temporary,
 }
@@ -229,6 +231,9 @@ bitflags::bitflags! {
         const READS_M0 = 1 << 10;
         /// It has one result, in a virtual register. Every operand is one word, and may be in any register.
         const SIMPLE = 1 << 11;
+        /// A simple instruction with a carry that nothing reads. That goes to VCC if the allocator finds it free, and so
+        /// sets `imm`, and else to [`Special::Carry`].
+        const DROPS_CARRY = 1 << 12;
         const FENCE = Self::ORDERED.bits() | Self::WRITES_MEMORY.bits() | Self::WRITES_LDS.bits();
     }
 }
@@ -348,6 +353,7 @@ pub struct Function {
     pub specials: [u8; SPECIALS],
     /// VGPRs to declare above the highest that is named.
     pub spare_vgprs: u32,
+    pub has_whole_wave: bool,
 }
 
 impl Function {
@@ -357,7 +363,7 @@ impl Function {
         self.files.clear();
         self.relocations.clear();
         self.templates.clear();
-        (self.specials, self.spare_vgprs) = ([0; SPECIALS], 0);
+        (self.specials, self.spare_vgprs, self.has_whole_wave) = ([0; SPECIALS], 0, false);
     }
 
     /// The first of `words` new virtual registers.
@@ -365,6 +371,7 @@ impl Function {
     pub fn new_registers(&mut self, file: Kind, words: u32) -> Arg {
         let first = self.files.len() as u32;
         (0..words).for_each(|_| self.files.push(file));
+        self.has_whole_wave |= file == Kind::WholeWave;
         Arg::new(file, first)
     }
 

@@ -147,7 +147,7 @@ impl Uniformity {
     #[inline]
     fn seen_from(&self, body: &Body, id: Id, block: u32) -> Home {
         let Node { home, block: own, .. } = body[id];
-        let may_escape = self.any_divergent_loop && home != Home::Divergent && own != block;
+        let may_escape = self.any_divergent_loop && home != Home::Divergent && own != block && own != 0;
         if may_escape && body.escapes(id, block) { Home::Divergent } else { home }
     }
 }

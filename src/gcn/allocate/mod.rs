@@ -198,6 +198,9 @@ impl Allocator {
                 if !is_done {
                     self.place(function, instr)?;
                 }
+                if instr.has(Traits::DROPS_CARRY) {
+                    instr.imm = (!self.files[Kind::Scalar as usize].taken).has_run(Operand::VCC, 2).into();
+                }
                 if matches!(instr.unit, Unit::ScalarMemory | Unit::VectorMemory | Unit::Other) {
                     self.note_held_registers(function, instr);
                 }

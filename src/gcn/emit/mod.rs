@@ -123,7 +123,7 @@ impl Emission {
 #[inline]
 fn is_plain_arithmetic(instr: &Instr) -> bool {
     let is_vector = matches!(instr.unit, Unit::Vector | Unit::Conversion | Unit::Transcendental);
-    instr.traits == Traits::SIMPLE && instr.role == Role::Plain && is_vector
+    instr.traits - Traits::DROPS_CARRY == Traits::SIMPLE && instr.role == Role::Plain && is_vector
 }
 
 fn bases(layout: &Layout) -> [u16; 8] {
@@ -315,7 +315,7 @@ impl Emitter<'_> {
     #[inline]
     fn arithmetic(&mut self, instr: &Instr) {
         self.set_mode(Mode::Normal);
-        let mut inst = Inst { form: instr.form, imm: instr.imm, modifiers: instr.modifiers, ..Inst::new(instr.op) };
+        let mut inst = self.without_operands(instr);
         inst.dst[0] = self.operand(self.function.args[instr.first as usize]);
         for (source, &arg) in inst.src.iter_mut().zip(self.function.uses(instr)) {
             *source = self.operand(arg);
@@ -323,6 +323,16 @@ impl Emitter<'_> {
         }
         self.shorten(&mut inst);
         self.stream.lines.push(Line::new(inst));
+    }
+
+    #[inline(always)]
+    fn without_operands(&self, instr: &Instr) -> Inst {
+        let mut inst = Inst { form: instr.form, imm: instr.imm, modifiers: instr.modifiers, ..Inst::new(instr.op) };
+        if instr.has(Traits::DROPS_CARRY) {
+            let has_vcc = std::mem::take(&mut inst.imm) != 0;
+            inst.dst[1] = self.mask(if has_vcc { Operand::VCC } else { self.special(Special::Carry, 0) });
+        }
+        inst
     }
 
     #[inline(always)]
@@ -387,7 +397,7 @@ impl Emitter<'_> {
     /// The instruction with its operands in their slots, and the relocation of its literal.
     #[inline(always)]
     fn translate(&self, instr: &Instr, defs: &[Arg], uses: &[Arg]) -> (Inst, Option<usize>) {
-        let mut inst = Inst { form: instr.form, imm: instr.imm, modifiers: instr.modifiers, ..Inst::new(instr.op) };
+        let mut inst = self.without_operands(instr);
         self.fill(&mut inst.dst, defs);
         let literal = self.fill(&mut inst.src, uses);
         inst.literal = literal.value;

@@ -68,7 +68,7 @@ fn counter_of(chip: &Chip, kind: usize) -> (usize, u8) {
 }
 
 /// A wait also serves the instructions this close behind it, if that delays it by at most so many operations.
-const FORESIGHT: usize = 10;
+const FORESIGHT: usize = 6;
 const PATIENCE: u8 = 3;
 
 /// How many operations may be outstanding on each counter.

@@ -105,7 +105,8 @@ impl Selector<'_> {
                 self.vop_with(op, result, &sources, modifiers, Masks { input: Some(mask), carry: None });
             }
             _ => {
-                let sources: [Source; 3] = std::array::from_fn(|index| source(self, index, node.args[index]));
+                let mut sources = node.args.map(Source::from);
+                (0..args.len()).for_each(|index| sources[index] = source(self, index, args[index]));
                 self.float_vop(op, result, &sources[..args.len()], modifiers);
             }
         }

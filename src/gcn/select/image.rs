@@ -1,6 +1,6 @@
 //! Image instructions.
 
-use super::stage::{NONE, flagged};
+use super::stage::{NONE, absent, flagged};
 use super::values::Words;
 use super::{Selector, memory_opcodes};
 use crate::Error;
@@ -68,7 +68,7 @@ impl Selector<'_> {
         let mut traits = self.memory_traits(kind, &access);
         traits.set(Traits::ORDERED, traits.contains(Traits::ORDERED) || image.op.has_implicit_derivatives());
         let resource = self.descriptor(resource, &mut traits);
-        let sampler = if sampler == Id::UNDEF { NONE.into() } else { self.descriptor(sampler, &mut traits) };
+        let sampler = if sampler == Id::UNDEF { absent() } else { self.descriptor(sampler, &mut traits) };
         let (address, rest) = self.image_address(op, address);
         let data = if kind == Op::Load { Default::default() } else { self.word_ids(data) };
         self.drain_for(kind, modifiers);

@@ -1,6 +1,6 @@
 //! Loads, stores and atomics. An access becomes as many instructions as its storage needs for its words.
 
-use super::stage::{NONE, flagged, row};
+use super::stage::{NONE, absent, flagged, row};
 use super::values::{Purpose, Words};
 use super::vector::Source;
 use super::{Selector, memory_opcodes as opcodes};
@@ -10,6 +10,7 @@ use crate::ir::{AtomicOp, Ordering, Scope, Triple};
 use crate::isa::{self, Field, Modifiers};
 use crate::opt::{self, Access, Conversion, Format, Home, Id, Node, Op, Storage, arg};
 use crate::target::Features;
+use smallvec::SmallVec;
 
 /// The last word of a descriptor through which gfx6 reaches global memory: any 32-bit format.
 const RAW_FORMAT: u32 = 0xf000;
@@ -20,7 +21,7 @@ struct Piece {
     op: Op,
     access: Access,
     result: Words,
-    data: smallvec::SmallVec<[Id; 4]>,
+    data: SmallVec<[Id; 4]>,
     /// A narrow store takes the high half of its register.
     from_high_half: bool,
 }
@@ -87,7 +88,8 @@ impl Selector<'_> {
                     (usize::from(done / 4)).min(len)..usize::from((done + size) / 4).min(len)
                 }
             };
-            let (result, data) = (result[words(result.len())].into(), data[words(data.len())].into());
+            let (result, data) =
+                (Words::from_slice(&result[words(result.len())]), SmallVec::from_slice(&data[words(data.len())]));
             let piece = Piece { op: node.op, access: Access { size, ..rest }, result, data, from_high_half };
             if matches!(access.storage, Storage::Lds | Storage::Gds) {
                 self.lds(piece, args[arg::ADDRESS])
@@ -243,7 +245,7 @@ impl Selector<'_> {
             None if access.offset <= 0xffff => (self.vgprs(&[base]), access.offset as u32),
             None => (self.vector_sum(base, access.offset as u32), 0),
         };
-        let mut second = Words::from_slice(NONE);
+        let mut second = absent();
         if !piece.data.is_empty() && (pair.is_some() || access.atomic == Some(AtomicOp::CmpSwap)) {
             let half = piece.data.len() / 2;
             if access.atomic.is_some() {
@@ -252,7 +254,7 @@ impl Selector<'_> {
             second = self.vgprs(&piece.data[half..]);
             piece.data.truncate(half);
         }
-        let data = if piece.data.is_empty() { NONE.into() } else { self.vgprs(&piece.data) };
+        let data = if piece.data.is_empty() { absent() } else { self.vgprs(&piece.data) };
         let mut traits = self.memory_traits(piece.op, &access);
         let is_gds = access.storage == Storage::Gds;
         if is_gds && !self.chip.has(Features::GDS) {
@@ -316,7 +318,7 @@ impl Selector<'_> {
         shares_registers: bool,
         has_status: bool,
     ) -> &mut Instr {
-        let (mut stored, mut kept) = (if data.is_empty() { NONE.into() } else { self.vgprs(data) }, Words::new());
+        let (mut stored, mut kept) = (if data.is_empty() { absent() } else { self.vgprs(data) }, Words::new());
         if has_status {
             kept = self.temporary(Kind::Vector, result.len() as u32);
             kept.iter().for_each(|&word| _ = self.copy(word, Arg::ZERO));
@@ -363,14 +365,13 @@ impl Selector<'_> {
     fn offset_into(&mut self, base: Words, variable: Id, constant: i32, index: Option<Id>) -> Address {
         let offset = constant as u32 & self.chip.limits.buffer_offset;
         let (excess, has_offset) = (constant as u32 - offset, variable != Id::ZERO || offset != constant as u32);
-        let ids: smallvec::SmallVec<[Id; 2]> =
-            index.into_iter().chain((has_offset && excess == 0).then_some(variable)).collect();
+        let ids: SmallVec<[Id; 2]> = index.into_iter().chain((has_offset && excess == 0).then_some(variable)).collect();
         let mut vector = self.vgprs(&ids);
         if excess != 0 {
             vector.extend(self.vector_sum(variable, excess));
         }
         let modifiers = Modifiers::NONE.with_flag(Field::OFFEN, has_offset).with_flag(Field::IDXEN, index.is_some());
-        let vector = if vector.is_empty() { NONE.into() } else { vector };
+        let vector = if vector.is_empty() { absent() } else { vector };
         Address {
             family: opcodes::Family::Buffer,
             base,
@@ -386,10 +387,10 @@ impl Selector<'_> {
     fn scratch_address(&mut self, variable: Id, constant: i32) -> Address {
         let offset = constant & self.chip.limits.global_offsets.1;
         let (base, vector) = match variable {
-            _ if offset != constant => (NONE.into(), self.vector_sum(variable, (constant - offset) as u32)),
-            Id::ZERO => (NONE.into(), NONE.into()),
-            _ if self.is_scalar(variable) => (self.wide_sgprs(variable), NONE.into()),
-            _ => (NONE.into(), self.vgprs(&[variable])),
+            _ if offset != constant => (absent(), self.vector_sum(variable, (constant - offset) as u32)),
+            Id::ZERO => (absent(), absent()),
+            _ if self.is_scalar(variable) => (self.wide_sgprs(variable), absent()),
+            _ => (absent(), self.vgprs(&[variable])),
         };
         Address::flat(opcodes::Family::Scratch, base, vector, offset)
     }
@@ -465,7 +466,7 @@ impl Selector<'_> {
             .flatten()
         {
             Some((base, word)) => (base, (word, access.offset)),
-            None => (NONE.into(), self.vector_pointer(address, access.offset, range)),
+            None => (absent(), self.vector_pointer(address, access.offset, range)),
         };
         let family = if is_global { opcodes::Family::Global } else { opcodes::Family::Flat };
         Address::flat(family, base, vector, offset)
@@ -507,7 +508,7 @@ impl Selector<'_> {
             self.scalar_plus_word(address, true).map_or((Id::ZERO, address), |(base, step, _)| (base, step))
         };
         let base = self.descriptor_at(base);
-        let (vector, offset) = if is_whole { (NONE.into(), offset) } else { self.vector_pointer(step, offset, range) };
+        let (vector, offset) = if is_whole { (absent(), offset) } else { self.vector_pointer(step, offset, range) };
         let modifiers = Modifiers::NONE.with_flag(Field::ADDR64, !is_whole);
         Address {
             family: opcodes::Family::Buffer,

@@ -180,6 +180,12 @@ pub(super) fn row(first: Arg, count: u32) -> Words {
     (0..count).map(|index| first.next(index)).collect()
 }
 
+#[inline(always)]
+pub(super) fn absent() -> Words {
+    row(Arg::ABSENT, 1)
+}
+
+#[inline]
 pub(super) fn flagged(mut words: Words, flags: ArgFlags) -> Words {
     words.iter_mut().for_each(|word| *word = word.with(flags));
     words

@@ -276,7 +276,7 @@ impl Selector<'_> {
     /// Some words as one operand in VGPRs. Copies are private to it, since each has one place in one tuple.
     pub(super) fn vgprs(&mut self, ids: &[Id]) -> Words {
         if let [only] = ids {
-            return Words::from_slice(&[self.vgpr(*only)]);
+            return row(self.vgpr(*only), 1);
         }
         let file = self.vector_file();
         let word = |&id: &Id| {

@@ -4,7 +4,7 @@
 use super::stage::{flagged, in_vcc};
 use super::values::Words;
 use super::{Selector, opcodes};
-use crate::gcn::machine::{Arg, ArgFlags, Instr, Kind};
+use crate::gcn::machine::{Arg, ArgFlags, Instr, Kind, Special, Traits};
 use crate::isa::{self, Field, Flags, Form, Modifiers, Operand, OperandType};
 use crate::opt::{Format, Home, Id, Op};
 use crate::target::{Features, Hazards, WaveSize};
@@ -161,7 +161,12 @@ impl Selector<'_> {
         modifiers: Modifiers,
     ) -> Option<usize> {
         let (signature, mut words) = (op.signature(), [Arg::ZERO; N]);
-        if signature.dst.contains(&OperandType::Mask) || !result.is_virtual() || !result.flags.is_empty() {
+        let has_carry = signature.dst[1] == OperandType::Mask;
+        if signature.dst[0] == OperandType::Mask
+            || has_carry && (N != 2 || self.chip.has(Features::VOP3_LITERAL))
+            || !result.is_virtual()
+            || !result.flags.is_empty()
+        {
             return None;
         }
         for (index, source) in sources.iter().enumerate() {
@@ -173,7 +178,7 @@ impl Selector<'_> {
         let (swapped, literals) = (self.swapped(op, &words), count(Kind::Literal));
         let is_short = || {
             let has_vgpr_second = N == 1 || N == 2 && (words[N - 1].is_vgpr() || swapped.is_some());
-            op.known_format(self.chip).is_short() && modifiers.is_empty() && has_vgpr_second
+            op.known_format(self.chip).is_short() && modifiers.is_empty() && has_vgpr_second && !has_carry
         };
         if literals + count(Kind::Scalar) > 1 || literals == 1 && !self.chip.has(Features::VOP3_LITERAL) && !is_short()
         {
@@ -190,7 +195,8 @@ impl Selector<'_> {
         let first = self.function.args.len();
         self.function.args.push(result);
         words.into_iter().for_each(|word| self.function.args.push(word));
-        self.stage_as(swapped.unwrap_or(op), first, 1, true).modifiers = modifiers;
+        let traits = if has_carry { self.dropped_carry() } else { Traits::empty() };
+        self.stage_as(swapped.unwrap_or(op), first, 1, true).add(traits).modifiers = modifiers;
         Some(self.state.staged.len() - 1)
     }
 
@@ -293,6 +299,11 @@ impl Selector<'_> {
             let copy = self.vgpr(id);
             (draft.sources[scalar].what, draft.kinds[scalar]) = (What::Word(copy), Arg::new(Kind::Vector, 0));
         }
+    }
+
+    fn dropped_carry(&mut self) -> Traits {
+        self.function.special(Special::Carry, self.wave.mask_words());
+        Traits::DROPS_CARRY
     }
 
     /// Somewhere for a carry that nobody reads.

@@ -47,6 +47,8 @@ pub struct Source<'a> {
 pub struct Lowering {
     slots: Vec<Slot>,
     lanes: Vec<Id>,
+    /// The constants whose slots hold nodes of the current function.
+    numbers: Vec<Value>,
     /// The entry of each kind of constant load, in each block, among the body's accesses.
     constant_accesses: rustc_hash::FxHashMap<(super::Access, u32), u32>,
     /// On a chip with slots, whether a constant pointer leads to the module's own data.
@@ -73,6 +75,7 @@ impl Lowering {
     /// Call once for each module, before its functions.
     pub fn start(&mut self, module: &Module) {
         refill(&mut self.slots, module.values.len(), Slot::EMPTY);
+        self.numbers.clear();
         self.flow.start(module);
         self.globals.start(module);
         self.exposed_by_constants = None;
@@ -82,6 +85,7 @@ impl Lowering {
     pub fn lower(&mut self, source: Source<'_>, b: &mut Builder, program: &mut Program) -> Result<()> {
         let Source { module, function, .. } = source;
         self.lanes.clear();
+        self.numbers.drain(..).for_each(|number| self.slots[number.index()] = Slot::EMPTY);
         self.constant_accesses.clear();
         self.constant_pointers.clear();
         self.globals.start_function();

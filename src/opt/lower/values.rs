@@ -35,11 +35,13 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Constants are lowered at each use, since an expression may need nodes in the user's block.
+    /// Constants other than plain words are lowered at each use, since an expression may need nodes in the user's block.
     fn constant_slot(&mut self, value: Value) -> Slot {
         let inst = &self.module[value];
         if let (ir::Op::Bits(low, _), 2..=32) = (inst.op, inst.ty.element_bits()) {
-            return Slot::one(self.b.word_constant(low));
+            self.state.slots[value.index()] = Slot::one(self.b.word_constant(low));
+            self.state.numbers.push(value);
+            return self.state.slots[value.index()];
         }
         self.instruction(value, inst).unwrap_or_else(|error| {
             self.failure.get_or_insert(error.at(self.b.origin));
