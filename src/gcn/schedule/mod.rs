@@ -395,8 +395,7 @@ impl Scheduler {
         soonest: &mut (u32, usize),
     ) -> Option<usize> {
         let (set, mut patience) = (&self.ready[usize::from(urgency)], CANDIDATES);
-        for word in window.start / 64..set.len().min(window.end / 64 + 1) {
-            let mut bits = set[word];
+        for (word, mut bits) in set.iter().copied().enumerate().take(window.end / 64 + 1).skip(window.start / 64) {
             while bits != 0 {
                 let node = 64 * word + bits.trailing_zeros() as usize;
                 if patience <= 0 || node >= window.end {

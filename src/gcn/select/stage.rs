@@ -40,7 +40,7 @@ impl Selector<'_> {
             }
             end = start;
         }
-        block.instrs.reserve_exact(state.staged.len());
+        block.instrs.reserve(state.staged.len());
         for instr in state.staged.iter().rev().filter(|instr| instr.role != Role::Withdrawn) {
             block.instrs.push(*instr);
             block.has_loads |= (instr.unit == Unit::VectorMemory) & (instr.defs != 0);
