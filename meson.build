@@ -42,8 +42,33 @@ rust = custom_target('rust',
 amdgcn_program = rust[0]
 objects = {'amdgcn': rust[1], 'amdgcn-sim': rust[2]}
 
+if meson.can_run_host_binaries()
+  foreach file, way : {
+    'amdgcn.1': [get_option('mandir') / 'man1', []],
+    'amdgcn.bash': [get_option('datadir') / 'bash-completion/completions', ['--completions=bash']],
+    'amdgcn.fish': [get_option('datadir') / 'fish/vendor_completions.d', ['--completions=fish']],
+    '_amdgcn': [get_option('datadir') / 'zsh/site-functions', ['--completions=zsh']],
+  }
+    custom_target(file,
+      output: file,
+      # Meson would look for the program on the PATH, or before it is built.
+      command: ['env', amdgcn_program.full_path(), 'manual', way[1]],
+      depends: rust,
+      capture: true,
+      install: true,
+      install_dir: way[0],
+    )
+  endforeach
+endif
+
 # What Rust's standard library needs of the system.
 system = [dependency('threads'), cc.find_library('m', required: false), cc.find_library('dl', required: false)]
+
+# Packed relocations make a library 3% smaller. glibc reads them from 2.36 on.
+packing = []
+if cc.compiles('#include <features.h>\nint recent[__GLIBC_PREREQ(2, 36) ? 1 : -1];', name: 'glibc 2.36')
+  packing = cc.get_supported_link_arguments('-Wl,-z,pack-relative-relocs')
+endif
 
 dependencies = {}
 foreach name, description : libraries
@@ -56,7 +81,7 @@ foreach name, description : libraries
     version: meson.project_version(),
     soversion: soversion,
     dependencies: system,
-    link_args: ['-Wl,--version-script=' + meson.current_build_dir() / name + '.map', '-Wl,--gc-sections'],
+    link_args: ['-Wl,--version-script=' + meson.current_build_dir() / name + '.map', '-Wl,--gc-sections'] + packing,
     link_depends: version_script,
     install: true,
   )

@@ -50,7 +50,8 @@ def build(options: argparse.Namespace, packages: list[str]) -> tuple[Path, dict[
     if options.llvm_configs:
         environment.setdefault("LIBCLANG_PATH", options.libclang)
         environment["AMDGCN_LLVM_CONFIGS"] = os.pathsep.join(options.llvm_configs)
-    report = subprocess.run(command, check=True, env=environment, stdout=subprocess.PIPE).stdout
+    # Cargo looks for .cargo/config.toml, which names vendored crates, from the folder that it runs in.
+    report = subprocess.run(command, check=True, cwd=ROOT, env=environment, stdout=subprocess.PIPE).stdout
     folders = [Path(message["out_dir"]) for message in map(json.loads, report.splitlines()) if "out_dir" in message]
     adapters = {path.name: path for folder in folders for path in folder.glob("adapter-*.o")}
     profile = "debug" if options.profile == "dev" else options.profile
