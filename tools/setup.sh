@@ -42,6 +42,13 @@ need_build_tools() {
     need_packages gcc libc6-dev binutils ca-certificates meson ninja-build pkg-config python3
 }
 
+# need_crate NAME VERSION: puts the programs of a pinned crate first on the PATH.
+need_crate() {
+    local root=$TOOLS_CACHE/$1-$2
+    [ -d "$root/bin" ] || cargo install --quiet --locked --debug --root "$root" "$1@$2"
+    PATH=$root/bin:$PATH
+}
+
 add_llvm_repository() {
     local key=/usr/share/keyrings/apt.llvm.org.asc release
     release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
