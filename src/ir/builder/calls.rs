@@ -92,12 +92,11 @@ impl Builder {
 
     pub fn call(&mut self, callee: FunctionId, operands: &[Value]) -> Result<Value> {
         let function = &self.module.functions[callee];
-        let name = format_args!("function {:?}", function.name);
-        check_count(name, function.params.len(), operands.len())?;
+        check_count(format_args!("function {:?}", function.name), function.params.len(), operands.len())?;
         for (position, (param, &operand)) in (1..).zip(function.params.iter().zip(operands)) {
             let (expected, found) = (self.type_of(param.value), self.type_of(operand));
             if found != expected {
-                let role = format!("operand {position} of {name}");
+                let role = format!("operand {position} of function {:?}", function.name);
                 return Err(self.mismatch(role, found, self.module.type_name(expected)));
             }
         }
