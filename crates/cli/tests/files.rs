@@ -89,7 +89,7 @@ fn assembly_gives_the_same_code_however_it_was_saved() {
 #[test]
 fn what_cannot_be_compiled_is_named_with_a_way_forward() {
     let foreign = format!("target triple = \"nvptx64-nvidia-cuda\"\n{SHADER}");
-    let inputs: [(&[u8], _); 8] = [
+    let inputs: [(&[u8], _); 9] = [
         (b"BC\xc0\xde\x35\x14\0\0", ["LLVM bitcode", "llvm-dis"]),
         (b"\x03\x02\x23\x07\0\0\x01\0", ["SPIR-V", "RADV_DEBUG"]),
         (b"; SPIR-V\n; Version: 1.0\nOpCapability Shader\n", ["SPIR-V", "RADV_DEBUG"]),
@@ -97,6 +97,7 @@ fn what_cannot_be_compiled_is_named_with_a_way_forward() {
         (b"/* A licence. */\n#version 450\nvoid main() {}\n", ["GLSL", "RADV_DEBUG"]),
         (b"// A kernel.\nkernel void f() {}\n", ["OpenCL C", "clang -S -emit-llvm"]),
         (foreign.as_bytes(), ["nvptx64-nvidia-cuda", "make it for amdgcn"]),
+        (b"\x1b[34mdefine\x1b[0m void @f() {", ["colour codes", "without them"]),
         (b"", ["input: ", "no shader and no kernel"]),
     ];
     let folder = Folder::with(&[("a.ll", SHADER), ("old.o", "old")]);

@@ -457,6 +457,13 @@ impl<'a> Cursor<'a> {
         if self.is_at_end() {
             return self.invalid(format!("expected {what}, but the text ends"));
         }
+        match self.byte(0) {
+            0x1b => return self.invalid("this text has a terminal's colour codes in it; save it without them"),
+            byte if byte.is_ascii_control() => {
+                return self.invalid(format!("expected {what}, found the control character {byte:#04x}"));
+            }
+            _ => {}
+        }
         let length = 1 + self.rest()[1..].iter().take_while(|&&byte| is(WORD, byte)).count();
         self.invalid(format!("expected {what}, found '{}'", excerpt(&self.rest()[..length])))
     }
