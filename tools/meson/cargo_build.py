@@ -66,7 +66,10 @@ def isolate(options: argparse.Namespace, archive: Path, exports: list[str], outp
     subprocess.run([*options.cc, *partial_link, *roots, archive, "-o", output], check=True)
     keep = [f"--keep-global-symbol={name}" for name in exports]
     bitcode = ["--remove-section=.llvmbc", "--remove-section=.llvmcmd"]
-    subprocess.run([options.objcopy, *keep, *bitcode, output], check=True)
+    # The link leaves the imports of the code that it dropped, and makes the weak ones strong. Other Rust code in the
+    # same program would then need functions that the C library may lack. Names of Rust's own stay, for debuggers.
+    unused = [f"--strip-unneeded-symbol={pattern}" for pattern in ("!amdgcn_*", "!_R*", "!_ZN*", "*")]
+    subprocess.run([options.objcopy, "--wildcard", *keep, *bitcode, *unused, output], check=True)
 
 
 def sources(artefact: Path) -> list[str]:
