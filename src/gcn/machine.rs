@@ -370,7 +370,10 @@ impl Function {
     #[inline]
     pub fn new_registers(&mut self, file: Kind, words: u32) -> Arg {
         let first = self.files.len() as u32;
-        (0..words).for_each(|_| self.files.push(file));
+        match words {
+            1 => self.files.push(file),
+            _ => self.files.resize(self.files.len() + words as usize, file),
+        }
         self.has_whole_wave |= file == Kind::WholeWave;
         Arg::new(file, first)
     }

@@ -116,6 +116,9 @@ impl Verifier {
             for value in module.instructions(block) {
                 let mut soonest_end = u32::MAX;
                 match module[value].op {
+                    // Two thirds of all instructions, which a direct test predicts better than a table of jumps.
+                    Op::Cast(_, a) => soonest_end = available[a.index()].end,
+                    Op::Binary(_, a, b) => soonest_end = available[a.index()].end.min(available[b.index()].end),
                     Op::Phi(_) => {}
                     Op::Call(callee, _) if is_shader(&module.functions[callee]) => {
                         return Err(Error::invalid("a shader cannot be called").at(module[value].origin));

@@ -52,7 +52,7 @@ impl Builder {
     pub(super) fn start(&mut self, function: &Function, expected_nodes: usize) {
         self.body.clear();
         self.scopes.clear();
-        refill(&mut self.table, (2 * expected_nodes).clamp(256, 1 << 15).next_power_of_two(), (Id::UNDEF, 0));
+        refill(&mut self.table, (2 * expected_nodes).clamp(256, 1 << 17).next_power_of_two(), (Id::UNDEF, 0));
         self.float_mode = function.attributes.float_mode;
         self.ieee = function.convention == Convention::Kernel && !self.chip.has(Features::FIXED_NAN_RULES);
         if self.has_words_only() {

@@ -93,7 +93,7 @@ impl Merger {
             if op == Op::SBfe {
                 extend_in_load(body, id);
             }
-            if !is_kept && !matches!(op, Op::Load | Op::Image) {
+            if !(is_kept | matches!(op, Op::Load | Op::Image)) {
                 continue;
             }
             let member = matches!(op, Op::Load | Op::Store).then(|| Member::of(body, id, position)).flatten();

@@ -1,7 +1,9 @@
 //! Carries a state forwards along every path of the stream, going round each loop until it settles.
 
 use super::Line;
+use crate::isa::Format;
 use crate::recycled::{Recycled, Reset, refill};
+use crate::target::Chip;
 
 pub(super) trait State: Reset {
     /// Takes in what another path brings. Returns whether that changed anything.
@@ -19,7 +21,7 @@ pub(super) struct Flow<S> {
 impl<S: State> Flow<S> {
     /// `step` may see a line again, with a state that knows more.
     #[inline]
-    pub fn run(&mut self, lines: &mut [Line], mut step: impl FnMut(&mut S, &mut [Line], usize)) {
+    pub fn run(&mut self, chip: &Chip, lines: &mut [Line], mut step: impl FnMut(&mut S, &mut [Line], usize, Format)) {
         self.current.reset();
         self.at_targets.clear();
         refill(&mut self.places, lines.len() + 1, u32::MAX);
@@ -30,7 +32,12 @@ impl<S: State> Flow<S> {
                 self.current.merge(&self.at_targets[place]);
                 self.at_targets[place].merge(&self.current);
             }
-            step(&mut self.current, lines, index);
+            let format = lines[index].format(chip);
+            step(&mut self.current, lines, index, format);
+            if format != Format::Sopp {
+                index += 1;
+                continue;
+            }
             let (line, mut next) = (&lines[index], index + 1);
             if let Some(target) = line.target() {
                 let place = self.place_of(target);

@@ -93,9 +93,11 @@ pub(super) fn avoid(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Recent>) {
             || stream.lines.iter().any(|line| line.inst.form == Form::Dpp16));
     let is_calm = !has_dpp && !chip.suffers(Hazards::NSA | Hazards::VMEM_TO_SCALAR_WRITE);
     let (last, falls_through) = (stream.lines.len().saturating_sub(1), stream.falls_through);
-    flow.run(&mut stream.lines, |recent, lines, index| {
+    flow.run(chip, &mut stream.lines, |recent, lines, index, format| {
         let line = &mut lines[index];
-        let format = line.format(chip);
+        if is_calm && is_vop(format) && recent.pass_arithmetic(line) {
+            return;
+        }
         if line.is_request() {
             if index == last && falls_through {
                 recent.settle(line);
@@ -104,9 +106,6 @@ pub(super) fn avoid(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Recent>) {
         }
         if line.is_verbatim() {
             return recent.pass_verbatim(chip, line, &stream.verbatim[line.inst.imm as usize]);
-        }
-        if is_calm && is_vop(format) && recent.pass_arithmetic(line) {
-            return;
         }
         recent.pass(chip, line, format, has_dpp);
     });

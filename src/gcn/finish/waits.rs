@@ -219,15 +219,17 @@ impl State for Pending {
 pub(super) fn count(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Pending>) {
     let releases = stream.lacks_vgprs && chip.has(Features::VGPR_RELEASE);
     flow.current.busy.get_or_insert_default();
-    flow.run(&mut stream.lines, |pending, lines, index| {
+    flow.run(chip, &mut stream.lines, |pending, lines, index, format| {
         let inst = &lines[index].inst;
-        if lines[index].is_verbatim() {
-            lines[index].wait = pending.pass_verbatim(chip, &stream.verbatim[inst.imm as usize]);
+        if format.is_arithmetic()
+            && !is_counted(inst, format)
+            && (pending.entries.is_empty() || !pending.may_hold_up(inst))
+        {
+            lines[index].wait = Counts::NONE;
             return;
         }
-        let format = lines[index].format(chip);
-        if !is_counted(inst, format) && format != Format::Sopp && !pending.may_hold_up(inst) {
-            lines[index].wait = Counts::NONE;
+        if lines[index].is_verbatim() {
+            lines[index].wait = pending.pass_verbatim(chip, &stream.verbatim[inst.imm as usize]);
             return;
         }
         let mut wait = if lines[index].is_request() {

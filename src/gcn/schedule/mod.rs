@@ -52,7 +52,7 @@ pub struct Scheduler {
     /// The pressure at each node if the rest keep their order.
     pressure: [Vec<i16>; 2],
     /// The nodes whose predecessors all have their places, by urgency.
-    ready: [Vec<u64>; URGENCIES],
+    ready: Vec<[u64; URGENCIES]>,
     ready_counts: [i32; URGENCIES],
     /// For global memory and LDS, the nodes that have read it since it was last written.
     readers: [Vec<u32>; 2],
@@ -302,7 +302,7 @@ impl Scheduler {
     #[inline(never)]
     fn place_all(&mut self, instrs: &mut [Instr], context: &mut Context<'_>) {
         let count = self.nodes.len();
-        self.ready.iter_mut().for_each(|set| refill(set, count.div_ceil(64), 0));
+        refill(&mut self.ready, count.div_ceil(64), [0; URGENCIES]);
         for index in (0..count).rev() {
             if self.nodes[index].urgency != NOT_URGENT {
                 self.mark_feeders(index, context.args);
@@ -336,8 +336,8 @@ impl Scheduler {
 
     #[inline]
     fn flip_ready(&mut self, node: usize, change: i32) {
-        let urgency = usize::from(self.nodes[node].urgency);
-        self.ready[urgency][node / 64] ^= 1 << (node % 64);
+        let urgency = usize::from(self.nodes[node].urgency) % URGENCIES;
+        self.ready[node / 64][urgency] ^= 1 << (node % 64);
         self.ready_counts[urgency] += change;
     }
 
@@ -394,8 +394,9 @@ impl Scheduler {
         budget: Registers,
         soonest: &mut (u32, usize),
     ) -> Option<usize> {
-        let (set, mut patience) = (&self.ready[usize::from(urgency)], CANDIDATES);
-        for (word, mut bits) in set.iter().copied().enumerate().take(window.end / 64 + 1).skip(window.start / 64) {
+        let (words, mut patience) = (window.start / 64..self.ready.len().min(window.end / 64 + 1), CANDIDATES);
+        for (word, sets) in words.clone().zip(&self.ready[words]) {
+            let mut bits = sets[usize::from(urgency) % URGENCIES];
             while bits != 0 {
                 let node = 64 * word + bits.trailing_zeros() as usize;
                 if patience <= 0 || node >= window.end {
@@ -441,7 +442,10 @@ impl Scheduler {
         self.is_in_clause = node.urgency == LOAD;
         let arrival = self.now - 1 + u32::from(context.latencies[node.unit as usize]);
         let bundle = &instrs[node.start as usize..][..node.len as usize];
-        bundle.iter().for_each(|instr| self.placed.push(*instr));
+        match bundle {
+            [only] => self.placed.push(*only),
+            _ => self.placed.extend_from_slice(bundle),
+        }
         if node.is_load {
             if node.urgency == LOAD {
                 (self.loads_to_come, self.words_to_come) =

@@ -74,7 +74,9 @@ impl Selector<'_> {
 
     fn arithmetic(&mut self, result: &[Arg], node: &Node, modifiers: Modifiers) {
         let (format, [a, b, _]) = (node.format, node.args);
-        if let Some(sum) = self.as_multiply_add(node) {
+        if matches!(node.op, Op::Fma | Op::FAdd)
+            && let Some(sum) = self.as_multiply_add(node)
+        {
             return self.multiply_add(result, format, sum, modifiers);
         }
         if let Some((op, sources)) = self.special_form(node, modifiers) {

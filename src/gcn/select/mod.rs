@@ -28,7 +28,7 @@ pub(super) use pixel::null_export;
 pub(super) use scalar_float::opcode as scalar_float;
 
 use super::abi::Abi;
-use super::linearise::Plan;
+use super::linearise::{Entry, Plan};
 use super::machine::{Function, Instr, Traits, Unit};
 use crate::ir::{self, Gpu};
 use crate::opt::{Body, Format, Id, Marks, Node, Op};
@@ -120,27 +120,35 @@ impl Selector<'_> {
         let mode_change = self.plan.whole_quad_end.filter(|&(end, _)| end == block).map(|(_, at)| at);
         self.start_node(Id::UNDEF);
         self.leave_block();
-        for index in (0..=nodes.len()).rev() {
-            if mode_change == Some(index) {
-                self.start_node(Id::UNDEF);
-                self.leave_whole_quads();
-            }
-            let Some(&id) = nodes.get(index.wrapping_sub(1)) else { break };
+        let (before, after) = nodes.split_at(mode_change.unwrap_or(nodes.len()));
+        self.select_nodes(after);
+        if mode_change.is_some() {
+            self.start_node(Id::UNDEF);
+            self.leave_whole_quads();
+        }
+        self.select_nodes(before);
+        self.start_node(Id::UNDEF);
+        self.enter_block();
+        self.finish_block(self.plan.step(block).body);
+        if self.plan.step(block).entry != Entry::Unchanged {
+            self.start_node(Id::UNDEF);
+            self.open_gate();
+            self.finish_block(self.plan.step(block).gate);
+        }
+    }
+
+    #[inline(never)]
+    fn select_nodes(&mut self, nodes: &[Id]) {
+        for &id in nodes.iter().rev() {
             let node = &self.body[id];
             if self.is_wanted(id) || node.marks.contains(Marks::KEEP) || node.op == Op::Gpu(Gpu::Wqm) {
                 self.start_node(id);
                 self.select_node(id, node);
             }
         }
-        self.start_node(Id::UNDEF);
-        self.enter_block();
-        self.finish_block(self.plan.step(block).body);
-        self.start_node(Id::UNDEF);
-        self.open_gate();
-        self.finish_block(self.plan.step(block).gate);
     }
 
-    #[inline]
+    #[inline(always)]
     fn select_node(&mut self, id: Id, node: &Node) {
         match node.op {
             Op::Undef | Op::Const | Op::Input | Op::Phi | Op::Part | Op::Opaque | Op::Output => {}

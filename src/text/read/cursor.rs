@@ -129,6 +129,11 @@ pub(super) fn leading_number(word: u64) -> Option<(u32, u8)> {
     if bits == 0 {
         return None;
     }
+    if bits <= 32 {
+        // The same in half the width, where the constants fit in the instructions.
+        let pairs = ((digits as u32) << (32 - bits)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff;
+        return Some((pairs.wrapping_mul(100 << 16 | 1) >> 16, bits / 8));
+    }
     // Each multiplication joins neighbours: digits to pairs, pairs to fours, fours to the number.
     let pairs = (digits << (64 - bits)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
     let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
