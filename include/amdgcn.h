@@ -1,4 +1,4 @@
-// libamdgcn: a compiler back end for AMD GPUs from gfx6 to gfx10.3.
+// libamdgcn: a compiler back end for AMD GPUs from R600 to RDNA4.
 //
 // Find a chip, build a shader with a builder, compile it with a compiler, and take the code from the result.
 //

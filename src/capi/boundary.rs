@@ -21,6 +21,14 @@ thread_local! {
 /// Runs `body`, and turns a panic into an internal error without printing it.
 #[inline]
 pub fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    let (mut body, mut outcome) = (Some(body), None);
+    catch_panics(&mut || outcome = body.take().map(|body| body()))?;
+    outcome.unwrap_or_else(|| Err(Error::internal("a call gave no result")))
+}
+
+/// One copy serves every function of the ABI.
+#[inline(never)]
+fn catch_panics(body: &mut dyn FnMut()) -> Result<()> {
     CATCHING.with(|catching| {
         static HOOK: Once = Once::new();
         if !HOOK.is_completed() && !std::thread::panicking() {
@@ -29,7 +37,7 @@ pub fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
         let outer = catching.replace(true);
         let outcome = panic::catch_unwind(AssertUnwindSafe(body));
         catching.set(outer);
-        outcome.unwrap_or_else(|payload| Err(panic_error(&*payload)))
+        outcome.map_err(|payload| panic_error(&*payload))
     })
 }
 

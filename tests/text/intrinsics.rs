@@ -7,7 +7,8 @@ use amdgcn::text::print;
 fn all() -> Vec<Intrinsic> {
     use {BufferKind as B, ImageKind as I};
     let mut all: Vec<Intrinsic> = Math::ALL.iter().map(|&op| op.into()).collect();
-    all.extend(Gpu::ALL.iter().map(|&op| Intrinsic::from(op)));
+    // LLVM has this one only under the r600 triple's name.
+    all.extend(Gpu::ALL.iter().filter(|&&op| op != Gpu::ImplicitArguments).map(|&op| Intrinsic::from(op)));
     let atomics = || AtomicOp::ALL.iter().copied();
     let buffers = [B::Load, B::LoadFormat, B::TypedLoad, B::Store, B::StoreFormat, B::TypedStore];
     for kind in buffers.into_iter().chain(atomics().map(B::Atomic)) {

@@ -67,7 +67,7 @@ impl Folder {
 }
 
 /// A chip of each generation.
-pub const CHIPS: [&str; 6] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx1010", "gfx1030"];
+pub const CHIPS: [&str; 8] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx1010", "gfx1030", "gfx1100", "gfx1200"];
 
 /// Asks that each module, given by name and text, passes `amdgcn check` on the chips that it suits, under each of `flags`.
 pub fn check_everywhere(programs: &[(String, String)], flags: &[&str]) {

@@ -11,7 +11,7 @@ use amdgcn_sim::math::Rounding;
 use fastrand::Rng;
 use std::fmt::Write;
 
-const CHIPS: [&str; 6] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx1010", "gfx1030"];
+const CHIPS: [&str; 8] = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx1010", "gfx1030", "gfx1100", "gfx1200"];
 /// The emulator gives either neighbour of an approximate result. The chips take turns.
 const APPROXIMATIONS: [Rounding; 3] = [Rounding::Up, Rounding::Down, Rounding::NearestEven];
 /// The rows that also run with constant and uniform operands.
