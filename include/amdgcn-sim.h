@@ -1,4 +1,4 @@
-// libamdgcn-sim: a strict emulator for AMD GPUs from gfx6 to gfx10.3, for test suites.
+// libamdgcn-sim: a strict emulator for AMD GPUs from R600 to RDNA4, for test suites.
 //
 // Create a simulator, load code, map memory, add waves and set their registers, run, and read the results.
 // The first error sticks: every later call that would change the simulator returns it, so one check after

@@ -189,7 +189,7 @@ fn mesa_modules(chip: &Chip) -> Vec<(String, String)> {
         let [chips, types, result, name, operands] = row.split('|').map(str::trim).collect::<Vec<_>>()[..] else {
             panic!("{row}")
         };
-        let generation = ['6', '7', '8', '9', 'a', 'b'][chip.generation as usize];
+        let generation = ['6', '7', '8', '9', 'a', 'b', 'c', 'c', 'd'][chip.generation as usize];
         for (n, ty) in types.split(',').map(str::trim).enumerate() {
             let (ty, chips) = ty.split_once('@').unwrap_or((ty, chips));
             if chips != "all" && !chips.contains(generation) {
@@ -219,7 +219,14 @@ fn ray_module(node: &str) -> String {
 }
 
 /// Only inline assembly reaches these, here as in LLVM.
-const WITHOUT_INTRINSIC: [&str; 3] = ["image_atomic_rsub", "image_atomic_fcmpswap", "image_gather4h"];
+const WITHOUT_INTRINSIC: [&str; 6] = [
+    "image_atomic_rsub",
+    "image_atomic_fcmpswap",
+    "image_gather4h",
+    "image_atomic_add_flt",
+    "image_atomic_pk_add_f16",
+    "image_atomic_pk_add_bf16",
+];
 
 /// The image mnemonics in a listing.
 fn image_mnemonics(listing: &str) -> BTreeSet<String> {
@@ -278,9 +285,9 @@ fn sweep_images(whole: bool, with_llc: bool) {
             covered
                 .extend(listing(&mut compiler, node, &ray_module(node)).iter().flat_map(|text| image_mnemonics(text)));
         }
-        let opcodes = Op::ALL.iter().filter(|op| op.format(chip) == Some(Format::Mimg)).map(|op| op.name());
+        let opcodes = Op::ALL.iter().filter(|op| op.format(chip) == Some(Format::Mimg)).map(|op| op.mnemonic(chip));
         let missing: Vec<_> =
-            opcodes.filter(|&name| !covered.contains(name) && !WITHOUT_INTRINSIC.contains(&name)).collect();
+            opcodes.filter(|name| !covered.contains(&**name) && !WITHOUT_INTRINSIC.contains(&&**name)).collect();
         assert!(missing.is_empty(), "{}: {missing:?}", chip.name);
         passes &= check(chip.name, &modules, with_llc);
     }

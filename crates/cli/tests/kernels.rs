@@ -238,7 +238,12 @@ fn gds_is_reached_within_its_size() {
     let body = "%counter = inttoptr i32 8 to ptr addrspace(2)
         store i32 %n, ptr addrspace(2) %counter
         %result = atomicrmw add ptr addrspace(2) %counter, i32 %id syncscope(\"workgroup-one-as\") seq_cst";
-    expect("", body, [5, 5, 6, 8]);
+    for chip in CHIPS {
+        match launch(chip, "", body) {
+            Err(error) => assert!(error.starts_with("error: gfx1200 has no GDS"), "{chip}: {error}"),
+            Ok(found) => assert_eq!(found, [5, 5, 6, 8], "{chip}"),
+        }
+    }
 }
 
 #[test]
