@@ -202,7 +202,7 @@ impl Backend {
                         return Ok(false);
                     }
                 }
-                _ => return Err(Error::limit("the function needs more registers at once than the chip has")),
+                _ => return Err(too_many_registers()),
             }
         }
     }
@@ -215,7 +215,7 @@ impl Backend {
         let scratch =
             if self.abi.scratch.is_some() { layout.spill_area.saturating_add(4 * spilled_vgprs).max(4) } else { 0 };
         if named > chip.sgprs_for(registers.least_waves) || vgprs > chip.vgprs_for(wave, registers.least_waves) {
-            return Err(Error::limit("the function needs more registers at once than the chip has"));
+            return Err(too_many_registers());
         }
         let (unit, bits) = chip.limits.scratch_size;
         let most_scratch = opt::low_mask(bits) * unit / wave.lanes();
@@ -250,6 +250,10 @@ fn least_waves(chip: &Chip, wave: WaveSize, attributes: &ir::Attributes, kernel:
     let most = kernel.map(|kernel| kernel.max_group_size).or(attributes.group_size.map(|(_, most)| most));
     let simds = if chip.has(Features::WGP) && attributes.cu_mode { 2 } else { 4 };
     required.or(most).unwrap_or(1).clamp(1, 1024).div_ceil(simds * wave.lanes())
+}
+
+fn too_many_registers() -> Error {
+    Error::limit("the function needs more registers at once than the chip has")
 }
 
 fn wave_size(chip: &Chip, source: &ir::Function) -> Result<WaveSize> {

@@ -7,6 +7,7 @@ use crate::emulator::{Group, Message};
 use crate::interpreter::{Address, Column, Export, Launch, Plan, SEVERAL, Scalar, Space, Trace, shares_lds};
 use crate::{Word, ones};
 use amdgcn::ir::{Aggregate, Convention, Type, Value};
+use amdgcn::target::Features;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The export target that only ends a pixel shader.
@@ -236,8 +237,9 @@ impl Comparison<'_> {
             let actual = machine.get_mut(&(thread, export.target)).and_then(|queue| queue.pop_front());
             let source =
                 Source { thread, ir: Some(export.instruction), machine: actual.map(|actual| actual.instruction) };
-            let Some(actual) =
-                actual.filter(|actual| actual.compressed == export.compressed && actual.done >= export.done)
+            // From gfx11 on, only the colour format says that a register holds two channels.
+            let compressed = export.compressed && !self.plan.chip.has(Features::NGG_ONLY);
+            let Some(actual) = actual.filter(|actual| actual.compressed == compressed && actual.done >= export.done)
             else {
                 let how = if actual.is_some() { "lacks its `done` or `compr`" } else { "is missing" };
                 return Err(self.failure(source, format!("the export to {} {how}", name())));
