@@ -6,7 +6,7 @@
 //! Where far more is live than a file holds, the values that are needed last are *stowed*: they are kept in spill slots
 //! and left off the list. So no list is long, and the work stays linear in the number of blocks.
 
-use super::machine::{Arg, FILES, Function, Instr};
+use super::machine::{Arg, FILES, Function, Instr, Kind};
 use crate::recycled::refill;
 use std::mem::replace;
 use std::ops::Range;
@@ -41,9 +41,39 @@ pub struct Liveness {
 struct LiveSets {
     members: [Vec<u32>; 3],
     is_live: Vec<bool>,
+    /// Room for the values whose last uses a block has.
+    met: Vec<u32>,
     longest: [usize; 3],
     /// A list that is known to equal the set.
     recorded: [Option<List>; 3],
+}
+
+/// A [`Pressure`] in one word, so that it stays in a register whichever file changes.
+#[derive(Clone, Copy)]
+struct Counts(u128);
+
+impl Counts {
+    /// Nothing, and then one for each file.
+    const ONES: [u128; 4] = [0, 1, 1 << 32, 1 << 64];
+
+    fn of(pressure: Pressure) -> Self {
+        Self(pressure.into_iter().zip(&Self::ONES[1..]).map(|(count, one)| u128::from(count) * one).sum())
+    }
+
+    #[inline(always)]
+    fn plus(self, arg: &Arg, counts: bool) -> Self {
+        Self(self.0 + Self::ONES[(arg.file() + 1) * usize::from(counts)])
+    }
+
+    #[inline(always)]
+    fn minus(self, arg: &Arg, counts: bool) -> Self {
+        Self(self.0 - Self::ONES[(arg.file() + 1) * usize::from(counts)])
+    }
+
+    #[inline(always)]
+    fn pressure(self) -> Pressure {
+        [0, 32, 64].map(|shift| (self.0 >> shift) as u32)
+    }
 }
 
 impl LiveSets {
@@ -65,38 +95,43 @@ impl LiveSets {
 
     /// Goes backwards through some instructions and marks their last uses. Returns the highest pressure.
     #[inline]
-    fn pass(&mut self, instrs: &[Instr], args: &mut [Arg]) -> Pressure {
-        let mut live = self.members.each_ref().map(|members| members.len() as u32);
-        let (mut most, is_live) = ([0; 3], self.is_live.as_mut_slice());
+    fn pass(&mut self, instrs: &[Instr], args: &mut [Arg], files: &[Kind]) -> Pressure {
+        let before = Counts::of(self.members.each_ref().map(|members| members.len() as u32));
+        let (mut live, mut most, is_live) = (before, [0; 3], self.is_live.as_mut_slice());
+        let mut met = 0;
         for instr in instrs.iter().rev() {
             let (defs, uses) = instr.split(args);
-            let mut results = [0; 3];
+            // A result that nothing reads takes a register too, beside all the others.
+            let mut during = live;
             for def in defs.iter_mut().filter(|def| def.is_virtual()) {
-                let (file, is_dead) = (def.file(), !replace(&mut is_live[def.index()], false));
+                let is_dead = !replace(&mut is_live[def.index()], false);
                 def.set_last(is_dead);
-                // A result that nothing reads takes a register too, beside all the others.
-                (live[file], results[file]) = (live[file] - u32::from(!is_dead), results[file] + 1);
-                most[file] = most[file].max(live[file] + results[file]);
+                (during, live) = (during.plus(def, is_dead), live.minus(def, !is_dead));
+            }
+            most = highest(most, during.pressure());
+            if self.met.len() < met + uses.len() {
+                self.met.resize(2 * (met + uses.len()), 0);
             }
             for arg in uses.iter_mut().filter(|arg| arg.is_virtual()) {
                 let is_last = !replace(&mut is_live[arg.index()], true);
-                let members = &mut self.members[arg.file()];
-                members.push(arg.value);
-                members.truncate(members.len() - usize::from(!is_last));
-                live[arg.file()] += u32::from(is_last);
+                (self.met[met], live) = (arg.value, live.plus(arg, is_last));
+                met += usize::from(is_last);
                 arg.set_last(is_last);
             }
         }
+        let listed = self.members.each_ref().map(Vec::len);
+        for &value in self.met[..met].iter().filter(|&&value| is_live[value as usize]) {
+            self.members[files[value as usize] as usize].push(value);
+        }
         for (file, members) in self.members.iter_mut().enumerate() {
-            let listed = self.recorded[file].map_or(usize::MAX, |(start, end)| (end - start) as usize);
-            if members.len() != listed || live[file] as usize != listed {
+            if members.len() != listed[file] || live.pressure()[file] != before.pressure()[file] {
                 // A mask that is written several times may be listed as often.
                 members.retain(|&value| replace(&mut is_live[value as usize], false));
                 members.iter().for_each(|&value| is_live[value as usize] = true);
                 self.recorded[file] = None;
             }
         }
-        highest(most, live)
+        highest(most, live.pressure())
     }
 
     fn record(&mut self, file: usize, pool: &mut Vec<u32>, stowed: &mut Vec<u32>) -> List {
@@ -198,7 +233,7 @@ impl Liveness {
                 .map(|edge| self.live_in[edge.target as usize][file]);
             self.live.gather(file, &self.pool, lists);
         }
-        self.block_pressure[index] = self.live.pass(&block.instrs, args);
+        self.block_pressure[index] = self.live.pass(&block.instrs, args, &function.files);
         files().for_each(|file| self.live_in[index][file] = self.live.record(file, &mut self.pool, &mut self.stowed));
     }
 }

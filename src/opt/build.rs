@@ -4,6 +4,7 @@ use super::{Body, Exit, Format, Id, Marks, Node, Op};
 use crate::ir::{Convention, FloatMode, Function};
 use crate::recycled::{Thrift, refill};
 use crate::target::{Chip, Features};
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut};
@@ -23,9 +24,19 @@ pub struct Builder {
     pub(super) marks: Marks,
     /// For each block, the block of the source function that it is part of, while later blocks may use its values.
     scopes: Vec<Option<u32>>,
+    /// For each node, the first two nodes whose newest argument it is. That one is nearly always in the cache, and
+    /// seldom has more users; the others go in the table.
+    users: Vec<[Id; 2]>,
     /// Nodes and their hashes, by open addressing; [`Id::UNDEF`] is an empty slot.
     table: Vec<(Id, u32)>,
     entries: usize,
+}
+
+/// Where a numbered node is remembered.
+#[derive(Clone, Copy)]
+enum Place {
+    Beside(usize, usize),
+    InTable(usize, u32),
 }
 
 impl Deref for Builder {
@@ -44,15 +55,16 @@ impl DerefMut for Builder {
 
 impl Builder {
     pub fn new(chip: &'static Chip) -> Self {
-        let (body, float_mode, marks, scopes, table) = Default::default();
-        Self { body, chip, float_mode, ieee: false, block: 0, origin: 0, marks, scopes, table, entries: 0 }
+        let (body, float_mode, marks, scopes, users, table) = Default::default();
+        Self { body, chip, float_mode, ieee: false, block: 0, origin: 0, marks, scopes, users, table, entries: 0 }
     }
 
     /// Until lowering ends, the body's graph and nest describe the source function.
     pub(super) fn start(&mut self, function: &Function, expected_nodes: usize) {
         self.body.clear();
         self.scopes.clear();
-        refill(&mut self.table, (2 * expected_nodes).clamp(256, 1 << 17).next_power_of_two(), (Id::UNDEF, 0));
+        refill(&mut self.users, expected_nodes, [Id::UNDEF; 2]);
+        refill(&mut self.table, (expected_nodes / 2).clamp(256, 1 << 15).next_power_of_two(), (Id::UNDEF, 0));
         self.float_mode = function.attributes.float_mode;
         self.ieee = function.convention == Convention::Kernel && !self.chip.has(Features::FIXED_NAN_RULES);
         if self.has_words_only() {
@@ -64,6 +76,7 @@ impl Builder {
 
     /// No more values will be numbered.
     pub fn finish(&mut self, thrift: Thrift) {
+        thrift.release(&mut self.users);
         thrift.release(&mut self.table);
     }
 
@@ -131,8 +144,7 @@ impl Builder {
         {
             return id;
         }
-        let (slot, hash) = self.slot_of(&node);
-        let known = self.table[slot].0;
+        let (place, known) = self.look_up(&node);
         if known != Id::UNDEF && self.is_visible(self[known].block) {
             // The one node now serves both operations, so it promises only what both do.
             self.body.nodes[known].marks &= node.marks;
@@ -143,8 +155,29 @@ impl Builder {
             return Id::ZERO;
         }
         let id = self.append(node);
-        self.remember(slot, id, hash);
+        match place {
+            Place::Beside(argument, index) => self.users[argument][index] = id,
+            Place::InTable(slot, hash) => self.remember(slot, id, hash),
+        }
         id
+    }
+
+    /// Where a node belongs, and the equal one that is there, or else [`Id::UNDEF`].
+    #[inline(always)]
+    fn look_up(&mut self, node: &Node) -> (Place, Id) {
+        if let 1..=3 = node.arg_count {
+            let newest = node.args[0].max(node.args[1]).max(node.args[2]).index();
+            if newest >= self.users.len() {
+                self.users.resize(2 * newest + 1, [Id::UNDEF; 2]);
+            }
+            for (index, user) in self.users[newest].into_iter().enumerate() {
+                if user == Id::UNDEF || self.is_same(&self[user], node) {
+                    return (Place::Beside(newest, index), user);
+                }
+            }
+        }
+        let (slot, hash) = self.slot_of(node);
+        (Place::InTable(slot, hash), self.table[slot].0)
     }
 
     /// Records that a word is at most `max`.

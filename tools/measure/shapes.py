@@ -29,7 +29,9 @@ def kernel(body: str, result: str) -> str:
 
 def one_block(size: int) -> str:
     n = size // 3
-    return kernel(each(n, "%a{i} = mul i32 %v{i}, %lane\n%b{i} = lshr i32 %a{i}, 3\n%v{j} = xor i32 %b{i}, %v{i}\n"), f"%v{n}")
+    return kernel(
+        each(n, "%a{i} = mul i32 %v{i}, %lane\n%b{i} = lshr i32 %a{i}, 3\n%v{j} = xor i32 %b{i}, %v{i}\n"), f"%v{n}"
+    )
 
 
 def diamonds(size: int, tested: str) -> str:
@@ -98,7 +100,9 @@ def many_phis(size: int) -> str:
     n = min(size // 40, 25_000)
     phis = each(n, "%q{i} = phi i32 [{i}, %entry], [%q{j}, %h]\n") + f"%q{n} = phi i32 [0, %entry], [%v{size}, %h]\n"
     work = each(size, "%v{j} = mul i32 %v{i}, %q0\n")
-    return kernel(f"br label %h\nh:\n{phis}{work}%c = icmp eq i32 %q0, %lane\nbr i1 %c, label %e, label %h\ne:\n", "%q1")
+    return kernel(
+        f"br label %h\nh:\n{phis}{work}%c = icmp eq i32 %q0, %lane\nbr i1 %c, label %e, label %h\ne:\n", "%q1"
+    )
 
 
 def irreducible(size: int) -> str:
@@ -114,7 +118,10 @@ def irreducible(size: int) -> str:
 def spills_in_a_block(size: int) -> str:
     """A fiftieth of the values are live at once, up to what scratch memory holds."""
     n, span = size // 2, min(size // 50, 20_000)
-    lines = (f"%a{i} = mul i32 %v{i}, %lane\n%v{i + 1} = xor i32 %a{i}, %a{max(0, i - span) if i else 0}\n" for i in range(1, n))
+    lines = (
+        f"%a{i} = mul i32 %v{i}, %lane\n%v{i + 1} = xor i32 %a{i}, %a{max(0, i - span) if i else 0}\n"
+        for i in range(1, n)
+    )
     return kernel("%a0 = add i32 %v0, 1\n%v1 = mul i32 %v0, %v0\n" + "".join(lines), f"%v{n}")
 
 

@@ -1,42 +1,40 @@
 //! Picks the shortest encoding that the registers allow.
 
-use super::Emitter;
 use crate::gcn::select::accumulating;
 use crate::isa::{self, Field, Flags, Form, Format, Inst, Op, Operand, OperandType};
+use crate::target::Chip;
 
-impl Emitter<'_> {
-    #[inline(always)]
-    pub(super) fn shorten(&self, inst: &mut Inst) {
-        match inst.op.known_format(self.chip) {
-            _ if inst.form != Form::Native => {}
-            Format::Vop1 | Format::Vop2 | Format::Vopc if !self.fits_short_form(inst) => lengthen(inst),
-            Format::Vop3 => self.accumulate_in_place(inst),
-            Format::Sop1 | Format::Sop2 if inst.has_literal() => use_immediate(inst),
-            _ => {}
+#[inline(always)]
+pub(super) fn shorten(chip: &Chip, inst: &mut Inst) {
+    match inst.op.known_format(chip) {
+        _ if inst.form != Form::Native => {}
+        Format::Vop1 | Format::Vop2 | Format::Vopc if !fits_short_form(chip, inst) => lengthen(inst),
+        Format::Vop3 => accumulate_in_place(chip, inst),
+        Format::Sop1 | Format::Sop2 if inst.has_literal() => use_immediate(inst),
+        _ => {}
+    }
+}
+
+fn accumulate_in_place(chip: &Chip, inst: &mut Inst) {
+    let Some([in_place, ..]) = accumulating(inst.op) else { return };
+    if inst.dst[0] == inst.src[2] && inst.modifiers.is_empty() && in_place.exists_on(chip) {
+        if !inst.src[1].is_vgpr() {
+            inst.src.swap(0, 1);
+        }
+        if inst.src[1].is_vgpr() && reaches_halves(chip, &Inst { op: in_place, ..*inst }) {
+            inst.op = in_place;
         }
     }
+}
 
-    fn accumulate_in_place(&self, inst: &mut Inst) {
-        let Some([in_place, ..]) = accumulating(inst.op) else { return };
-        if inst.dst[0] == inst.src[2] && inst.modifiers.is_empty() && in_place.exists_on(self.chip) {
-            if !inst.src[1].is_vgpr() {
-                inst.src.swap(0, 1);
-            }
-            if inst.src[1].is_vgpr() && self.reaches_halves(&Inst { op: in_place, ..*inst }) {
-                inst.op = in_place;
-            }
-        }
-    }
+#[inline]
+fn reaches_halves(chip: &Chip, inst: &Inst) -> bool {
+    inst.op.signature().halves == 0 || isa::halves_fit_short(chip, inst)
+}
 
-    #[inline]
-    fn reaches_halves(&self, inst: &Inst) -> bool {
-        inst.op.signature().halves == 0 || isa::halves_fit_short(self.chip, inst)
-    }
-
-    #[inline]
-    fn fits_short_form(&self, inst: &Inst) -> bool {
-        self.reaches_halves(inst) && has_short_operands(inst)
-    }
+#[inline]
+fn fits_short_form(chip: &Chip, inst: &Inst) -> bool {
+    reaches_halves(chip, inst) && has_short_operands(inst)
 }
 
 fn lengthen(inst: &mut Inst) {

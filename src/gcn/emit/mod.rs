@@ -315,14 +315,15 @@ impl Emitter<'_> {
     #[inline]
     fn arithmetic(&mut self, instr: &Instr) {
         self.set_mode(Mode::Normal);
-        let mut inst = self.without_operands(instr);
-        inst.dst[0] = self.operand(self.function.args[instr.first as usize]);
-        for (source, &arg) in inst.src.iter_mut().zip(self.function.uses(instr)) {
-            *source = self.operand(arg);
-            inst.literal = if arg.kind == Kind::Literal { arg.value } else { inst.literal };
+        let (line, args) = (self.stream.lines.len(), &self.function.args[instr.first as usize..instr.use_range().end]);
+        self.stream.lines.push(Line::new(self.without_operands(instr)));
+        // It is filled where it lies, since a copy would have to wait for each of these small writes.
+        self.stream.lines[line].inst.dst[0] = self.operand(args[0]);
+        for (slot, &arg) in (0..4).zip(&args[1..]) {
+            let (source, inst) = (self.operand(arg), &mut self.stream.lines[line].inst);
+            (inst.src[slot], inst.literal) = (source, if arg.kind == Kind::Literal { arg.value } else { inst.literal });
         }
-        self.shorten(&mut inst);
-        self.stream.lines.push(Line::new(inst));
+        encoding::shorten(self.chip, &mut self.stream.lines[line].inst);
     }
 
     #[inline(always)]
@@ -381,7 +382,7 @@ impl Emitter<'_> {
             return;
         }
         if relocation.is_none() {
-            self.shorten(&mut inst);
+            encoding::shorten(self.chip, &mut inst);
         }
         self.push(inst);
         self.scc = compare.or(self.scc);

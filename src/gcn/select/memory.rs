@@ -331,6 +331,7 @@ impl Selector<'_> {
             let repeats = address[..2].iter().any(|words| words[0].has(ArgFlags::SCATTERED));
             result = flagged(result, if repeats { ArgFlags::EARLY } else { self.replay_flags() });
         }
+        self.state.has_loads |= !result.is_empty();
         self.emit(op, &[&result], &[address[0], address[1], address[2], &stored, &kept])
     }
 

@@ -44,6 +44,8 @@ pub struct Selection {
     copies: Vec<Copy>,
     /// The code of the current block, last node first. A copy is withdrawn when it moves to an earlier user.
     staged: Vec<Instr>,
+    has_withdrawn: bool,
+    has_loads: bool,
     /// Where each node's code starts in `staged`.
     starts: Vec<u32>,
     /// The flags that are wanted from nodes not yet selected.

@@ -40,11 +40,11 @@ impl Selector<'_> {
             }
             end = start;
         }
-        block.instrs.reserve(state.staged.len());
-        for instr in state.staged.iter().rev().filter(|instr| instr.role != Role::Withdrawn) {
-            block.instrs.push(*instr);
-            block.has_loads |= (instr.unit == Unit::VectorMemory) & (instr.defs != 0);
+        if std::mem::take(&mut state.has_withdrawn) {
+            state.staged.retain(|instr| instr.role != Role::Withdrawn);
         }
+        block.has_loads |= std::mem::take(&mut state.has_loads);
+        block.instrs.extend(state.staged.iter().rev());
         state.staged.clear();
         state.copies.clear();
     }

@@ -217,6 +217,7 @@ impl Selector<'_> {
                 self.state.staged[copy.code.start as usize..copy.code.end as usize]
                     .iter_mut()
                     .for_each(|instr| instr.role = Role::Withdrawn);
+                self.state.has_withdrawn = true;
                 copy.first
             }
             None => self.function.new_registers(file, words),
