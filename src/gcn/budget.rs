@@ -6,7 +6,7 @@ use super::emit::Layout;
 use super::liveness::Pressure;
 use super::machine::{Function, Kind, Special};
 use super::schedule::{Allowance, Level, VECTOR_SLACK};
-use crate::isa::Flags;
+use crate::isa::{Flags, Op};
 use crate::target::{Chip, VGPRS, WaveSize};
 
 const SCALAR: usize = Kind::Scalar as usize;
@@ -44,7 +44,7 @@ impl Registers {
         if self.may_spill.contains(&true) { 3 } else { 1 }
     }
 
-    pub fn budget(&self, function: &Function, pressure: Pressure) -> Budget {
+    fn budget(&self, function: &Function, pressure: Pressure) -> Budget {
         let specials: u32 = function.specials.iter().map(|&words| u32::from(words)).sum();
         let kept_sgprs =
             specials + self.flat_scratch + self.temporaries() + if specials > 0 { ALIGNMENT_SLACK } else { 0 };
@@ -75,15 +75,26 @@ impl Registers {
         }
     }
 
+    /// Without a swap, a cycle of copies takes a VGPR of its own.
+    fn cycle_vgprs(&self) -> u32 {
+        u32::from(!Op::v_swap_b32.exists_on(self.chip))
+    }
+
+    /// The budget for allocation, with room for cycles of copies where the pressure allows.
+    pub fn final_budget(&self, function: &Function, pressure: Pressure) -> Budget {
+        let mut budget = self.budget(function, pressure);
+        budget.wanted[VECTOR] -= self.cycle_vgprs() * u32::from(pressure[VECTOR] < budget.wanted[VECTOR]);
+        budget
+    }
+
     pub fn allowance(&self, function: &Function, pressure: Pressure) -> Allowance {
         let wanted = |vgprs| self.budget(function, [pressure[SCALAR], vgprs, pressure[WHOLE_WAVE]]).wanted;
         let [sgprs, least, _] = wanted(pressure[VECTOR]);
         let steps =
             std::iter::successors(Some(least), |&vgprs| Some(wanted(vgprs + 1)[VECTOR]).filter(|&more| more > vgprs));
-        let level = |vgprs: u32| Level {
-            vgprs: vgprs.saturating_sub(VECTOR_SLACK),
-            waves: self.chip.occupancy(self.wave, vgprs, 0),
-        };
+        let slack = VECTOR_SLACK + self.cycle_vgprs();
+        let level =
+            |vgprs: u32| Level { vgprs: vgprs.saturating_sub(slack), waves: self.chip.occupancy(self.wave, vgprs, 0) };
         Allowance {
             sgprs: sgprs.saturating_sub(SCALAR_SLACK),
             levels: steps.take(OCCUPANCY_STEPS).map(level).collect(),

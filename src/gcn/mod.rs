@@ -188,7 +188,7 @@ impl Backend {
     /// Tries with no spills first. False if the function must be selected again, with scratch memory.
     fn allocate(&mut self, registers: &mut Registers) -> Result<bool> {
         loop {
-            let budget = registers.budget(&self.function, self.liveness.pressure);
+            let budget = registers.final_budget(&self.function, self.liveness.pressure);
             match self.allocator.allocate(&mut self.function, &self.liveness, &budget) {
                 Ok(()) if registers.fit(&self.function, &self.allocator) => {
                     return Ok(true);
