@@ -1137,8 +1137,8 @@ amdgcn_value amdgcn_build_swizzle(amdgcn_builder *builder, amdgcn_value vector, 
 // Adds flags to the instruction that gave `value`, and returns `value`.
 amdgcn_value amdgcn_add_flags(amdgcn_builder *builder, amdgcn_value value, amdgcn_flags flags);
 
-// Promises that an integer is at least `low` and less than `high`, without sign. It must be a shader's argument, or
-// come from a load or an intrinsic.
+// Promises that an integer is at least `low` and less than `high`, without sign. The promise is kept only for
+// an argument, and for a scalar that a load, an intrinsic or a call gives.
 void amdgcn_set_range(amdgcn_builder *builder, amdgcn_value value, uint64_t low, uint64_t high);
 
 // An operation on one value.

@@ -4,7 +4,7 @@ use crate::ir::{Function, Module, Triple};
 use crate::middle::Middle;
 use crate::object::{self, Program};
 use crate::target::Chip;
-use crate::{Error, Result, gcn, isa, r600};
+use crate::{Error, Result, gcn, r600};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -75,13 +75,12 @@ impl Compiler {
                 backend.finish(options, &mut program)?;
             }
         }
-        let Some(first) = program.entries.first() else {
+        if program.entries.is_empty() {
             return Err(Error::invalid("the module defines no shader and no kernel"));
-        };
+        }
+        program.check_names()?;
         if options.listing && program.listing.is_none() {
-            let symbols: Vec<_> =
-                program.entries.iter().map(|entry| (entry.offset as usize / 4, entry.name.as_str())).collect();
-            program.listing = Some(isa::disassemble_with_symbols(self.chip, first.usage.wave, &program.code, &symbols));
+            program.listing = Some(program.disassemble());
         }
         if let Some(listing) = &mut program.listing {
             let entries = program.entries.iter().zip(entry_points(module));

@@ -23,6 +23,12 @@
 //!
 //! Only the C ABI is stable; this API may change in any release.
 
+macro_rules! build_id {
+    () => {
+        concat!(env!("CARGO_PKG_VERSION"), "-", env!("AMDGCN_SOURCE_HASH"))
+    };
+}
+
 mod capi;
 pub mod cfg;
 mod compile;
@@ -44,4 +50,4 @@ pub use compile::{Compiler, Options, Stress};
 pub use error::{Error, ErrorKind, Result};
 
 /// The library's version and a hash of its source. The same id and input give the same code.
-pub const BUILD_ID: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("AMDGCN_SOURCE_HASH"));
+pub const BUILD_ID: &str = build_id!();

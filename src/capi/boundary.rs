@@ -21,23 +21,15 @@ thread_local! {
 /// Runs `body`, and turns a panic into an internal error without printing it.
 #[inline]
 pub fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    let (mut body, mut outcome) = (Some(body), None);
-    catch_panics(&mut || outcome = body.take().map(|body| body()))?;
-    outcome.unwrap_or_else(|| Err(Error::internal("a call gave no result")))
-}
-
-/// One copy serves every function of the ABI.
-#[inline(never)]
-fn catch_panics(body: &mut dyn FnMut()) -> Result<()> {
+    static HOOK: Once = Once::new();
+    if !HOOK.is_completed() && !std::thread::panicking() {
+        HOOK.call_once(silence_caught_panics);
+    }
     CATCHING.with(|catching| {
-        static HOOK: Once = Once::new();
-        if !HOOK.is_completed() && !std::thread::panicking() {
-            HOOK.call_once(silence_caught_panics);
-        }
         let outer = catching.replace(true);
         let outcome = panic::catch_unwind(AssertUnwindSafe(body));
         catching.set(outer);
-        outcome.map_err(|payload| panic_error(&*payload))
+        outcome.unwrap_or_else(|payload| Err(panic_error(payload)))
     })
 }
 
@@ -52,7 +44,7 @@ fn silence_caught_panics() {
 }
 
 #[cold]
-fn panic_error(payload: &(dyn std::any::Any + Send)) -> Error {
+fn panic_error(payload: Box<dyn std::any::Any + Send>) -> Error {
     let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
     Error::internal(format!("a bug in libamdgcn: {}", text.unwrap_or("panic")))
 }
@@ -76,7 +68,12 @@ impl std::fmt::Display for Call {
 /// The body of an entry point that has no builder to keep its error.
 pub fn attempt<T>(out: ErrorOut, body: impl FnOnce() -> Result<T>) -> std::result::Result<T, amdgcn_status> {
     let call = Call::around(&body);
-    catch(body).map_err(|error| report(out, error.kind(), &format!("{call}: {error}"), (0, 0)))
+    catch(body).map_err(|error| report_under(out, call, error))
+}
+
+#[cold]
+pub fn report_under(out: ErrorOut, call: Call, error: Error) -> amdgcn_status {
+    report(out, error.kind(), &format!("{call}: {error}"), (0, 0))
 }
 
 /// [`attempt`], for an entry point that returns only its status.

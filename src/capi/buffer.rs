@@ -39,18 +39,6 @@ impl amdgcn_builder {
         self.require(ty.element_bits() == 16, Features::D16, "16-bit channels")
     }
 
-    pub(super) fn require(&self, is_used: bool, feature: Features, what: &str) -> Result<()> {
-        if is_used && !self.chip.has(feature) {
-            return Err(Error::unsupported(format!("{} has no {what}", self.chip.name)));
-        }
-        Ok(())
-    }
-
-    /// The error for a feature that the chip lacks, with what to do without it.
-    pub(super) fn lacks(&self, feature: &str, way_forward: &str) -> Error {
-        Error::unsupported(format!("{} has no {feature}: {way_forward}", self.chip.name))
-    }
-
     fn or_zero(&mut self, handle: amdgcn_value, name: &str) -> Result<Value> {
         Ok(self.optional(handle, name)?.unwrap_or_else(|| self.ir.i32(0)))
     }

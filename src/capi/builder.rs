@@ -3,8 +3,10 @@
 use super::boundary::{CText, Call, ErrorOut, array, attempt, catch, report, required, status};
 use super::chip::{amdgcn_chip, required_chip};
 use super::{amdgcn_error, amdgcn_status};
-use crate::ir::{Block, Builder, FunctionId, Intrinsic, Module, Nesting, Triple, Value, Variable, Variables, Verifier};
-use crate::target::{Chip, WaveSize};
+use crate::ir::{
+    Block, Builder, FunctionId, Intrinsic, Module, Nesting, Triple, Type, Value, Variable, Variables, Verifier,
+};
+use crate::target::{Chip, Features, WaveSize};
 use crate::{Error, Result};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -111,37 +113,53 @@ impl Handle for FunctionId {
 
 /// The body of a call on a builder. It runs only if nothing has failed yet.
 #[inline]
-pub(super) fn act<T>(
-    builder: Option<&mut amdgcn_builder>,
-    body: impl FnOnce(&mut amdgcn_builder) -> Result<T>,
-) -> Option<T> {
-    let call = Call::around(&body);
-    builder?.act_as(call, body)
+pub(super) fn act<T>(builder: Option<&mut amdgcn_builder>, body: impl Fn(&mut amdgcn_builder) -> Result<T>) {
+    perform(builder, Call::around(&body), &move |b: &mut amdgcn_builder| body(b).map(|_| AMDGCN_NONE));
 }
 
 /// [`act`], for a call that returns a handle.
 #[inline]
 pub(super) fn build<H: Handle>(
     builder: Option<&mut amdgcn_builder>,
-    body: impl FnOnce(&mut amdgcn_builder) -> Result<H>,
+    body: impl Fn(&mut amdgcn_builder) -> Result<H>,
 ) -> u64 {
-    let call = Call::around(&body);
-    let handle = builder.and_then(|builder| builder.act_as(call, body).map(|made| builder.handle(made)));
-    handle.unwrap_or(AMDGCN_NONE)
+    perform(builder, Call::around(&body), &move |b: &mut amdgcn_builder| body(b).map(|made| b.handle(made)))
+}
+
+/// [`act`], for a call that returns a type.
+#[inline]
+pub(super) fn build_type(
+    builder: Option<&mut amdgcn_builder>,
+    body: impl Fn(&mut amdgcn_builder) -> Result<Type>,
+) -> u64 {
+    perform(builder, Call::around(&body), &move |b: &mut amdgcn_builder| body(b).map(|ty| b.type_number(ty)))
+}
+
+/// A `dyn Fn` would do, but has three methods for each body where this has one.
+trait Body {
+    fn run(&self, builder: &mut amdgcn_builder) -> Result<u64>;
+}
+
+impl<F: Fn(&mut amdgcn_builder) -> Result<u64>> Body for F {
+    fn run(&self, builder: &mut amdgcn_builder) -> Result<u64> {
+        self(builder)
+    }
+}
+
+/// The one frame that serves every call on a builder.
+#[inline(never)]
+fn perform(builder: Option<&mut amdgcn_builder>, call: Call, body: &dyn Body) -> u64 {
+    let Some(builder) = builder.filter(|builder| builder.error.is_none()) else { return AMDGCN_NONE };
+    let origin = builder.calls.len() as u32;
+    builder.calls.push(call);
+    builder.ir.set_origin(origin);
+    catch(|| body.run(builder)).unwrap_or_else(|error| {
+        builder.error = Some(error.at(origin));
+        AMDGCN_NONE
+    })
 }
 
 impl amdgcn_builder {
-    #[inline]
-    fn act_as<T>(&mut self, call: Call, body: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
-        if self.error.is_some() {
-            return None;
-        }
-        let origin = self.calls.len() as u32;
-        self.calls.push(call);
-        self.ir.set_origin(origin);
-        catch(|| body(self)).map_err(|error| self.error = Some(error.at(origin))).ok()
-    }
-
     #[inline]
     pub(super) fn module(&self) -> &Module {
         self.ir.module()
@@ -207,6 +225,15 @@ impl amdgcn_builder {
         self.open.ok_or_else(|| Error::invalid("no function is being built"))
     }
 
+    pub(super) fn require(&self, is_used: bool, feature: Features, what: &str) -> Result<()> {
+        if is_used && !self.chip.has(feature) { Err(self.chip.lacks(what)) } else { Ok(()) }
+    }
+
+    /// The error for a feature that the chip lacks, with what to do without it.
+    pub(super) fn lacks(&self, feature: &str, way_forward: &str) -> Error {
+        self.chip.lacks(format_args!("{feature}: {way_forward}"))
+    }
+
     /// Reserves a name for a function or a symbol.
     pub(super) fn claim_name(&mut self, name: &str) -> Result<()> {
         if name.is_empty() || name.starts_with("llvm.") || !self.names.insert(name.into()) {
@@ -224,9 +251,9 @@ impl amdgcn_builder {
 
     /// Finishes the module, and lends it to `consumer`. Any error is reported under the call that caused it.
     pub(super) fn finish<T>(&mut self, out: ErrorOut, consumer: impl FnOnce(&Module) -> Result<T>) -> Option<T> {
-        self.act_as(Call::around(&consumer), |builder| {
+        perform(Some(self), Call::around(&consumer), &|builder: &mut Self| {
             builder.close_function()?;
-            builder.verifier.verify(builder.ir.module())
+            builder.verifier.verify(builder.ir.module()).map(|()| AMDGCN_NONE)
         });
         let outcome = self.error.clone().map_or_else(|| catch(|| consumer(self.module())), Err);
         outcome.map_err(|error| self.report(out, &error)).ok()

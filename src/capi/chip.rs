@@ -3,7 +3,7 @@
 use super::boundary::{attempt, fixed_text, output, required, status, text};
 use super::{amdgcn_error, amdgcn_status};
 use crate::Result;
-use crate::target::{Chip, Features, Generation};
+use crate::target::{Chip, Family, Features, Generation};
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
@@ -73,18 +73,7 @@ pub unsafe extern "C" fn amdgcn_chip_get_info(
 fn describe(chip: &Chip) -> amdgcn_chip_info {
     amdgcn_chip_info {
         name: fixed_text(chip.name),
-        generation: match chip.generation {
-            _ if chip.vliw.is_some() => chip.vliw.map_or(0, |vliw| [30, 31, 40, 50][vliw.family as usize]),
-            Generation::Gfx6 => 60,
-            Generation::Gfx7 => 70,
-            Generation::Gfx8 => 80,
-            Generation::Gfx9 => 90,
-            Generation::Gfx10 => 101,
-            Generation::Gfx10_3 => 103,
-            Generation::Gfx11 => 110,
-            Generation::Gfx11_5 => 115,
-            Generation::Gfx12 => 120,
-        },
+        generation: generation_number(chip),
         lds_size: chip.limits.lds,
         has_wave32: chip.has(Features::WAVE32),
         has_merged_stages: chip.has(Features::MERGED_SHADERS),
@@ -98,5 +87,23 @@ fn describe(chip: &Chip) -> amdgcn_chip_info {
         needs_ngg: chip.has(Features::NGG_ONLY),
         has_matrices: chip.has(Features::WMMA),
         has_architected_scratch: chip.has(Features::ARCHITECTED_SCRATCH),
+    }
+}
+
+fn generation_number(chip: &Chip) -> u32 {
+    match (chip.vliw.map(|vliw| vliw.family), chip.generation) {
+        (Some(Family::R600), _) => 30,
+        (Some(Family::R700), _) => 31,
+        (Some(Family::Evergreen), _) => 40,
+        (Some(Family::Cayman), _) => 50,
+        (None, Generation::Gfx6) => 60,
+        (None, Generation::Gfx7) => 70,
+        (None, Generation::Gfx8) => 80,
+        (None, Generation::Gfx9) => 90,
+        (None, Generation::Gfx10) => 101,
+        (None, Generation::Gfx10_3) => 103,
+        (None, Generation::Gfx11) => 110,
+        (None, Generation::Gfx11_5) => 115,
+        (None, Generation::Gfx12) => 120,
     }
 }

@@ -1,11 +1,11 @@
 //! The compiler object.
 
-use super::boundary::{Call, ErrorOut, array, attempt, catch, choice, report, required, status};
+use super::boundary::{Call, ErrorOut, array, attempt, catch, choice, report, report_under, required, status};
 use super::builder::amdgcn_builder;
 use super::chip::{amdgcn_chip, required_chip};
 use super::result::amdgcn_result;
 use super::{amdgcn_error, amdgcn_status};
-use crate::ir::{Convention, Module};
+use crate::ir::Module;
 use crate::object::Program;
 use crate::target::Chip;
 use crate::text::Reader;
@@ -109,8 +109,7 @@ pub extern "C" fn amdgcn_compile(
     let (compiler, builder) = objects.ok()?;
     let mut program =
         builder.finish(error, |module| compiler.run(|engine, options| engine.compiler.compile(module, options)))?;
-    let entry_points =
-        builder.module().functions.iter().filter(|(_, function)| function.convention != Convention::Callable);
+    let entry_points = builder.module().functions.iter().filter(|(_, function)| function.is_entry_point());
     for (entry, (function, _)) in program.entries.iter_mut().zip(entry_points) {
         entry.usage.user_sgprs = builder.user_sgprs[function].unwrap_or(entry.usage.user_sgprs);
     }
@@ -135,13 +134,13 @@ pub unsafe extern "C" fn amdgcn_compile_text(
         })
     };
     let call = Call::around(&compile);
-    catch(compile).map_err(|fault| report_in_text(error, call, &fault, source)).ok().map(amdgcn_result::new)
+    catch(compile).map_err(|fault| report_in_text(error, call, fault, source)).ok().map(amdgcn_result::new)
 }
 
 #[cold]
-fn report_in_text(out: ErrorOut, call: Call, error: &Error, source: &[u8]) {
+fn report_in_text(out: ErrorOut, call: Call, error: Error, source: &[u8]) {
     let Some(origin) = error.origin() else {
-        report(out, error.kind(), &format!("{call}: {error}"), (0, 0));
+        report_under(out, call, error);
         return;
     };
     let before = String::from_utf8_lossy(&source[..source.len().min(origin as usize)]);

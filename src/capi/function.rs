@@ -5,7 +5,10 @@ use super::builder::{OpenFunction, act, amdgcn_builder, amdgcn_function, amdgcn_
 use super::descriptor::amdgcn_layout;
 use super::types::amdgcn_type;
 use crate::descriptor::{SgprKind, SgprLayout};
-use crate::ir::{Aggregate, Attributes, Convention, FunctionId, Gpu, Rounding, Triple, Type, Value, space};
+
+use crate::ir::{
+    Aggregate, Attributes, Convention, FunctionId, Gpu, Rounding, Triple, Type, Value, limits::GROUP_ITEMS, space,
+};
 use crate::target::{Features, WaveSize};
 use crate::{Error, Result};
 use derive_more::TryFrom;
@@ -103,7 +106,6 @@ pub const AMDGCN_ARG_NOALIAS: amdgcn_arg_flags = 1 << 1;
 pub const AMDGCN_ARG_READONLY: amdgcn_arg_flags = 1 << 2;
 
 const ARG_FLAGS: u32 = AMDGCN_ARG_VGPR | AMDGCN_ARG_SGPR | AMDGCN_ARG_NOALIAS | AMDGCN_ARG_READONLY;
-const MOST_GROUP_ITEMS: u32 = 1024;
 
 /// Chooses the module's ABI, before its first function.
 #[unsafe(no_mangle)]
@@ -132,7 +134,7 @@ pub unsafe extern "C" fn amdgcn_begin_function(
         let wave = match wave_size {
             0 => b.chip.default_wave(),
             32 if b.chip.has(Features::WAVE32) => WaveSize::Wave32,
-            32 => return Err(Error::unsupported(format!("{} has no wave32", b.chip.name))),
+            32 => return Err(b.chip.lacks("wave32")),
             64 => WaveSize::Wave64,
             _ => return Err(Error::invalid(format!("wave_size is {wave_size}, and must be 0, 32 or 64"))),
         };
@@ -218,8 +220,8 @@ fn input_type(kind: SgprKind) -> Type {
 }
 
 fn group_items(items: u64) -> Result<u32> {
-    let items = u32::try_from(items).ok().filter(|items| (1..=MOST_GROUP_ITEMS).contains(items));
-    items.ok_or_else(|| Error::limit(format!("a group has 1 to {MOST_GROUP_ITEMS} work-items")))
+    let items = u32::try_from(items).ok().filter(|items| (1..=GROUP_ITEMS).contains(items));
+    items.ok_or_else(|| Error::limit(format!("a group has 1 to {GROUP_ITEMS} work-items")))
 }
 
 /// Changes a setting of the function that is being built.

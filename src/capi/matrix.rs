@@ -2,8 +2,8 @@
 //! size, and only this file knows it.
 
 use super::boundary::{choice, flags};
-use super::builder::{act, amdgcn_builder, amdgcn_value, build};
-use super::types::{AMDGCN_VOID, amdgcn_type};
+use super::builder::{act, amdgcn_builder, amdgcn_value, build, build_type};
+use super::types::amdgcn_type;
 use crate::ir::{BinaryOp, Gpu, Type, Value};
 use crate::target::{Features, WaveSize};
 use crate::{Error, Result};
@@ -146,12 +146,11 @@ pub unsafe extern "C" fn amdgcn_matrix_type(
     role: MaybeUninit<amdgcn_matrix>,
     element: amdgcn_type,
 ) -> amdgcn_type {
-    let vector = act(builder, |b| {
+    build_type(builder, |b| {
         let (role, element) = (choice(role, "role")?, b.ty(element, "element")?);
         role.check_element(element)?;
-        Ok(b.type_number(element.with_lanes(b.matrix_layout(role)?.elements as u8)))
-    });
-    vector.unwrap_or(AMDGCN_VOID)
+        Ok(element.with_lanes(b.matrix_layout(role)?.elements as u8))
+    })
 }
 
 /// Stores a `sum`.

@@ -80,5 +80,5 @@ pub struct amdgcn_error {
 /// in the key of its shader cache.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdgcn_build_id() -> *const c_char {
-    concat!(env!("CARGO_PKG_VERSION"), "-", env!("AMDGCN_SOURCE_HASH"), "\0").as_ptr().cast()
+    concat!(build_id!(), "\0").as_ptr().cast()
 }

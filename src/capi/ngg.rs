@@ -7,7 +7,7 @@ use crate::ir::{
     Access, BinaryOp, BufferKind, BufferOperands, CachePolicy, CastOp, Gpu, IntPredicate, Ordering, RmwOp, Scope, Type,
     Value, space,
 };
-use crate::isa::Waitcnt;
+
 use crate::target::Features;
 use crate::{Error, Result};
 use smallvec::SmallVec;
@@ -105,16 +105,11 @@ impl amdgcn_builder {
         ir.intrinsic(Gpu::DsOrderedAdd, &[id, zero, zero, zero, volatile, counter, last, last]).map(drop)
     }
 
-    fn wait_for_gds(&mut self) -> Result<()> {
-        let counts = self.ir.i32(Waitcnt { lgkm: 0, ..Waitcnt::NONE }.encode(self.chip).into());
-        self.ir.intrinsic(Gpu::SWaitcnt, &[counts]).map(drop)
-    }
-
     fn reserve_in_gds(&mut self, ordered_id: Value, sizes: &[Value]) -> Result<PerBuffer> {
         self.take_turn(ordered_id, false)?;
-        self.wait_for_gds()?;
+        self.wait_for_data_share()?;
         let offsets = self.update_gs_registers(Gpu::DsAddGsReg, sizes)?;
-        self.wait_for_gds()?;
+        self.wait_for_data_share()?;
         self.take_turn(ordered_id, true)?;
         offsets.into_iter().map(|offset| self.ir.intrinsic(Gpu::ReadFirstLane, &[offset])).collect()
     }

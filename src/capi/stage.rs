@@ -5,7 +5,7 @@ use super::builder::{act, amdgcn_builder, amdgcn_value, build};
 use crate::ir::{Gpu, Ordering, Scope, Type, Value};
 use crate::isa::Waitcnt;
 use crate::target::Features;
-use crate::{Error, Result};
+use crate::{Error, Result, import};
 
 /// The export target of the first colour buffer. There are 8.
 pub const AMDGCN_TARGET_MRT0: u32 = 0;
@@ -40,6 +40,12 @@ fn is_export_target(target: u32) -> bool {
 }
 
 impl amdgcn_builder {
+    /// Waits for the accesses to LDS and GDS.
+    pub(super) fn wait_for_data_share(&mut self) -> Result<Value> {
+        let counts = self.ir.i32(Waitcnt { lgkm: 0, ..Waitcnt::NONE }.encode(self.chip).into());
+        self.ir.intrinsic(Gpu::SWaitcnt, &[counts])
+    }
+
     pub(super) fn export(
         &mut self,
         target: u32,
@@ -107,13 +113,9 @@ pub extern "C" fn amdgcn_build_fs_interp(
         let (ir, ty) = (&mut b.ir, Type::FLOAT.with_lanes(2));
         let (ij, channel, attribute) = (ir.bitcast(ij, ty)?, ir.i32(channel), ir.i32(attribute));
         let (i, j) = (ir.element(ij, 0)?, ir.element(ij, 1)?);
-        let partial = ir.intrinsic(Gpu::InterpP1, &[i, channel, attribute, prim_mask])?;
-        ir.intrinsic(Gpu::InterpP2, &[partial, j, channel, attribute, prim_mask])
+        import::interpolate(ir, [i, j], [channel, attribute, prim_mask])
     })
 }
-
-/// The operand of `interp.mov` that names the first vertex's own value.
-const FIRST_VERTEX: u32 = 2;
 
 /// One f32 channel of a flat input: its value at the first vertex.
 #[unsafe(no_mangle)]
@@ -124,8 +126,8 @@ pub extern "C" fn amdgcn_build_fs_constant(
     prim_mask: amdgcn_value,
 ) -> amdgcn_value {
     build(builder, |b| {
-        let [vertex, channel, attribute] = [FIRST_VERTEX, channel, attribute].map(|field| b.ir.i32(field));
-        b.ir.intrinsic(Gpu::InterpMov, &[vertex, channel, attribute, b.value(prim_mask, "prim_mask")?])
+        let place = [b.ir.i32(channel), b.ir.i32(attribute), b.value(prim_mask, "prim_mask")?];
+        import::flat_input(&mut b.ir, place)
     })
 }
 
@@ -167,8 +169,5 @@ pub extern "C" fn amdgcn_build_barrier(builder: Option<&mut amdgcn_builder>) {
 /// With "llvm.amdgcn.s.barrier" after it, it is a barrier for a group that shares only LDS.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdgcn_build_lds_fence(builder: Option<&mut amdgcn_builder>) {
-    act(builder, |b| {
-        let counts = b.ir.i32(Waitcnt { lgkm: 0, ..Waitcnt::NONE }.encode(b.chip).into());
-        b.ir.intrinsic(Gpu::SWaitcnt, &[counts])
-    });
+    act(builder, |b| b.wait_for_data_share());
 }

@@ -35,3 +35,31 @@ fn a_long_message_is_cut_between_characters() {
     assert_eq!(fixed_text::<4>("abc").map(|byte| byte as u8), *b"abc\0");
     assert_eq!(fixed_text::<4>("ab\u{e9}").map(|byte| byte as u8), *b"ab\0\0");
 }
+
+/// Each row has LLVM's names under the prefix in its table's heading, and then the names that C has for them.
+#[test]
+fn the_manual_names_only_intrinsics_and_functions_that_exist() {
+    let header = include_str!("../../include/amdgcn.h");
+    let quoted = |cell: &'static str| cell.split('`').skip(1).step_by(2);
+    let (mut prefix, mut checked) = ("", 0);
+    for row in include_str!("../../docs/intrinsics.md").lines().filter_map(|line| line.strip_prefix("| ")) {
+        let (llvm, c) = row.split_once(" | ").unwrap();
+        if c.starts_with("C |") || c.starts_with("Field") {
+            prefix = quoted(llvm).next().unwrap_or_default();
+            continue;
+        }
+        // The others are patterns, or are read only from text.
+        let is_plain = |name: &&str| {
+            matches!(prefix, "llvm." | "llvm.amdgcn.") && !name.contains(['*', '{']) && !name.starts_with('.')
+        };
+        for name in quoted(llvm).filter(is_plain) {
+            assert!(crate::ir::Intrinsic::named(&format!("{prefix}{name}")).is_some(), "{prefix}{name}");
+            checked += 1;
+        }
+        for name in quoted(c).filter(|&name| name != "OP_") {
+            let spellings = [format!("amdgcn_build_{name}("), format!("AMDGCN_{name} "), format!(" {name}")];
+            assert!(spellings.iter().any(|spelling| header.contains(spelling)), "{name}");
+        }
+    }
+    assert!(checked > 150, "{checked}");
+}

@@ -1,7 +1,7 @@
 //! Types. Scalars and vectors are spelled out in their number, so that C can name them with constants.
 
 use super::boundary::array;
-use super::builder::{Handle, act, amdgcn_builder, amdgcn_value};
+use super::builder::{Handle, amdgcn_builder, amdgcn_value, build_type};
 use crate::ir::{Aggregate, Type, TypeKind};
 use crate::{Error, Result};
 use cranelift_entity::{EntityRef, entity_impl};
@@ -99,10 +99,6 @@ impl amdgcn_builder {
         };
         scalar | u64::from(ty.lanes()) << 8
     }
-
-    fn aggregate(&mut self, aggregate: Aggregate) -> Result<amdgcn_type> {
-        self.ir.module_mut().aggregate_type(aggregate).map(|ty| self.type_number(ty))
-    }
 }
 
 /// An array type.
@@ -112,7 +108,10 @@ pub extern "C" fn amdgcn_array_type(
     element: amdgcn_type,
     length: u32,
 ) -> amdgcn_type {
-    act(builder, |b| b.aggregate(Aggregate::Array { element: b.ty(element, "element")?, length })).unwrap_or_default()
+    build_type(builder, |b| {
+        let element = b.ty(element, "element")?;
+        b.ir.module_mut().aggregate_type(Aggregate::Array { element, length })
+    })
 }
 
 /// A struct type, with each field at its natural alignment.
@@ -122,15 +121,15 @@ pub unsafe extern "C" fn amdgcn_struct_type(
     fields: *const amdgcn_type,
     count: usize,
 ) -> amdgcn_type {
-    let ty = act(builder, |b| {
+    build_type(builder, |b| {
         let fields = array(fields, count, "fields")?.iter().map(|&field| b.ty(field, "a field"));
-        b.aggregate(Aggregate::Struct { fields: fields.collect::<Result<_>>()?, packed: false })
-    });
-    ty.unwrap_or_default()
+        let fields = fields.collect::<Result<_>>()?;
+        b.ir.module_mut().aggregate_type(Aggregate::Struct { fields, packed: false })
+    })
 }
 
 /// The type of a value. Equal types have equal numbers.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdgcn_type_of(builder: Option<&mut amdgcn_builder>, value: amdgcn_value) -> amdgcn_type {
-    act(builder, |b| Ok(b.type_number(b.ir.type_of(b.value(value, "value")?)))).unwrap_or_default()
+    build_type(builder, |b| Ok(b.ir.type_of(b.value(value, "value")?)))
 }

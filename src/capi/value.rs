@@ -188,8 +188,8 @@ pub extern "C" fn amdgcn_add_flags(
     })
 }
 
-/// Promises that an integer is at least `low` and less than `high`, without sign. It must be a shader's argument, or
-/// come from a load or an intrinsic.
+/// Promises that an integer is at least `low` and less than `high`, without sign. The promise is kept only for
+/// an argument, and for a scalar that a load, an intrinsic or a call gives.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdgcn_set_range(builder: Option<&mut amdgcn_builder>, value: amdgcn_value, low: u64, high: u64) {
     act(builder, |b| {

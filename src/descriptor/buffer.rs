@@ -64,8 +64,7 @@ const DEFAULT_ELEMENT_SIZE: u32 = 4;
 
 impl BufferDescriptor {
     pub fn encode(&self, chip: &'static Chip) -> Result<[u32; 4]> {
-        chip.require_gcn("descriptors, but resources in slots")?;
-        let mut words = Words::zeroed(chip);
+        let mut words = Words::new(chip, Default::default())?;
         words.put_across(&[BASE_ADDRESS, BASE_ADDRESS_HI], address_bits(self.address)?, 0, "address")?;
         words.put(STRIDE, self.stride, "stride")?;
         let records = u64::from(self.records) * u64::from(self.record_scale(chip));
@@ -81,8 +80,7 @@ impl BufferDescriptor {
     }
 
     pub fn decode(chip: &'static Chip, words: [u32; 4]) -> Result<Self> {
-        chip.require_gcn("descriptors, but resources in slots")?;
-        let words = Words { chip, words };
+        let words = Words::new(chip, words)?;
         if words.flag(TYPE) {
             return Err(Error::invalid("these words do not describe a buffer"));
         }

@@ -2,7 +2,7 @@
 
 use super::fields::image::*;
 use super::format::{DataFormat, FormatFields, NumberFormat, Swizzle};
-use super::words::{Field, LOD_STEPS, Words, address_bits, lod_bits, size_log2};
+use super::words::{Field, IMAGE_ALIGN, LOD_STEPS, Words, address_bits, check_image_alignment, lod_bits, size_log2};
 use crate::target::Chip;
 use crate::{Error, Result};
 use derive_more::TryFrom;
@@ -82,8 +82,6 @@ const FORMAT_FIELDS: FormatFields = FormatFields {
 
 const MIN_LOD_FIELDS: [Field; 3] = [MIN_LOD, MIN_LOD_LO, MIN_LOD_HI];
 
-const ADDRESS_ALIGN: u64 = 256;
-
 /// `TYPE` is this plus the dimension.
 const FIRST_TYPE: u32 = 8;
 
@@ -91,7 +89,7 @@ const FIRST_TYPE: u32 = 8;
 const NEUTRAL_PERF_MOD: u32 = 4;
 
 impl Dimension {
-    fn is_multisampled(self) -> bool {
+    pub(super) fn is_multisampled(self) -> bool {
         matches!(self, Self::_2dMsaa | Self::_2dMsaaArray)
     }
 
@@ -103,17 +101,9 @@ impl Dimension {
 
 impl ImageDescriptor {
     pub fn encode(&self, chip: &'static Chip) -> Result<[u32; 8]> {
-        chip.require_gcn("descriptors, but resources in slots")?;
-        let mut words = Words::zeroed(chip);
-        if !self.address.is_multiple_of(ADDRESS_ALIGN) {
-            return Err(Error::invalid(format!("address {:#x} is not a multiple of {ADDRESS_ALIGN}", self.address)));
-        }
-        words.put_across(
-            &[BASE_ADDRESS, BASE_ADDRESS_HI],
-            address_bits(self.address)? / ADDRESS_ALIGN,
-            0,
-            "address",
-        )?;
+        let mut words = Words::new(chip, Default::default())?;
+        check_image_alignment(self.address)?;
+        words.put_across(&[BASE_ADDRESS, BASE_ADDRESS_HI], address_bits(self.address)? / IMAGE_ALIGN, 0, "address")?;
         words.set(TYPE, FIRST_TYPE + self.dimension as u32);
         FORMAT_FIELDS.put(&mut words, self.data_format, self.number_format)?;
         FORMAT_FIELDS.put_swizzle(&mut words, self.swizzle);
@@ -188,8 +178,7 @@ impl ImageDescriptor {
     }
 
     pub fn decode(chip: &'static Chip, words: [u32; 8]) -> Result<Self> {
-        chip.require_gcn("descriptors, but resources in slots")?;
-        let words = Words { chip, words };
+        let words = Words::new(chip, words)?;
         let dimension = Dimension::try_from(words.get(TYPE) as isize - FIRST_TYPE as isize)
             .map_err(|_| Error::invalid("these words do not describe an image"))?;
         let (data_format, number_format) = FORMAT_FIELDS.get(&words)?;
@@ -199,7 +188,7 @@ impl ImageDescriptor {
         let (is_3d, last_level) = (dimension == Dimension::_3d, words.get(LAST_LEVEL));
         let depth_is_layer = !(words.has(LAST_ARRAY) || is_3d || holds_pitch);
         let image = Self {
-            address: words.get_across(&[BASE_ADDRESS, BASE_ADDRESS_HI]) * ADDRESS_ALIGN,
+            address: words.get_across(&[BASE_ADDRESS, BASE_ADDRESS_HI]) * IMAGE_ALIGN,
             dimension,
             data_format,
             number_format,

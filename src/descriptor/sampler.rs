@@ -124,8 +124,7 @@ const LOD_BIAS_BITS: u32 = 14;
 
 impl SamplerDescriptor {
     pub fn encode(&self, chip: &'static Chip) -> Result<[u32; 4]> {
-        chip.require_gcn("descriptors, but resources in slots")?;
-        let mut words = Words::zeroed(chip);
+        let mut words = Words::new(chip, Default::default())?;
         for (field, mode) in ADDRESS_MODES.into_iter().zip(self.address_mode) {
             words.set(field, mode as u32);
         }
@@ -160,8 +159,7 @@ impl SamplerDescriptor {
     }
 
     pub fn decode(chip: &'static Chip, words: [u32; 4]) -> Result<Self> {
-        chip.require_gcn("descriptors, but resources in slots")?;
-        let words = Words { chip, words };
+        let words = Words::new(chip, words)?;
         let [x, y, z] = ADDRESS_MODES.map(|field| words.choice(field, "an address mode"));
         let lod_bias = (words.get(LOD_BIAS) << (32 - LOD_BIAS_BITS)) as i32 >> (32 - LOD_BIAS_BITS);
         Ok(Self {

@@ -3,7 +3,7 @@
 //! They are made from the structs that describe those of later chips. A resource has seven words before Evergreen; the
 //! eighth is then zero.
 
-use super::words::size_log2;
+use super::words::{IMAGE_ALIGN, check_image_alignment, out_of_range, size_log2};
 use super::{BufferDescriptor, DataFormat, Dimension, Filter, ImageDescriptor, NumberFormat, Reduction};
 use super::{SamplerDescriptor, Swizzle};
 use crate::target::{Chip, Family};
@@ -89,7 +89,6 @@ const FORMATS: &[(DataFormat, u32, u32)] = {
     ]
 };
 
-const ADDRESS_ALIGN: u64 = 256;
 const PITCH_UNIT: u32 = 8;
 
 struct Words<const N: usize> {
@@ -118,7 +117,7 @@ impl<const N: usize> Words<N> {
     fn put(&mut self, field: Field, value: impl Into<u64>, least: u64, name: &str) -> Result<()> {
         let (value, most) = (value.into(), least + self.largest(field));
         if !(least..=most).contains(&value) {
-            return Err(Error::invalid(format!("{name} is {value}, and must be from {least} to {most}")));
+            return Err(out_of_range(name, value, least, most));
         }
         self.set(field, value - least);
         Ok(())
@@ -147,13 +146,13 @@ impl<const N: usize> Words<N> {
 
 /// The four selectors, of 3 bits each.
 fn selectors(swizzle: [Swizzle; 4]) -> u32 {
-    let selector = |(channel, wanted)| match wanted {
+    let selector = |channel, wanted| match wanted {
         Swizzle::Identity => channel,
         Swizzle::Zero => 4,
         Swizzle::One => 5,
         _ => wanted as u32 - Swizzle::X as u32,
-    } << (3 * channel);
-    (0..).zip(swizzle).map(selector).sum()
+    };
+    (0..).zip(swizzle).map(|(channel, wanted)| selector(channel, wanted) << (3 * channel)).sum()
 }
 
 impl BufferDescriptor {
@@ -190,20 +189,15 @@ impl ImageDescriptor {
     pub fn encode_resource(&self, chip: &'static Chip, mip_address: u64) -> Result<[u32; 8]> {
         use image::*;
         let mut words = Words::new(chip)?;
-        words.refuse(
-            self.samples > 1 || matches!(self.dimension, Dimension::_2dMsaa | Dimension::_2dMsaaArray),
-            "MSAA resources here",
-        )?;
+        words.refuse(self.samples > 1 || self.dimension.is_multisampled(), "MSAA resources here")?;
         words.refuse(self.min_lod > 0.0, "min_lod in a resource")?;
         if self.last_level > 0 && mip_address == 0 {
             return Err(Error::invalid("an image with more than one level needs a mip_address"));
         }
         let mip_address = if mip_address == 0 { self.address } else { mip_address };
         for (field, address) in [(ADDRESS, self.address), (MIP_ADDRESS, mip_address)] {
-            if !address.is_multiple_of(ADDRESS_ALIGN) {
-                return Err(Error::invalid(format!("address {address:#x} is not a multiple of {ADDRESS_ALIGN}")));
-            }
-            words.put(field, address / ADDRESS_ALIGN, 0, "the address over 256")?;
+            check_image_alignment(address)?;
+            words.put(field, address / IMAGE_ALIGN, 0, "the address over 256")?;
         }
         words.set(DIM, self.dimension as u32);
         words.put(ARRAY_MODE, self.tiling, 0, "tiling")?;

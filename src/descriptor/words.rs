@@ -37,8 +37,8 @@ pub(super) struct Words<const N: usize> {
 }
 
 impl<const N: usize> Words<N> {
-    pub fn zeroed(chip: &'static Chip) -> Self {
-        Self { chip, words: [0; N] }
+    pub fn new(chip: &'static Chip, words: [u32; N]) -> Result<Self> {
+        chip.require_gcn("descriptors, but resources in slots").map(|()| Self { chip, words })
     }
 
     #[inline]
@@ -88,8 +88,7 @@ impl<const N: usize> Words<N> {
             shift += self.width(field);
         }
         if shift != 0 && stored >> shift != 0 {
-            let most = least + (1 << shift) - 1;
-            return Err(Error::invalid(format!("{name} is {value}, and must be from {least} to {most}")));
+            return Err(out_of_range(name, value, least, least + (1 << shift) - 1));
         }
         Ok(())
     }
@@ -101,6 +100,21 @@ impl<const N: usize> Words<N> {
     fn width(&self, field: Field) -> u32 {
         self.place(field).map_or(0, |place| place.high - place.low + 1)
     }
+}
+
+#[cold]
+pub(super) fn out_of_range(name: &str, value: u64, least: u64, most: u64) -> Error {
+    Error::invalid(format!("{name} is {value}, and must be from {least} to {most}"))
+}
+
+/// An image's address counts units of this many bytes.
+pub(super) const IMAGE_ALIGN: u64 = 256;
+
+pub(super) fn check_image_alignment(address: u64) -> Result<()> {
+    if !address.is_multiple_of(IMAGE_ALIGN) {
+        return Err(Error::invalid(format!("address {address:#x} is not a multiple of {IMAGE_ALIGN}")));
+    }
+    Ok(())
 }
 
 /// The 48 bits of an address that descriptors hold. The upper half of the address space may come sign-extended.

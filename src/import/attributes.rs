@@ -1,6 +1,6 @@
 //! How text spells flags, conventions and function attributes, in both directions.
 
-use crate::ir::{Attributes, Convention, Flags, FloatMode, Rounding};
+use crate::ir::{Attributes, Convention, Flags, FloatMode, Rounding, limits};
 use crate::target::WaveSize;
 use crate::{Error, Result};
 
@@ -114,7 +114,9 @@ impl Settings {
             }),
             GROUP_SIZE => {
                 let (least, most) = value.split_once(',')?;
-                self.group_size = Some((number(least)?, number(most)?));
+                let (least, most) = (number(least)?, number(most)?);
+                // Like LLVM, this takes a range that no launch can meet to say nothing.
+                self.group_size = (1 <= least && least <= most && most <= limits::GROUP_ITEMS).then_some((least, most));
             }
             GDS_SIZE => self.gds_size = Some(number(value)?),
             ADDRESS_HIGH_BITS => self.address_high_bits = Some(number(value)?),

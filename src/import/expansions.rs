@@ -4,8 +4,8 @@ use super::{legacy, r600};
 use crate::ir::{
     Access, BinaryOp, Builder, CastOp, Gpu, IntPredicate, Math, Ordering, RmwOp, Scope, Type, Value, find_named, space,
 };
-use crate::target::{Chip, Features, Generation};
-use crate::{Error, Result};
+use crate::target::{Chip, Features};
+use crate::{Error, Result, isa};
 
 /// A call whose operands have been read.
 pub struct Call<'a> {
@@ -109,18 +109,20 @@ fn first_operand(call: &mut Call<'_>) -> Result<Value> {
 
 /// Where no scalar load reads the clock, a register holds it: 20 bits of it, or from gfx12 on both its halves.
 fn cycle_counter(call: &mut Call<'_>) -> Result<Value> {
-    const LOW: u32 = 29;
-    const HIGH: u32 = 30;
+    const WHOLE: &str = "HW_REG_SHADER_CYCLES";
+    const LOW: &str = "HW_REG_SHADER_CYCLES_LO";
+    const HIGH: &str = "HW_REG_SHADER_CYCLES_HI";
     let ([], b) = (call.operands()?, &mut *call.builder);
     let Some(chip) = call.chip.filter(|chip| !chip.has(Features::MEMORY_CLOCKS) && chip.vliw.is_none()) else {
         return b.intrinsic(Gpu::SMemTime, &[]);
     };
-    let read = |b: &mut Builder, register: u32, bits: u32| {
+    let read = |b: &mut Builder, name: &str, bits: u32| {
+        let register = isa::hardware_register(chip, name).ok_or_else(|| chip.lacks("cycle counter"))?;
         let field = b.i32(register | (bits - 1) << 11);
         b.intrinsic(Gpu::SGetReg, &[field])
     };
-    if chip.generation < Generation::Gfx12 {
-        return read(b, LOW, 20).and_then(|cycles| b.cast(CastOp::ZExt, cycles, Type::I64));
+    if isa::hardware_register(chip, WHOLE).is_some() {
+        return read(b, WHOLE, 20).and_then(|cycles| b.cast(CastOp::ZExt, cycles, Type::I64));
     }
     // If the high half moves on between its two reads, the low one was zero at that moment.
     let (before, low, high, zero) = (read(b, HIGH, 32)?, read(b, LOW, 32)?, read(b, HIGH, 32)?, b.i32(0));

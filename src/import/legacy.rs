@@ -1,6 +1,7 @@
 //! The intrinsics of 2013, `llvm.SI.*` and the clamps, in terms of today's.
 
 use super::expansions::{Call, Expansion};
+use super::{flat_input, interpolate};
 use crate::ir::{
     BufferAddress, BufferKind, CachePolicy, Dim, FloatPredicate, Gpu, ImageKind, ImageOp, ImageVariant, Sample, Type,
     Value,
@@ -21,8 +22,8 @@ pub(super) const EXPANSIONS: &[(&str, Expansion)] = &[
     ("SI.resinfo", resource_info),
     ("SI.export", export),
     ("SI.packf16", pack_halves),
-    ("SI.fs.interp", interpolate),
-    ("SI.fs.constant", flat_input),
+    ("SI.fs.interp", fs_interp),
+    ("SI.fs.constant", |call| call.operands().and_then(|place| flat_input(call.builder, place))),
     ("SI.tid", lane_id),
     ("SI.sendmsg", |call| call.builder.intrinsic(Gpu::SSendMsg, call.operands)),
     ("AMDIL.clamp", clamp),
@@ -173,17 +174,10 @@ fn pack_halves(call: &mut Call<'_>) -> Result<Value> {
     call.builder.bitcast(pair, Type::I32)
 }
 
-fn interpolate(call: &mut Call<'_>) -> Result<Value> {
+fn fs_interp(call: &mut Call<'_>) -> Result<Value> {
     let [channel, attribute, primitive_mask, weights] = call.operands()?;
     let weights = address_words(call, weights, 2, Type::FLOAT)?;
-    let partial = call.builder.intrinsic(Gpu::InterpP1, &[weights[0], channel, attribute, primitive_mask])?;
-    call.builder.intrinsic(Gpu::InterpP2, &[partial, weights[1], channel, attribute, primitive_mask])
-}
-
-fn flat_input(call: &mut Call<'_>) -> Result<Value> {
-    let [channel, attribute, primitive_mask] = call.operands()?;
-    let p0 = call.builder.i32(2);
-    call.builder.intrinsic(Gpu::InterpMov, &[p0, channel, attribute, primitive_mask])
+    interpolate(call.builder, [weights[0], weights[1]], [channel, attribute, primitive_mask])
 }
 
 fn lane_id(call: &mut Call<'_>) -> Result<Value> {

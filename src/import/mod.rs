@@ -7,6 +7,7 @@ pub(crate) mod attributes;
 mod builtins;
 mod expansions;
 mod instructions;
+mod interpolation;
 mod legacy;
 mod module;
 mod r600;
@@ -15,6 +16,7 @@ mod types;
 pub use attributes::{METADATA_FLAGS, Settings, accuracy, convention_numbered};
 pub use builtins::{Builtin, Builtins};
 pub use instructions::*;
+pub(crate) use interpolation::{flat_input, interpolate};
 pub use module::*;
 pub use types::*;
 

@@ -16,3 +16,5 @@ pub const VECTOR_LANES: u32 = u8::MAX as u32;
 pub const AGGREGATE_SCALARS: u32 = 4096;
 /// As in LLVM, less the one bit that would not fit in a `u32`.
 pub const ALIGN_LOG2: u8 = 31;
+/// Work-items in a group.
+pub const GROUP_ITEMS: u32 = 1024;

@@ -16,7 +16,7 @@ pub fn encode(chip: &Chip, _wave: WaveSize, inst: &Inst, code: &mut Vec<u32>) ->
             match inst.op.opcode(chip, Form::Native) {
                 $(Some((Format::$format, number)) => {
                     let header = const { Header::on_every_chip(Format::$format) };
-                    append(chip, inst, &pack_as(chip, inst, Format::$format, &header, number)?, code);
+                    append(chip, inst, &pack(chip, inst, Format::$format, &header, number)?, code);
                     return Ok(());
                 })*
                 _ => {}
@@ -29,9 +29,17 @@ pub fn encode(chip: &Chip, _wave: WaveSize, inst: &Inst, code: &mut Vec<u32>) ->
     encode_any(chip, inst, code)
 }
 
+/// The one copy of all the layouts.
 #[inline(never)]
-fn encode_any(chip: &Chip, inst: &Inst, code: &mut Vec<u32>) -> Result<()> {
-    append(chip, inst, &pack(chip, inst)?, code);
+pub(super) fn encode_any(chip: &Chip, inst: &Inst, code: &mut Vec<u32>) -> Result<()> {
+    let Some((format, number)) = inst.op.opcode(chip, inst.form) else {
+        return Err(lacking(chip, inst));
+    };
+    let (header, number) = match inst.form.is_long() {
+        true => (Header::of(chip, Format::Vop3), number + long_base(format, Family::of(chip))),
+        false => (Header::of(chip, format), number),
+    };
+    append(chip, inst, &pack(chip, inst, format, header, number)?, code);
     Ok(())
 }
 
@@ -66,28 +74,16 @@ fn add_addresses(chip: &Chip, inst: &Inst, code: &mut Vec<u32>, start: usize) {
 }
 
 /// An instruction without its literal and further image addresses.
-pub(super) struct Packed {
+struct Packed {
     /// The operation's own format.
-    pub format: Format,
+    format: Format,
     bits: u64,
     third: u32,
     words: u8,
 }
 
 #[inline(always)]
-pub(super) fn pack(chip: &Chip, inst: &Inst) -> Result<Packed> {
-    let Some((format, number)) = inst.op.opcode(chip, inst.form) else {
-        return Err(lacking(chip, inst));
-    };
-    let (header, number) = match inst.form.is_long() {
-        true => (Header::of(chip, Format::Vop3), number + long_base(format, Family::of(chip))),
-        false => (Header::of(chip, format), number),
-    };
-    pack_as(chip, inst, format, header, number)
-}
-
-#[inline(always)]
-fn pack_as(chip: &Chip, inst: &Inst, format: Format, header: &Header, number: u16) -> Result<Packed> {
+fn pack(chip: &Chip, inst: &Inst, format: Format, header: &Header, number: u16) -> Result<Packed> {
     let mut packer = Packer {
         inst,
         packed: Packed { format, bits: header.pack(number), third: 0, words: header.words },

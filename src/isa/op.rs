@@ -90,15 +90,13 @@ struct Opcode {
     format: Format,
     /// A bit for each [`Form`], or [`ONLY_PAIRED`]; none if the generation lacks the operation.
     forms: u8,
-    /// The position of the feature bit that a chip needs, or [`NO_FEATURE`].
-    feature: u8,
 }
 
 const NO_FEATURE: u8 = u128::BITS as u8;
 const ONLY_PAIRED: u8 = 1 << Form::ALL.len();
 
 impl Opcode {
-    const ABSENT: Self = Self { number: GONE, format: Format::Sopp, forms: 0, feature: NO_FEATURE };
+    const ABSENT: Self = Self { number: GONE, format: Format::Sopp, forms: 0 };
 
     const fn of_row(row: &Row, signature: &Signature, generation: usize) -> Self {
         let number = row.number(generation);
@@ -109,13 +107,7 @@ impl Opcode {
             return Self { format: row.format, forms: ONLY_PAIRED, ..Self::ABSENT };
         }
         let format = if matches!(row.format, Format::Vop2) && number > 255 { Format::Vop3 } else { row.format };
-        let feature = row.feature.bits().trailing_zeros() as u8;
-        Self { number, format, forms: forms(format, signature, generation), feature }
-    }
-
-    #[inline]
-    fn suits(&self, chip: &Chip) -> bool {
-        self.feature == NO_FEATURE || chip.features.bits() >> self.feature & 1 != 0
+        Self { number, format, forms: forms(format, signature, generation) }
     }
 }
 
@@ -151,31 +143,31 @@ const fn forms(format: Format, signature: &Signature, generation: usize) -> u8 {
 }
 
 /// A hash table of operations, with linear probing. The caller tells the keys apart.
-#[derive(Clone, Copy)]
-struct Index([u16; Self::SIZE]);
+struct Index<const SIZE: usize>([u16; SIZE]);
 
-impl Index {
-    const SIZE: usize = 4096;
-    const EMPTY: Self = Self([u16::MAX; Self::SIZE]);
+impl<const SIZE: usize> Index<SIZE> {
+    const EMPTY: Self = Self([u16::MAX; SIZE]);
+    /// A table that outgrows this fails the build.
+    const LONGEST_PROBE: usize = 128;
 
     const fn home(key: u32) -> usize {
-        (key.wrapping_mul(0x9e37_79b1) >> (32 - Self::SIZE.ilog2())) as usize
+        (key.wrapping_mul(0x9e37_79b1) >> (32 - SIZE.ilog2())) as usize
     }
 
+    /// An operation that is a candidate for the key already takes no further room.
     const fn insert(&mut self, key: u32, op: usize) {
         let mut at = Self::home(key);
-        while self.0[at] != u16::MAX {
-            at = (at + 1) % Self::SIZE;
+        while self.0[at % SIZE] != u16::MAX && self.0[at % SIZE] != op as u16 {
+            at += 1;
+            assert!(at < Self::home(key) + Self::LONGEST_PROBE);
         }
-        self.0[at] = op as u16;
+        self.0[at % SIZE] = op as u16;
     }
 
     fn candidates(&self, key: u32) -> impl Iterator<Item = Op> {
-        (Self::home(key)..).map_while(|at| Op::ALL.get(usize::from(self.0[at % Self::SIZE])).copied())
+        (Self::home(key)..).map_while(|at| Op::ALL.get(usize::from(self.0[at % SIZE])).copied())
     }
 }
-
-const _: () = assert!(COUNT * 4 < Index::SIZE * 3);
 
 const fn name_key(mut name: &[u8]) -> u32 {
     let mut key = 0u32;
@@ -192,23 +184,27 @@ const fn number_key(format: Format, number: u16) -> u32 {
 struct Tables {
     name_starts: [u16; COUNT + 1],
     signatures: [Signature; COUNT],
+    /// The position of the feature bit that a chip needs, or [`NO_FEATURE`].
+    features: [u8; COUNT],
     opcodes: [[Opcode; COUNT]; GENERATIONS],
-    by_name: Index,
-    by_number: [Index; GENERATIONS],
+    by_name: Index<4096>,
+    /// For all generations at once, since most keep the numbers of the one before.
+    by_number: Index<8192>,
 }
 
 static TABLES: Tables = {
     let mut tables = Tables {
         name_starts: [0; COUNT + 1],
         signatures: [Signature::EMPTY; COUNT],
+        features: [NO_FEATURE; COUNT],
         opcodes: [[Opcode::ABSENT; COUNT]; GENERATIONS],
         by_name: Index::EMPTY,
-        by_number: [Index::EMPTY; GENERATIONS],
+        by_number: Index::EMPTY,
     };
     let (mut rows, mut first) = (ROWS, 0);
     while let [row, rest @ ..] = rows {
         let signature = Signature::of_row(row);
-        tables.add_names(row, signature, first);
+        tables.add_operations(row, signature, first);
         let mut generation = 0;
         while generation < GENERATIONS {
             tables.add_opcodes(row, Opcode::of_row(row, &signature, generation), generation, first);
@@ -220,7 +216,7 @@ static TABLES: Tables = {
 };
 
 impl Tables {
-    const fn add_names(&mut self, row: &Row, signature: Signature, first: usize) {
+    const fn add_operations(&mut self, row: &Row, signature: Signature, first: usize) {
         let mut op = first;
         while op < first + row.count {
             let rest = NAMES.as_bytes().split_at(self.name_starts[op] as usize).1;
@@ -231,6 +227,7 @@ impl Tables {
             let name = rest.split_at(length).0;
             self.name_starts[op + 1] = self.name_starts[op] + length as u16 + 1;
             self.by_name.insert(name_key(name), op);
+            self.features[op] = row.feature.bits().trailing_zeros() as u8;
             self.signatures[op] =
                 if matches!(row.format, Format::Mimg) { signature.with_image_suffixes(name) } else { signature };
             op += 1;
@@ -241,7 +238,7 @@ impl Tables {
         let mut op = first;
         while op < first + row.count && opcode.forms != 0 {
             self.opcodes[generation][op] = opcode;
-            self.by_number[generation].insert(number_key(opcode.format, opcode.number), op);
+            self.by_number.insert(number_key(opcode.format, opcode.number), op);
             opcode.number = opcode.number.wrapping_add(row.step);
             op += 1;
         }
@@ -274,7 +271,13 @@ impl Op {
     #[inline]
     pub fn format(self, chip: &Chip) -> Option<Format> {
         let opcode = &TABLES.opcodes[chip.generation as usize][self as usize];
-        (opcode.suits(chip) && opcode.forms != 0).then_some(opcode.format)
+        (opcode.forms != 0 && self.suits(chip) || opcode.forms == ONLY_PAIRED).then_some(opcode.format)
+    }
+
+    #[inline]
+    fn suits(self, chip: &Chip) -> bool {
+        let feature = TABLES.features[self as usize];
+        feature == NO_FEATURE || chip.features.bits() >> feature & 1 != 0
     }
 
     /// [`Self::format`], for an operation that the chip is known to have.
@@ -297,11 +300,11 @@ impl Op {
     #[inline]
     pub(super) fn opcode(self, chip: &Chip, form: Form) -> Option<(Format, u16)> {
         let opcode = &TABLES.opcodes[chip.generation as usize][self as usize];
-        (opcode.suits(chip) && opcode.forms >> form as u8 & 1 != 0).then_some((opcode.format, opcode.number))
+        (self.suits(chip) && opcode.forms >> form as u8 & 1 != 0).then_some((opcode.format, opcode.number))
     }
 
     pub(super) fn numbered(chip: &Chip, format: Format, number: u16) -> Option<Self> {
-        let mut candidates = TABLES.by_number[chip.generation as usize].candidates(number_key(format, number));
+        let mut candidates = TABLES.by_number.candidates(number_key(format, number));
         candidates.find(|op| op.opcode(chip, Form::Native) == Some((format, number)))
     }
 }

@@ -70,6 +70,7 @@ pub enum Name {
 }
 
 /// The name of a range of registers, if the chip has it and it is aligned as it must be.
+#[inline(never)]
 pub fn name(chip: &Chip, operand: Operand) -> Option<Name> {
     let Operand { code, words } = operand;
     if let Some(file) = files(chip).iter().find(|file| (file.first..file.first + file.count).contains(&code)) {
@@ -103,6 +104,7 @@ pub fn flat_scratch(chip: &Chip) -> Option<Operand> {
 }
 
 /// The special register that goes by `text`; the prefix `src_` may be left out.
+#[inline(never)]
 pub fn special(chip: &Chip, text: &str) -> Option<Operand> {
     specials(chip).find_map(|(name, code, width)| {
         let suffix = text.strip_prefix(name).or_else(|| text.strip_prefix(name.strip_prefix("src_")?))?;

@@ -142,7 +142,7 @@ bitflags::bitflags! {
 }
 
 /// The types of [`Inst::dst`](super::Inst::dst) and [`Inst::src`](super::Inst::src), slot by slot. Of memory
-/// operands it has those that no modifier changes; [`operand_words`](super::operand_words) knows them all.
+/// operands it has those that no modifier changes; `operand_words` knows them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Signature {
     pub dst: [OperandType; 2],

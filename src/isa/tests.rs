@@ -88,7 +88,8 @@ fn any_words_come_back_from_their_listing() {
     let mut random = fastrand::Rng::with_seed(2);
     for chip in CHIPS {
         let code: Vec<_> = (0..2000).map(|_| random.u32(..) & (0xffff_0000 | sparse(&mut random) as u32)).collect();
-        let symbols = [(0, "main"), (7, "main"), (7, "two\nlines"), (1999, "last"), (2000, "past")];
+        let symbols = [(0, "main"), (7, "main"), (7, "two\nlines"), (5, "late"), (1999, "last"), (2000, "past")];
+        let symbols = symbols.map(|(word, name)| Symbol { word, name, wave: chip.default_wave() });
         let text = disassemble_with_symbols(chip, chip.default_wave(), &code, &symbols);
         assert!(text.contains("\nlast:\n") && text.matches(".long").count() < text.lines().count() * 2 / 3);
         assert_eq!(assemble(chip, chip.default_wave(), &text), Ok(code), "{}", chip.name);
@@ -236,7 +237,7 @@ fn counts_are_clamped_to_their_fields() {
     assert_eq!(["gfx803", "gfx900", "gfx1010"].map(|name| counts.encode(chip(name))), [0x0f7f, 0x8f78, 0x9478]);
     assert_eq!(Waitcnt::decode(chip("gfx1100"), counts.encode(chip("gfx1100"))), Waitcnt { export: 7, ..counts });
     assert_eq!(Dependency::VaVdst.wait(0) & Dependency::VmVsrc.wait(6), 0x0ffb);
-    assert_eq!([Dependency::VmVsrc.count(0x0ffb), Dependency::SaSdst.wait(9).into()], [6, 0xffff]);
+    assert_eq!(Dependency::SaSdst.wait(9), 0xffff);
     assert_eq!(Waitcnt::decode(chip("gfx1010"), 0x9478), Waitcnt { export: 7, ..counts });
 }
 

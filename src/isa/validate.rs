@@ -1,8 +1,10 @@
 //! The rules of a single instruction that go beyond fitting its fields.
 
+use std::fmt::Display;
+
 use smallvec::SmallVec;
 
-use super::encode::pack;
+use super::encode::encode_any;
 use super::header::since;
 use super::inst::Place;
 use super::layout::writes_only_exec;
@@ -16,7 +18,8 @@ use crate::{Error, Result};
 
 /// Checks that the chip can run `inst`: its operands' kinds, widths and alignment, the constant bus and the modifiers.
 pub fn validate(chip: &Chip, wave: WaveSize, inst: &Inst) -> Result<()> {
-    let format = pack(chip, inst)?.format;
+    encode_any(chip, inst, &mut Vec::new())?;
+    let format = inst.op.known_format(chip);
     let check = Check { chip, wave, inst, format };
     check.operands()?;
     match format {
@@ -46,7 +49,7 @@ struct Check<'a> {
 
 impl Check<'_> {
     #[cold]
-    fn refuse(&self, rule: &str) -> Result<()> {
+    fn refuse(&self, rule: impl Display) -> Result<()> {
         Err(Error::invalid(format!("{}: {rule}", self.inst.op.mnemonic(self.chip))))
     }
 
@@ -55,7 +58,7 @@ impl Check<'_> {
     }
 
     fn require_of(&self, place: Place, holds: bool, rule: &str) -> Result<()> {
-        if holds { Ok(()) } else { self.refuse(&format!("the {} {rule}", place.role(self.format))) }
+        if holds { Ok(()) } else { self.refuse(format_args!("the {} {rule}", place.role(self.format))) }
     }
 
     fn has(&self, field: Field) -> bool {
@@ -63,7 +66,7 @@ impl Check<'_> {
     }
 
     fn allow(&self, field: Field, allowed: bool, name: &str) -> Result<()> {
-        if allowed || !self.has(field) { Ok(()) } else { self.refuse(&format!("{name} is not allowed here")) }
+        if allowed || !self.has(field) { Ok(()) } else { self.refuse(format_args!("{name} is not allowed here")) }
     }
 
     fn operands(&self) -> Result<()> {
@@ -218,7 +221,7 @@ impl Check<'_> {
         let limit = if is_wide_shift { 1 } else { chip.limits.constant_bus as usize };
         if read.len() > limit {
             return self
-                .refuse(&format!("it reads {} scalar values, and the constant bus carries {limit}", read.len()));
+                .refuse(format_args!("it reads {} scalar values, and the constant bus carries {limit}", read.len()));
         }
         Ok(())
     }

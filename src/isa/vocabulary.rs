@@ -36,6 +36,7 @@ impl Run {
     }
 }
 
+/// Its searches are never inlined, which would unroll them over each table.
 #[derive(Clone, Copy)]
 pub struct Vocabulary(&'static [Run]);
 
@@ -44,15 +45,18 @@ impl Vocabulary {
         self.0.iter().filter(|run| (run.generations.0..=run.generations.1).contains(&chip.generation))
     }
 
+    #[inline(never)]
     pub fn knows(self, name: &str) -> bool {
         self.0.iter().any(|run| run.name == name)
     }
 
+    #[inline(never)]
     pub fn name(self, chip: &Chip, value: u32) -> Option<(&'static str, Option<u32>)> {
         let run = self.on(chip).find(|run| (run.first..run.first + run.count).contains(&value))?;
         Some((run.name, run.number.map(|number| number + value - run.first)))
     }
 
+    #[inline(never)]
     pub fn value(self, chip: &Chip, name: &str, number: Option<u32>) -> Option<u32> {
         self.on(chip).filter(|run| run.name == name).find_map(|run| match (run.number, number) {
             (None, None) => Some(run.first),
@@ -131,6 +135,11 @@ pub const HARDWARE_REGISTERS: Vocabulary = Vocabulary(&[
     one("HW_REG_DVGPR_ALLOC_LO", 31).since(Gfx12),
     one("HW_REG_DVGPR_ALLOC_HI", 32).since(Gfx12),
 ]);
+
+/// The number by which `s_getreg_b32` reads a register, if the chip has one of that name.
+pub(crate) fn hardware_register(chip: &Chip, name: &str) -> Option<u32> {
+    HARDWARE_REGISTERS.value(chip, name, None)
+}
 
 pub const MESSAGES: Vocabulary = Vocabulary(&[
     one("MSG_INTERRUPT", 1),

@@ -76,12 +76,6 @@ impl Dependency {
         let (at, most) = self.field();
         !(most.saturating_sub(count) << at)
     }
-
-    /// How many may be outstanding after the wait with this immediate.
-    pub const fn count(self, immediate: u16) -> u32 {
-        let (at, most) = self.field();
-        (immediate >> at & most) as u32
-    }
 }
 
 /// What `s_delay_alu` says: the result that the next instruction needs, and the one that the instruction `skip` after
@@ -95,7 +89,7 @@ pub struct AluDelay {
 }
 
 impl AluDelay {
-    pub const LONGEST_SKIP: u8 = 5;
+    pub const LONGEST_SKIP: u32 = 5;
 
     /// The result of the VALU instruction 1 to 4 back.
     pub const fn valu(back: u8) -> u8 {
@@ -105,11 +99,6 @@ impl AluDelay {
     /// The result of the transcendental instruction 1 to 3 back.
     pub const fn transcendental(back: u8) -> u8 {
         4 + back
-    }
-
-    /// An SALU result that is 1 to 3 cycles from being ready.
-    pub const fn salu(cycles: u8) -> u8 {
-        8 + cycles
     }
 
     pub const fn encode(self) -> u16 {

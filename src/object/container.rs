@@ -5,9 +5,17 @@ use crate::ir::Triple;
 use crate::target::Features;
 use smallvec::SmallVec;
 
-/// Appends integers in little-endian order, each as wide as its type.
+/// Appends integers in little-endian order, each as wide as its type. They are joined first, to grow the buffer once.
 macro_rules! put {
-    ($out:expr, $($value:expr),+) => {{ $($out.extend_from_slice(&$value.to_le_bytes());)+ }};
+    ($out:expr, $($value:expr),+) => {{
+        let (mut record, mut end) = ([0; 64], 0);
+        $(
+            let bytes = $value.to_le_bytes();
+            record[end..][..bytes.len()].copy_from_slice(&bytes);
+            end += bytes.len();
+        )+
+        $out.extend_from_slice(&record[..end]);
+    }};
 }
 
 pub const HEADER_SIZE: u64 = 64;
@@ -115,6 +123,7 @@ impl<'a> File<'a> {
         section
     }
 
+    #[inline(never)]
     pub fn add_bytes(&mut self, header: Section, bytes: &[u8]) -> Section {
         self.add(header, |out| out.extend_from_slice(bytes))
     }
@@ -180,6 +189,7 @@ fn machine_flags(program: &Program) -> u32 {
 }
 
 /// Appends zeros up to a multiple of `align`.
+#[inline(never)]
 pub fn pad(out: &mut Vec<u8>, align: u32) {
     out.resize(out.len().next_multiple_of(align.max(1) as usize), 0);
 }

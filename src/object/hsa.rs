@@ -8,6 +8,8 @@ use crate::target::{Chip, Features, WaveSize};
 use rmpv::Value;
 
 pub const DESCRIPTOR_SIZE: u32 = 64;
+/// Turns the name of a kernel into that of its descriptor.
+pub const DESCRIPTOR_SUFFIX: &str = ".kd";
 /// Where a descriptor holds the distance from itself to its code.
 pub const CODE_OFFSET_FIELD: u32 = 16;
 
@@ -75,7 +77,7 @@ pub fn add_note(file: &mut File, metadata: &[u8]) -> Section {
 }
 
 /// A MessagePack map, less the keys whose value is `None`.
-fn map<const N: usize>(fields: [(&str, Option<Value>); N]) -> Value {
+fn map(fields: Vec<(&str, Option<Value>)>) -> Value {
     Value::Map(fields.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect())
 }
 
@@ -86,7 +88,7 @@ fn some(value: impl Into<Value>) -> Option<Value> {
 pub fn metadata(program: &Program) -> Vec<u8> {
     let chip = program.chip;
     let no_replay = if chip.has(Features::XNACK_SETTING) && !chip.has(Features::XNACK) { ":xnack-" } else { "" };
-    let document = map([
+    let document = map(vec![
         ("amdhsa.kernels", Some(kernels(program).map(|kernel| kernel.metadata(chip)).collect())),
         ("amdhsa.target", some(format!("amdgcn-amd-amdhsa--{}{no_replay}", chip.name))),
         ("amdhsa.version", Some([1, 2].into_iter().collect())),
@@ -99,16 +101,16 @@ pub fn metadata(program: &Program) -> Vec<u8> {
 
 impl HsaKernel<'_> {
     pub fn descriptor_name(&self) -> [&str; 2] {
-        [&self.entry.name, ".kd"]
+        [&self.entry.name, DESCRIPTOR_SUFFIX]
     }
 
     fn metadata(&self, chip: &Chip) -> Value {
         let (kernel, usage) = (self.kernel, &self.entry.usage);
         let hidden = kernel.hidden_arguments().map(|argument| {
             let offset = kernel.hidden_offset() + argument.offset;
-            map([(".offset", some(offset)), (".size", some(argument.size)), (".value_kind", some(argument.name))])
+            map(vec![(".offset", some(offset)), (".size", some(argument.size)), (".value_kind", some(argument.name))])
         });
-        map([
+        map(vec![
             (".args", Some(kernel.arguments.iter().map(argument_metadata).chain(hidden).collect())),
             (".group_segment_fixed_size", some(usage.lds)),
             (".kernarg_segment_align", some(kernel.kernarg_align)),
@@ -135,7 +137,7 @@ fn argument_metadata(argument: &Argument) -> Value {
         ArgumentKind::Buffer { space, read_only } => ("global_buffer", space_name(space), None, read_only),
         ArgumentKind::Lds { pointee_align } => ("dynamic_shared_pointer", Some("local"), Some(pointee_align), false),
     };
-    map([
+    map(vec![
         (".actual_access", read_only.then(|| "read_only".into())),
         (".address_space", space.map(Value::from)),
         (".name", (!argument.name.is_empty()).then(|| argument.name.as_str().into())),

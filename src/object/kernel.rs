@@ -1,6 +1,6 @@
 //! How a kernel is launched: its arguments in memory, and the registers that the hardware fills.
 
-use crate::ir::{Function, Module, Param, Pointee, Triple, space};
+use crate::ir::{Function, Module, Param, Pointee, Triple, limits, space};
 use crate::{Error, Result};
 use std::ops::Range;
 
@@ -52,8 +52,6 @@ pub const HIDDEN_SIZE: u32 = 256;
 const HIDDEN_ALIGN: u32 = 8;
 /// Far above what any runtime passes, and low enough that no offset overflows.
 const MOST_ARGUMENT_BYTES: u32 = 1 << 30;
-/// What LLVM assumes of a kernel that names no limit.
-const DEFAULT_MAX_GROUP_SIZE: u32 = 1024;
 
 impl Kernel {
     /// Lays out a function's arguments. No input or hidden argument is enabled yet.
@@ -85,7 +83,7 @@ impl Kernel {
             hidden: Hidden::empty(),
             inputs: Inputs::empty(),
             padding: 0,
-            max_group_size: function.attributes.group_size.map_or(DEFAULT_MAX_GROUP_SIZE, |(_, most)| most),
+            max_group_size: function.attributes.group_size.map_or(limits::GROUP_ITEMS, |(_, most)| most),
             required_group_size: function.attributes.required_group_size,
         })
     }

@@ -1,8 +1,13 @@
 //! A compiled module, before it takes the form of any file.
 
-use super::Kernel;
+use super::{Kernel, hsa};
 use crate::ir::{CodeObjectVersion, Convention, FloatMode, Triple};
 use crate::target::{Chip, WaveSize};
+use crate::{Error, Result, isa};
+use rustc_hash::FxHashSet;
+
+/// Entry points start at multiples of this many bytes.
+pub(crate) const CODE_ALIGN: u32 = 256;
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -38,6 +43,31 @@ impl Program {
             relocations: Vec::new(),
             listing: None,
         }
+    }
+
+    /// Refuses the names that a symbol table could not tell apart.
+    pub(crate) fn check_names(&self) -> Result<()> {
+        let names =
+            || self.entries.iter().map(|entry| &entry.name).chain(self.symbols.iter().map(|symbol| &symbol.name));
+        if let Some(name) = names().find(|name| name.contains('\0')) {
+            return Err(Error::invalid(format!("the name {name:?} has a NUL, which no symbol can")));
+        }
+        let stems: FxHashSet<_> = names().filter_map(|name| name.strip_suffix(hsa::DESCRIPTOR_SUFFIX)).collect();
+        if let Some(kernel) = hsa::kernels(self).find(|kernel| stems.contains(kernel.entry.name.as_str())) {
+            let name = kernel.descriptor_name().concat();
+            return Err(Error::invalid(format!("the name {name:?} belongs to a kernel's descriptor")));
+        }
+        Ok(())
+    }
+
+    /// The code for a GCN or RDNA chip as text, with each entry point in its own wave size.
+    pub(crate) fn disassemble(&self) -> String {
+        let symbols = self.entries.iter().map(|entry| isa::Symbol {
+            word: entry.offset as usize / 4,
+            name: &entry.name,
+            wave: entry.usage.wave,
+        });
+        isa::disassemble_with_symbols(self.chip, self.chip.default_wave(), &self.code, &symbols.collect::<Vec<_>>())
     }
 }
 

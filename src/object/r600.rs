@@ -1,14 +1,13 @@
 //! The register words and the ELF32 object of a program for a VLIW chip, as LLVM's R600 target writes them.
 
-use super::container::{SectionType, flag, pad, put_string};
-use super::{Entry, Place, Program, raw};
+use super::container::{EM_AMDGPU, FileType, SectionType, flag, pad, put_string};
+use super::{CODE_ALIGN, Entry, Place, Program, raw};
 use crate::ir::Convention;
 use crate::target::{Family, Vliw};
 
 const HEADER_SIZE: u16 = 52;
 const SECTION_HEADER_SIZE: u16 = 40;
 const SYMBOL_SIZE: u32 = 16;
-const CODE_ALIGN: u32 = 256;
 
 // Fields of `SQ_PGM_RESOURCES`, after the number of GPRs.
 const STACK_SIZE_SHIFT: u32 = 8;
@@ -91,8 +90,8 @@ pub(super) fn elf(vliw: &Vliw, program: &Program) -> Vec<u8> {
     let mut header = vec![0x7f, b'E', b'L', b'F', 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0];
     put!(
         header,
-        1u16,
-        super::container::EM_AMDGPU,
+        FileType::Relocatable as u16,
+        EM_AMDGPU,
         1u32,
         0u32,
         0u32,

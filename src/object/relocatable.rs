@@ -65,7 +65,7 @@ pub fn elf(program: &Program) -> Vec<u8> {
         symbol: table.variable(relocation.symbol),
         addend: relocation.addend(program),
     });
-    relocations.add([".rel.text", ".rela.text"], &sections.code, in_code);
+    relocations.add([".rel.text", ".rela.text"], &sections.code, in_code.collect());
     let in_descriptors = hsa::kernels(program).map(|kernel| Record {
         offset: kernel.descriptor + hsa::CODE_OFFSET_FIELD,
         ty: RelocationType::Rel64,
@@ -73,14 +73,14 @@ pub fn elf(program: &Program) -> Vec<u8> {
         // The field counts from the start of the descriptor, not from itself.
         addend: hsa::CODE_OFFSET_FIELD.into(),
     });
-    relocations.add([".rel.rodata", ".rela.rodata"], &sections.constants, in_descriptors);
+    relocations.add([".rel.rodata", ".rela.rodata"], &sections.constants, in_descriptors.collect());
     let in_data = program.data.pointers.iter().map(|pointer| Record {
         offset: pointer.offset,
         ty: RelocationType::Abs64,
         symbol: table.variable(pointer.symbol),
         addend: pointer.addend,
     });
-    relocations.add([".rel.data", ".rela.data"], &sections.data, in_data);
+    relocations.add([".rel.data", ".rela.data"], &sections.data, in_data.collect());
     relocations.file.finish(FileType::Relocatable, &[])
 }
 
@@ -101,8 +101,7 @@ struct Relocations<'a> {
 }
 
 impl Relocations<'_> {
-    fn add(&mut self, [rel, rela]: [&'static str; 2], target: &Section, records: impl Iterator<Item = Record>) {
-        let records: Vec<_> = records.collect();
+    fn add(&mut self, [rel, rela]: [&'static str; 2], target: &Section, records: Vec<Record>) {
         if records.is_empty() {
             return;
         }

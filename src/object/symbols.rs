@@ -2,11 +2,10 @@
 
 use super::container::{File, Section, SectionType, flag, pad, put_string, put_words};
 use super::image::Parts;
-use super::{Place, Program, Symbol, hsa};
+use super::{CODE_ALIGN, Place, Program, Symbol, hsa};
 use crate::ir::Triple;
 use smallvec::SmallVec;
 
-const CODE_ALIGN: u32 = 256;
 /// `SHN_AMDGPU_LDS`. Such a symbol has its alignment for a value.
 const IN_LDS: u16 = 0xff00;
 
@@ -148,6 +147,7 @@ impl SymbolTable {
         }
     }
 
+    #[inline(never)]
     fn push(&mut self, name: &[&str], [info, other]: [u8; 2], section: u16, value: u64, size: u32) {
         put!(self.entries, self.names.len() as u32, info, other, section, value, u64::from(size));
         put_string(&mut self.names, name);

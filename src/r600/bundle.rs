@@ -5,7 +5,7 @@
 
 use super::isa::{self, Alu, AluOp, CHANNELS, Lock, LockMode, Operand, Slots, TRANS_SLOT};
 use super::machine::{Arg, Register, Source};
-use crate::target::{Family, Vliw};
+use crate::target::{Quirks, Vliw};
 
 pub const SLOTS: usize = CHANNELS + 1;
 /// A bit for each channel.
@@ -90,7 +90,7 @@ impl Bundle {
     }
 
     fn has_free_trans(&self, vliw: &Vliw) -> bool {
-        vliw.family != Family::Cayman && self.slots[TRANS_SLOT].is_none()
+        !vliw.has(Quirks::FOUR_SLOTS) && self.slots[TRANS_SLOT].is_none()
     }
 
     pub fn is_full(&self, vliw: &Vliw) -> bool {

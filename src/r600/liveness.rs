@@ -14,8 +14,8 @@ use crate::target::Vliw;
 pub struct Liveness {
     /// Phis are not among them.
     live_in: Vec<Vec<Value>>,
-    /// Uses outside the block that makes the value.
-    far_uses: Vec<(Value, u32)>,
+    /// Uses outside the block that makes the value, as the numbers of the value and of the user's block.
+    far_uses: Vec<(u32, u32)>,
     /// For each block, the last value that was found to live into it.
     latest: Vec<Option<Value>>,
     stack: Vec<u32>,
@@ -57,7 +57,7 @@ impl Liveness {
             let data = &mut function.values[value];
             data.uses += 1;
             if data.block != block {
-                self.far_uses.push((value, block));
+                self.far_uses.push((value.as_u32(), block));
             }
         }
     }
@@ -71,6 +71,7 @@ impl Liveness {
         self.far_uses.sort_unstable();
         self.stack.clear();
         for &(value, user) in &self.far_uses {
+            let value = Value::from_u32(value);
             self.stack.push(user);
             while let Some(block) = self.stack.pop() {
                 if block == function.values[value].block || self.latest[block as usize].replace(value) == Some(value) {

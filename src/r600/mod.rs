@@ -8,17 +8,15 @@ mod machine;
 mod registers;
 mod schedule;
 mod select;
-pub mod slots;
+pub(crate) mod slots;
 mod stream;
 
 use crate::ir::{self, Convention, Module, Rounding, Type};
-use crate::object::{Entry, Kernel, Place, Program, Usage};
+use crate::object::{CODE_ALIGN, Entry, Kernel, Place, Program, Usage};
 use crate::opt::{self, Builder, Home};
 use crate::target::{Chip, Quirks, Vliw, WaveSize};
 use crate::{Options, Result};
 
-/// Entry points are aligned to this many words.
-const ENTRY_ALIGN: usize = 64;
 /// The GPRs that the waves of a SIMD share, less the clause temporaries of the two that run.
 const GPR_FILE: u32 = 248;
 
@@ -97,7 +95,7 @@ impl Backend {
         let subject = schedule::Subject { vliw, body, plan, liveness, is_stressed };
         let gprs = self.scheduler.schedule(subject, &mut self.function, &mut self.stream)?;
 
-        program.code.resize(program.code.len().next_multiple_of(ENTRY_ALIGN), 0);
+        program.code.resize(program.code.len().next_multiple_of(CODE_ALIGN as usize / 4), 0);
         let offset = 4 * program.code.len() as u32;
         self.stream.finish(&mut program.code, &mut self.symbols)?;
         let (instructions, stack) = (self.stream.instructions, self.stream.stack_size()?);

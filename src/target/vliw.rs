@@ -48,6 +48,10 @@ bitflags::bitflags! {
         const WIDENS_HALVES = 1 << 13;
         /// A clause must say that it has a `MOVA_INT`.
         const WATERFALL_BIT = 1 << 14;
+        /// A bundle has no slot for transcendentals.
+        const FOUR_SLOTS = 1 << 15;
+        /// Global memory is written by `STORE_DWORD`, and a compare-and-swap has what it expects in z, not w.
+        const DWORD_RATS = 1 << 16;
     }
 }
 
@@ -137,7 +141,11 @@ const EVERGREEN: Vliw = Vliw {
 
 const CAYMAN: Vliw = Vliw {
     family: Family::Cayman,
-    quirks: SINCE_EVERGREEN.union(Quirks::FMA).union(Quirks::PUSH_IN_NESTED_LOOPS),
+    quirks: SINCE_EVERGREEN
+        .union(Quirks::FMA)
+        .union(Quirks::PUSH_IN_NESTED_LOOPS)
+        .union(Quirks::FOUR_SLOTS)
+        .union(Quirks::DWORD_RATS),
     ..R700
 };
 

@@ -1,6 +1,7 @@
 //! Our files against those that llc and ld.lld make of the same code.
 
 mod llvm;
+mod programs;
 mod twin;
 
 use amdgcn::ErrorKind;

@@ -84,7 +84,9 @@ fn object_listing(chip: &Chip, wave: WaveSize, bytes: &[u8]) -> Result<String> {
     let functions = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text).filter_map(|symbol| {
         let (start, address) = starts.get(&symbol.section_index()?)?;
         let offset = usize::try_from(symbol.address().checked_sub(*address)? / 4).ok()?;
-        Some((start.checked_add(offset)?, symbol.name().ok()?))
+        Some(isa::Symbol { word: start.checked_add(offset)?, name: symbol.name().ok()?, wave })
     });
-    Ok(isa::disassemble_with_symbols(chip, wave, &code, &functions.collect::<Vec<_>>()))
+    let mut functions: Vec<_> = functions.collect();
+    functions.sort_by_key(|symbol| (symbol.word, symbol.name));
+    Ok(isa::disassemble_with_symbols(chip, wave, &code, &functions))
 }

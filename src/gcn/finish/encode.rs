@@ -15,8 +15,6 @@ const DEPENDENCIES: [(Remedies, Dependency); 5] = [
     (Remedies::MASK_RESULTS, Dependency::VaSdst),
     (Remedies::VCC_RESULT, Dependency::VaVcc),
 ];
-/// One `s_delay_alu` can serve a second instruction this far behind its first.
-const LONGEST_SKIP: u32 = 5;
 /// The message by which a wave hands back its VGPRs.
 const RELEASE_VGPRS: i32 = 3;
 /// The priority at which a wave must export under [`Hazards::EXPORT_PRIORITY`].
@@ -212,7 +210,9 @@ impl Writer<'_> {
     /// Delays the next instruction, through the last `s_delay_alu` if that reaches it.
     fn delay(&mut self, [first, second]: [u8; 2]) -> Result<()> {
         let (is_single, open) = (first == 0 || second == 0, self.open_delay.take());
-        if let Some((word, start)) = open.filter(|&(_, start)| is_single && self.instructions - start <= LONGEST_SKIP) {
+        if let Some((word, start)) =
+            open.filter(|&(_, start)| is_single && self.instructions - start <= AluDelay::LONGEST_SKIP)
+        {
             let skip = (self.instructions - start) as u8;
             self.code[word] |= u32::from(AluDelay { first: 0, skip, second: first | second }.encode());
             return Ok(());

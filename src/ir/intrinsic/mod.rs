@@ -175,3 +175,8 @@ fn is_overload_suffix(suffix: &str) -> bool {
         ) || matches!(word, "half" | "bfloat" | "float" | "double")
     })
 }
+
+impl Gpu {
+    /// The operand of [`Self::InterpMov`] that names the first vertex's own value.
+    pub const FIRST_VERTEX: u32 = 2;
+}

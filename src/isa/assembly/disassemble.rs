@@ -14,14 +14,31 @@ pub fn disassemble(chip: &Chip, wave: WaveSize, code: &[u32]) -> String {
     disassemble_with_symbols(chip, wave, code, &[])
 }
 
-/// As [`disassemble`], with names for some word offsets. Decoding starts afresh at each of them.
-pub fn disassemble_with_symbols(chip: &Chip, wave: WaveSize, code: &[u32], symbols: &[(usize, &str)]) -> String {
-    let mut symbols: Vec<_> = symbols.iter().filter(|(word, _)| *word < code.len()).collect();
-    symbols.sort();
+/// The start of a function.
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol<'a> {
+    /// The offset in the code.
+    pub word: usize,
+    pub name: &'a str,
+    /// Of the code from here to the next symbol.
+    pub wave: WaveSize,
+}
+
+/// As [`disassemble`], with `wave` for the code before the first symbol. Decoding starts afresh at each symbol. They
+/// come in the order of the code; one that does not, or that lies past its end, is left out.
+pub fn disassemble_with_symbols(chip: &Chip, wave: WaveSize, code: &[u32], symbols: &[Symbol]) -> String {
+    let mut reached = 0;
+    let is_next = |symbol: &&Symbol| {
+        let is_next = (reached..code.len()).contains(&symbol.word);
+        reached = if is_next { symbol.word } else { reached };
+        is_next
+    };
+    let symbols: Vec<_> = symbols.iter().filter(is_next).collect();
     let pieces = || {
-        let starts = symbols.iter().map(|(word, _)| *word);
-        let bounds = [0].into_iter().chain(starts.clone()).zip(starts.chain([code.len()]));
-        bounds.flat_map(|(start, end)| pieces(chip, wave, &code[..end], start))
+        let starts = symbols.iter().map(|symbol| (symbol.word, symbol.wave));
+        let ends = symbols.iter().map(|symbol| symbol.word).chain([code.len()]);
+        let parts = [(0, wave)].into_iter().chain(starts).zip(ends);
+        parts.flat_map(|((start, wave), end)| pieces(chip, wave, &code[..end], start))
     };
 
     // A branch gets a label if it lands on the start of a piece, or at the end of the code.
@@ -38,14 +55,14 @@ pub fn disassemble_with_symbols(chip: &Chip, wave: WaveSize, code: &[u32], symbo
     let mut out = String::new();
     let (mut unwritten, mut written) = (symbols.iter().peekable(), HashSet::new());
     for piece in pieces() {
-        while let Some((_, name)) = unwritten.next_if(|(word, _)| *word == piece.start) {
+        while let Some(Symbol { name, .. }) = unwritten.next_if(|symbol| symbol.word == piece.start) {
             let is_plain = name.is_ascii() && name.chars().all(is_name_character);
             let is_label =
                 is_plain && name.starts_with(|c: char| c.is_alphabetic() || c == '_') && written.insert(name);
             out += &if is_label { format!("{name}:\n") } else { format!("; {name:?}\n") };
         }
         out.extend(label(piece.start).map(|label| label + ":\n"));
-        piece.write(chip, wave, piece.target().and_then(label).as_deref(), &mut out);
+        piece.write(chip, piece.target().and_then(label).as_deref(), &mut out);
     }
     out.extend(label(code.len()).map(|label| label + ":\n"));
     out
@@ -55,6 +72,7 @@ pub fn disassemble_with_symbols(chip: &Chip, wave: WaveSize, code: &[u32], symbo
 struct Piece<'a> {
     start: usize,
     words: &'a [u32],
+    wave: WaveSize,
     inst: Option<Inst>,
 }
 
@@ -63,7 +81,7 @@ fn pieces<'a>(chip: &'a Chip, wave: WaveSize, code: &'a [u32], mut start: usize)
         let rest = code.get(start..).filter(|rest| !rest.is_empty())?;
         let (inst, length) = decode(chip, wave, rest).map_or((None, 1), |(inst, length)| (Some(inst), length));
         start += length;
-        Some(Piece { start: start - length, words: &rest[..length], inst })
+        Some(Piece { start: start - length, words: &rest[..length], wave, inst })
     })
 }
 
@@ -73,7 +91,8 @@ impl Piece<'_> {
         (self.start + 1).checked_add_signed(inst.imm as isize)
     }
 
-    fn write(&self, chip: &Chip, wave: WaveSize, label: Option<&str>, out: &mut String) {
+    fn write(&self, chip: &Chip, label: Option<&str>, out: &mut String) {
+        let wave = self.wave;
         let is_exact = |inst: &Inst| {
             let mut again = Vec::new();
             validate(chip, wave, inst).and_then(|()| encode(chip, wave, inst, &mut again)).is_ok()

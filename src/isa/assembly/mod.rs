@@ -11,5 +11,5 @@ mod symbolic;
 mod syntax;
 
 pub use assemble::{assemble, parse};
-pub use disassemble::{disassemble, disassemble_with_symbols};
+pub use disassemble::{Symbol, disassemble, disassemble_with_symbols};
 pub use print::print;

@@ -56,6 +56,7 @@ impl<'a> Term<'a> {
         if let Some(Value::Name(name)) = self.plain() { Some(name) } else { None }
     }
 
+    #[inline(never)]
     pub fn integer(&self, least: i64, most: i64) -> Result<i64> {
         match self.plain() {
             Some(&Value::Integer(value)) if (least..=most).contains(&value) => Ok(value),
@@ -73,6 +74,7 @@ impl<'a> Term<'a> {
     }
 
     /// The position of its name among `choices`; `prefix` may come before it.
+    #[inline(never)]
     pub fn choice(&self, prefix: &str, choices: &[&str]) -> Result<u32> {
         let name = self.name().map(|name| name.strip_prefix(prefix).unwrap_or(name));
         let position = choices.iter().position(|choice| Some(*choice) == name);
@@ -287,10 +289,10 @@ impl<'a> Reader<'a> {
 
     fn index(&mut self) -> Result<u16> {
         self.skip_blanks()?;
-        let error = self.expected("a register number");
-        match number(self.word("a register number")?) {
+        let (at, what) = (self.at(), "a register number");
+        match number(self.word(what)?) {
             Some(Value::Integer(index)) => Ok(index.try_into().unwrap_or(u16::MAX)),
-            _ => Err(error),
+            _ => Err(Error::invalid(format!("expected {what}")).at(at)),
         }
     }
 }

@@ -198,6 +198,7 @@ pub fn modifiers(chip: &Chip, op: Op, form: Form, format: Format) -> ModifierLis
     }
 }
 
+#[inline(never)]
 fn join(parts: &[&[Modifier]]) -> ModifierList {
     parts.iter().copied().flatten().copied().collect()
 }

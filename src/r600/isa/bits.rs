@@ -2,7 +2,7 @@
 
 use super::Generation;
 use crate::{Error, Result};
-use std::fmt::Debug;
+use std::fmt::Display;
 
 /// What a field can hold.
 pub(super) trait Value: Copy {
@@ -150,14 +150,14 @@ impl<const N: usize> Writer<N> {
     }
 
     #[inline(always)]
-    pub fn finish(self, generation: Generation, instruction: &dyn Debug) -> Result<[u32; N]> {
+    pub fn finish(self, generation: Generation, instruction: &dyn Display) -> Result<[u32; N]> {
         if self.lost == 0 { Ok(self.words) } else { Err(unencodable(generation, instruction)) }
     }
 }
 
 #[cold]
-pub(super) fn unencodable(generation: Generation, instruction: &dyn Debug) -> Error {
-    Error::internal(format!("{generation:?} cannot encode {instruction:?}"))
+pub(super) fn unencodable(generation: Generation, instruction: &dyn Display) -> Error {
+    Error::internal(format!("{generation:?} cannot encode `{instruction}`"))
 }
 
 impl<const N: usize> Bits for Writer<N> {

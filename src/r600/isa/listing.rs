@@ -84,42 +84,53 @@ impl<'a> Listing<'a> {
 
 /// Writes ` name` for each flag that is set, and ` name:value` for each number that is not 0.
 macro_rules! fields {
-    ($out:ident, $($name:literal $value:expr),* $(,)?) => {{
-        $(Field::write($value, $name, $out)?;)*
-        Ok(())
-    }};
+    ($out:ident, $($name:literal $value:expr),* $(,)?) => {
+        write_fields($out, &[$(($name, Field::from($value))),*])
+    };
 }
 
-trait Field {
-    fn write(self, name: &str, out: &mut Formatter) -> fmt::Result;
+#[derive(Clone, Copy)]
+enum Field {
+    Flag(bool),
+    Number(i32),
 }
 
-impl Field for bool {
-    fn write(self, name: &str, out: &mut Formatter) -> fmt::Result {
-        if self { write!(out, " {name}") } else { Ok(()) }
+impl From<bool> for Field {
+    fn from(is_set: bool) -> Self {
+        Self::Flag(is_set)
     }
 }
 
 macro_rules! numbers {
     ($($type:ty)*) => {$(
-        impl Field for $type {
-            fn write(self, name: &str, out: &mut Formatter) -> fmt::Result {
-                if self == 0 { Ok(()) } else { write!(out, " {name}:{self}") }
+        impl From<$type> for Field {
+            fn from(number: $type) -> Self {
+                Self::Number(number.into())
             }
         }
     )*};
 }
-
 numbers!(i8 u8 u16);
+
+#[inline(never)]
+fn write_fields(out: &mut Formatter, fields: &[(&str, Field)]) -> fmt::Result {
+    fields.iter().try_for_each(|(name, field)| match field {
+        Field::Flag(false) | Field::Number(0) => Ok(()),
+        Field::Flag(true) => write!(out, " {name}"),
+        Field::Number(number) => write!(out, " {name}:{number}"),
+    })
+}
 
 fn letter(select: u8) -> char {
     b"xyzw01?_".get(usize::from(select)).map_or('?', |&letter| letter.into())
 }
 
+#[inline(never)]
 fn letters(selects: &[Select]) -> String {
     selects.iter().map(|&select| letter(select as u8)).collect()
 }
 
+#[inline(never)]
 fn indexed(name: &str, number: u8, relative: bool) -> String {
     if relative { format!("{name}[{number}+i]") } else { format!("{name}{number}") }
 }
@@ -137,17 +148,18 @@ impl Display for Control {
             Operands::AluClause(clause) => {
                 write!(out, " @{} count:{}", clause.address, clause.count)?;
                 write_locks(0, &clause.locks, out)?;
-                clause.alternate.write("alternate", out)?;
+                fields!(out, "alternate" clause.alternate)?;
             }
             Operands::MoreLocks(more) => {
                 write_locks(2, &more.locks, out)?;
-                (0..).zip(more.index_modes).try_for_each(|(lock, mode)| mode.write(&format!("KC{lock}_index"), out))?;
+                let [a, b, c, d] = more.index_modes;
+                fields!(out, "KC0_index" a, "KC1_index" b, "KC2_index" c, "KC3_index" d)?;
             }
             Operands::Export(export) => export.fmt(out)?,
             Operands::MemoryWrite(write) => write.fmt(out)?,
             Operands::Rat(rat) => {
                 write!(out, " {} RAT{}{}", rat.op.name(), rat.target, rat.write)?;
-                rat.index_mode.write("target_index", out)?;
+                fields!(out, "target_index" rat.index_mode)?;
             }
         }
         fields!(out, "mark" self.mark, "valid_pixels" self.valid_pixel_mode, "whole_quads" self.whole_quad_mode,
@@ -193,6 +205,12 @@ impl Display for MemoryWrite {
         let index = if self.indexed { format!("+R{}", self.index_gpr) } else { String::new() };
         write!(out, " [{}{index}], {}.{mask}", self.base, register(self.gpr, self.relative))?;
         fields!(out, "burst" burst(self.burst), "element" self.element_size, "size" self.size, "ack" self.acknowledged)
+    }
+}
+
+impl Display for Alu {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        AluText { alu: *self, literals: &[] }.fmt(out)
     }
 }
 
@@ -302,7 +320,9 @@ impl Texture {
         write!(out, "{}.{}, ", register(self.gpr, self.relative), letters(&self.selects))?;
         write!(out, "resource{}, sampler{}", self.resource, self.sampler)?;
         let in_texels: String = (0..).zip(self.normalised).filter(|axis| !axis.1).map(|axis| letter(axis.0)).collect();
-        (!in_texels.is_empty()).write(&format!("texels:{in_texels}"), out)?;
+        if !in_texels.is_empty() {
+            write!(out, " texels:{in_texels}")?;
+        }
         fields!(out, "offset_x" self.offsets[0], "offset_y" self.offsets[1], "offset_z" self.offsets[2],
             "bias" self.lod_bias, "modifier" self.modifier, "resource_index" self.resource_index_mode,
             "sampler_index" self.sampler_index_mode, "whole_quads" self.whole_quad, "alternate" self.alternate)

@@ -8,7 +8,6 @@ use crate::r600::machine::{Arg, Inst, Kind, Register, Source, Value};
 use crate::r600::registers::{Registers, out_of_registers};
 use crate::target::Quirks;
 use smallvec::SmallVec;
-use std::cmp::Reverse;
 
 /// What Mesa puts in the index mode of `MOVA_GPR_INT`.
 const MOVA_GPR_INDEX_MODE: u8 = 4;
@@ -32,10 +31,10 @@ impl Walk<'_> {
             None => {}
         }
         let ready = self.state.window.iter().enumerate().filter(|(_, task)| self.is_alu(task) && self.is_ready(task));
-        let mut ready: SmallVec<[(Reverse<u32>, usize); WINDOW]> =
-            ready.map(|(at, task)| (Reverse(task.height), at)).collect();
+        let mut ready: SmallVec<[(u32, u32); WINDOW]> =
+            ready.map(|(at, task)| (u32::MAX - task.height, at as u32)).collect();
         ready.sort_unstable();
-        for (_, at) in ready {
+        for at in ready.iter().map(|&(_, at)| at as usize) {
             let index = self.state.window[at].inst;
             if self.stream.bundle.is_full(self.subject.vliw) {
                 break;

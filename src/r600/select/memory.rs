@@ -11,13 +11,13 @@ use crate::r600::isa::{Operand, Rat, RatOp, Vertex};
 use crate::r600::machine::{Arg, Chains, Kind, Register, Source, Value};
 use crate::r600::registers::out_of_registers;
 use crate::r600::slots;
-use crate::target::{Family, Quirks, Vliw};
+use crate::target::{Quirks, Vliw};
 
 /// The fetch formats of 8 and 16 bits, and of one to four words.
 const BYTE_LAYOUTS: [u8; 2] = [1, 5];
 const WORD_LAYOUTS: [u8; CHANNELS] = [13, 29, 47, 34];
 /// The words of a constant buffer that locks can reach.
-const LOCKABLE_WORDS: u32 = 4 * 4096;
+pub(super) const LOCKABLE_WORDS: u32 = 4 * 4096;
 
 /// For each atomic: on LDS and on a RAT, the operation that gives nothing and the one that gives the old value.
 #[rustfmt::skip]
@@ -280,7 +280,7 @@ impl Selector<'_> {
             let data = [data[0], Arg::literal(0), Arg::literal(0), data[1]];
             self.write_rat(id, ControlOp::MEM_RAT, RatOp::MSKOR, data, 0xf);
         } else if mask_of(&data) != 0 {
-            let op = if self.subject.vliw.family == Family::Cayman { RatOp::STORE_DWORD } else { RatOp::STORE_RAW };
+            let op = if self.subject.vliw.has(Quirks::DWORD_RATS) { RatOp::STORE_DWORD } else { RatOp::STORE_RAW };
             self.write_rat(id, ControlOp::MEM_RAT_NOCACHE, op, data, mask_of(&data));
         }
     }
@@ -291,7 +291,7 @@ impl Selector<'_> {
         let (op, [operand, expected, ..]) =
             (self.atomic_row(access)?.1[usize::from(node.uses > 0)], self.vector_of(node.args[arg::DATA]));
         let mut data = [if operand == blank { Arg::literal(0) } else { operand }, blank, blank, blank];
-        data[if self.subject.vliw.family == Family::Cayman { 2 } else { 3 }] = expected;
+        data[if self.subject.vliw.has(Quirks::DWORD_RATS) { 2 } else { 3 }] = expected;
         if op.returns() {
             data[1] = self.return_index();
         }

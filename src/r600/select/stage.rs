@@ -1,7 +1,8 @@
 //! What ties a program to its stage: inputs, interpolation, kills, barriers, exports and stream output.
 
 use super::Selector;
-use super::memory::mask_of;
+use super::memory::{LOCKABLE_WORDS, mask_of};
+
 use crate::ir::{Convention, Gpu, Intrinsic};
 use crate::opt::{Access, Conversion, Id, Input, Node, Op, Traits, arg};
 use crate::r600::isa::{AluOp, CHANNELS, Control, ControlOp, Export, ExportKind, MemoryWrite, Operand};
@@ -12,8 +13,7 @@ use crate::{Error, Result};
 use cranelift_entity::EntityRef;
 
 const ATTRIBUTES: u32 = 32;
-/// The operand of `interp.mov` that names the first vertex's own value.
-const FIRST_VERTEX: u32 = 2;
+
 /// The export target for a pixel shader that writes nothing.
 const NULL_TARGET: u32 = 9;
 
@@ -56,6 +56,11 @@ impl Selector<'_> {
         for &(input, id) in &body.inputs {
             self.state.words[id.index()] = match input {
                 Input::Param { index, .. } if source.params[usize::from(index)].in_sgprs => {
+                    if u32::from(user_data) == LOCKABLE_WORDS {
+                        return Err(Error::limit(format!(
+                            "the SGPR arguments may have at most {LOCKABLE_WORDS} words"
+                        )));
+                    }
                     user_data += 1;
                     Source::Constant { buffer: slots::USER_DATA_BUFFER, word: user_data - 1 }.into()
                 }
@@ -168,7 +173,7 @@ impl Selector<'_> {
         let is_flat = node.op == Op::Gpu(Gpu::InterpMov);
         let first_step = &body[args[0]];
         let is_whole = match is_flat {
-            true => body.constant(args[0]) == Some(FIRST_VERTEX),
+            true => body.constant(args[0]) == Some(Gpu::FIRST_VERTEX),
             false => first_step.op == Op::Gpu(Gpu::InterpP1) && body.args_of(first_step)[1..3] == args[2..4],
         };
         let (attribute, channel) = self
