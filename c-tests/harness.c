@@ -1,5 +1,8 @@
+#define _POSIX_C_SOURCE 200809L
+
 #include "harness.h"
 
+#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,6 +20,9 @@ amdgcn_config config;
 
 // Above 4 GiB, so that the upper half of an address matters.
 static const uint64_t FIRST_REGION = 0x1200000000, REGION_STEP = 1 << 20;
+
+// What a driver gives the threads that compile.
+enum { DRIVER_STACK = 256 << 10 };
 
 static jmp_buf case_failed;
 static uint64_t next_region, image_address;
@@ -92,11 +98,33 @@ void start_over(void)
     wave_count = 0;
 }
 
+static amdgcn_compiler *new_compiler(void)
+{
+    amdgcn_compiler *made = amdgcn_compiler_create(chip, NULL);
+    amdgcn_compiler_set_option(made, AMDGCN_OPTION_LISTING, true, NULL);
+    amdgcn_compiler_set_option(made, AMDGCN_OPTION_VERIFY, true, NULL);
+    return made;
+}
+
+// The shared compiler has the memory of every case before this one.
+static bool a_new_compiler_agrees(void)
+{
+    amdgcn_compiler *fresh = new_compiler();
+    amdgcn_result *again = amdgcn_compile(fresh, b, NULL);
+    size_t size, size_again;
+    const void *elf = amdgcn_result_elf(result, &size), *elf_again = amdgcn_result_elf(again, &size_again);
+    bool agrees = size == size_again && !memcmp(elf, elf_again, size);
+    amdgcn_result_destroy(again);
+    amdgcn_compiler_destroy(fresh);
+    return agrees;
+}
+
 void compile(void)
 {
     amdgcn_result_destroy(result);
     result = amdgcn_compile(compiler, b, &error);
     CHECK_THAT(result, "%s", error.message);
+    CHECK(a_new_compiler_agrees());
     CHECK_OK(amdgcn_result_get_config(result, 0, &config, sizeof config, &error));
     CHECK(config.wave_size == wave_size);
 }
@@ -224,13 +252,27 @@ void run_compute(uint64_t exec, void *input, size_t input_size, void *output, si
     run();
 }
 
-static bool passes(const struct test_case *test)
+// Gives null if the case fails.
+static void *run_case(void *test)
 {
     start_over();
     if (setjmp(case_failed))
-        return false;
-    test->run();
-    return true;
+        return NULL;
+    ((const struct test_case *)test)->run();
+    return test;
+}
+
+static bool passes(const struct test_case *test)
+{
+    pthread_attr_t small_stack;
+    pthread_t thread;
+    void *outcome = NULL;
+    pthread_attr_init(&small_stack);
+    if (!pthread_attr_setstacksize(&small_stack, DRIVER_STACK) &&
+        !pthread_create(&thread, &small_stack, run_case, (void *)test))
+        pthread_join(thread, &outcome);
+    pthread_attr_destroy(&small_stack);
+    return outcome;
 }
 
 int main(int argc, char **argv)
@@ -242,9 +284,7 @@ int main(int argc, char **argv)
     wave_size = atoi(argv[2]);
     amdgcn_chip_get_info(chip, &chip_info, sizeof chip_info, NULL);
     b = amdgcn_builder_create(chip, NULL);
-    compiler = amdgcn_compiler_create(chip, NULL);
-    amdgcn_compiler_set_option(compiler, AMDGCN_OPTION_LISTING, true, NULL);
-    amdgcn_compiler_set_option(compiler, AMDGCN_OPTION_VERIFY, true, NULL);
+    compiler = new_compiler();
 
     int ran = 0, failed = 0;
     for (const struct test_case *test = cases; test->name; test++) {

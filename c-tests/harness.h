@@ -1,8 +1,8 @@
 // What the tests share: a chip, a builder, a compiler, and the emulator as the GPU.
 //
 // A test program defines `cases`, and is run as `PROGRAM CHIP WAVE_SIZE`; add `CASE` for only that one.
-// Each case starts with an empty builder and an empty GPU. One that fails prints its module and its
-// listing, and the others still run.
+// Each case starts with an empty builder and an empty GPU, on a thread of its own with a 256 KB stack.
+// One that fails prints its module and its listing, and the others still run.
 
 #ifndef HARNESS_H
 #define HARNESS_H

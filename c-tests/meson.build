@@ -33,8 +33,14 @@ programs = [
   'transform_feedback',
 ]
 
-needs = [amdgcn_dep, amdgcn_sim_dep, cc.find_library('m', required: false)]
+needs = [amdgcn_dep, amdgcn_sim_dep, dependency('threads'), cc.find_library('m', required: false)]
 harness = static_library('harness', 'harness.c', dependencies: needs, build_by_default: false)
+
+# A few of the runs are repeated under valgrind. That takes minutes, so only `--suite valgrind` asks for them.
+add_test_setup('quick', exclude_suites: ['valgrind'], is_default: true)
+valgrind = find_program('valgrind', required: false)
+memcheck = ['--quiet', '--error-exitcode=1', '--leak-check=full']
+checked_runs = []
 
 foreach name : programs
   program = executable('test-' + name, name + '.c', link_with: harness, dependencies: needs, build_by_default: false)
@@ -45,6 +51,7 @@ foreach name : programs
       timeout: 120,
     )
   endforeach
+  checked_runs += [[name, program, ['gfx900', '64']], [name, program, ['gfx1200', '32']]]
 endforeach
 
 # The VLIW chips have programs of their own. rs880 and cedar have narrow waves.
@@ -55,6 +62,7 @@ foreach name : ['vliw_pixels', 'vliw_vertices']
   foreach target : vliw_targets
     test('@0@ @1@'.format(name, target[0]), program, args: target, suite: 'vliw')
   endforeach
+  checked_runs += [[name, program, ['cypress', '64']]]
 endforeach
 
 if add_languages('cpp', native: false, required: false)
@@ -66,4 +74,9 @@ if add_languages('cpp', native: false, required: false)
   foreach chip : ['gfx600', 'gfx1030']
     test('threads ' + chip, threads, args: [chip], suite: 'threads')
   endforeach
+  checked_runs += [['threads', threads, ['gfx1030']]]
 endif
+
+foreach run : valgrind.found() ? checked_runs : []
+  test('@0@ @1@'.format(run[0], run[2][0]), valgrind, args: [memcheck, run[1], run[2]], suite: 'valgrind', timeout: 600)
+endforeach

@@ -1,4 +1,5 @@
-// The header in C++, and the promise that the same input gives the same code on any thread, after any earlier compile.
+// The header in C++, and two promises: the same input gives the same code on any thread, after any earlier compile;
+// and several threads may read one result.
 
 extern "C" {
 #include "../examples/shader.h"
@@ -16,6 +17,13 @@ namespace {
 template <typename T>
 using Owned = std::unique_ptr<T, void (*)(T *)>;
 
+std::string object_of(const amdgcn_result *result)
+{
+    size_t size;
+    const void *elf = amdgcn_result_elf(result, &size);
+    return {static_cast<const char *>(elf), size};
+}
+
 class Worker {
 public:
     explicit Worker(const amdgcn_chip *chip)
@@ -24,11 +32,11 @@ public:
     {
     }
 
-    std::string example(const inputs &inputs)
+    Owned<amdgcn_result> example(const inputs &inputs)
     {
         amdgcn_builder_reset(builder.get());
         build_shader(builder.get(), &inputs);
-        return object();
+        return compile();
     }
 
     // Leaves other things in the builder's and the compiler's memory.
@@ -42,31 +50,31 @@ public:
             value = amdgcn_build_op3(b, AMDGCN_OP_FMA, value, value, amdgcn_const_f32(b, i));
         amdgcn_build_export(b, AMDGCN_TARGET_POS0, &value, 1, AMDGCN_EXPORT_DONE);
         amdgcn_build_return(b, nullptr, 0);
-        object();
+        compile();
     }
 
 private:
-    std::string object()
+    Owned<amdgcn_result> compile()
     {
         amdgcn_error error;
         Owned<amdgcn_result> result(amdgcn_compile(compiler.get(), builder.get(), &error), amdgcn_result_destroy);
         if (!result)
             throw std::runtime_error(error.message);
-        size_t size;
-        const void *elf = amdgcn_result_elf(result.get(), &size);
-        return {static_cast<const char *>(elf), size};
+        return result;
     }
 
     Owned<amdgcn_builder> builder;
     Owned<amdgcn_compiler> compiler;
 };
 
-bool always_gives(const std::string &expected, const amdgcn_chip *chip, const inputs &inputs, uint32_t thread)
+bool always_gives(const amdgcn_result *shared, const amdgcn_chip *chip, const inputs &inputs, uint32_t thread)
 {
+    // A result makes its object when it is first asked, so the threads race for that.
+    const std::string expected = object_of(shared);
     Worker worker(chip);
     for (uint32_t round = 0; round < 20; round++) {
         worker.something_else(7 * round + thread);
-        if (worker.example(inputs) != expected)
+        if (object_of(worker.example(inputs).get()) != expected)
             return false;
     }
     return true;
@@ -79,11 +87,11 @@ int main(int argc, char **argv)
     const amdgcn_chip *chip = amdgcn_chip_find(argc > 1 ? argv[1] : "gfx1030", nullptr);
     const inputs inputs = lay_out_inputs(chip);
     const Owned<amdgcn_layout> layout(inputs.layout, amdgcn_layout_destroy);
-    const std::string expected = Worker(chip).example(inputs);
+    const Owned<amdgcn_result> shared = Worker(chip).example(inputs);
 
     std::vector<std::future<bool>> threads;
     for (uint32_t thread = 0; thread < 4; thread++)
-        threads.push_back(std::async(std::launch::async, always_gives, expected, chip, inputs, thread));
+        threads.push_back(std::async(std::launch::async, always_gives, shared.get(), chip, inputs, thread));
     for (auto &thread : threads)
         if (!thread.get()) {
             std::cerr << "build " << amdgcn_build_id() << " gave two different objects for one shader\n";
