@@ -55,6 +55,11 @@ pub fn refill<T: Clone>(table: &mut Vec<T>, len: usize, value: T) {
     table.resize(len, value);
 }
 
+/// Makes a table that is written before it is read long enough, and leaves its old entries as they are.
+pub fn make_room<T: Clone>(table: &mut Vec<T>, len: usize, filler: T) {
+    table.resize(len.max(table.len()), filler);
+}
+
 /// Whether the passes keep their buffers for the next function. Those of a huge one go as soon as each pass is done.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Thrift {

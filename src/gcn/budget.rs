@@ -3,8 +3,8 @@
 use super::abi::Abi;
 use super::allocate::{Allocator, Budget};
 use super::emit::Layout;
-use super::liveness::Pressure;
 use super::machine::{Function, Kind, Special};
+use super::pressure::Pressure;
 use super::schedule::{Allowance, Level, VECTOR_SLACK};
 use crate::isa::{Flags, Op};
 use crate::target::{Chip, VGPRS, WaveSize};
@@ -60,7 +60,7 @@ impl Registers {
             ]
         };
         let capacity = if self.is_stressed {
-            let mut instrs = function.blocks.iter().flat_map(|block| &block.instrs);
+            let mut instrs = function.instrs.iter();
             let has_matrices = instrs.any(|instr| instr.op.has(Flags::MATRIX));
             [FEW_SGPRS, if has_matrices { FEW_VGPRS_FOR_MATRICES } else { FEW_VGPRS }, VGPRS]
         } else {

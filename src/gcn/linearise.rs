@@ -280,9 +280,9 @@ impl Plan {
     fn lay_out(&mut self, body: &Body, function: &mut Function) {
         for &block in &body.nest.order {
             let step = self.step_mut(block);
-            step.gate = function.blocks.add();
+            step.gate = function.add_block();
             step.body =
-                if step.entry != Entry::Unchanged || step.skip.is_some() { function.blocks.add() } else { step.gate };
+                if step.entry != Entry::Unchanged || step.skip.is_some() { function.add_block() } else { step.gate };
         }
         for &block in &body.nest.order {
             let (step, exit) = (self.step(block), body.block(block).exit);

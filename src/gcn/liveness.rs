@@ -7,12 +7,10 @@
 //! and left off the list. So no list is long, and the work stays linear in the number of blocks.
 
 use super::machine::{Arg, FILES, Function, Instr, Kind};
-use crate::recycled::refill;
+use super::pressure::{Counts, Peak, Pressure, highest};
+use crate::recycled::{make_room, refill};
 use std::mem::replace;
 use std::ops::Range;
-
-/// A count of registers for each file.
-pub type Pressure = [u32; 3];
 
 /// The longest list of each file. A longer one is cut to a quarter of this. Whole-wave VGPRs cannot be spilled.
 const LONGEST: [usize; 3] = [160, 384, usize::MAX];
@@ -26,6 +24,8 @@ pub struct Liveness {
     live_in: Vec<[List; 3]>,
     pool: Vec<u32>,
     pub stowed: Vec<u32>,
+    /// What is live at the start of each block, with the values that are stowed there.
+    pub at_entry: Vec<Counts>,
     /// The most at any point of each block, or of the loop that it heads; and of the function.
     pub block_pressure: Vec<Pressure>,
     pub pressure: Pressure,
@@ -48,34 +48,6 @@ struct LiveSets {
     recorded: [Option<List>; 3],
 }
 
-/// A [`Pressure`] in one word, so that it stays in a register whichever file changes.
-#[derive(Clone, Copy)]
-struct Counts(u128);
-
-impl Counts {
-    /// Nothing, and then one for each file.
-    const ONES: [u128; 4] = [0, 1, 1 << 32, 1 << 64];
-
-    fn of(pressure: Pressure) -> Self {
-        Self(pressure.into_iter().zip(&Self::ONES[1..]).map(|(count, one)| u128::from(count) * one).sum())
-    }
-
-    #[inline(always)]
-    fn plus(self, arg: &Arg, counts: bool) -> Self {
-        Self(self.0 + Self::ONES[(arg.file() + 1) * usize::from(counts)])
-    }
-
-    #[inline(always)]
-    fn minus(self, arg: &Arg, counts: bool) -> Self {
-        Self(self.0 - Self::ONES[(arg.file() + 1) * usize::from(counts)])
-    }
-
-    #[inline(always)]
-    fn pressure(self) -> Pressure {
-        [0, 32, 64].map(|shift| (self.0 >> shift) as u32)
-    }
-}
-
 impl LiveSets {
     /// Makes one set the union of some lists, starting from what it holds if that is among them.
     fn gather(&mut self, file: usize, pool: &[u32], lists: impl Iterator<Item = List> + Clone) {
@@ -93,45 +65,31 @@ impl LiveSets {
         self.recorded[file] = first.filter(|_| members.len() == known);
     }
 
-    /// Goes backwards through some instructions and marks their last uses. Returns the highest pressure.
+    /// Moves the sets back over some instructions. Returns the highest pressure.
     #[inline]
     fn pass(&mut self, instrs: &[Instr], args: &mut [Arg], files: &[Kind]) -> Pressure {
-        let before = Counts::of(self.members.each_ref().map(|members| members.len() as u32));
-        let (mut live, mut most, is_live) = (before, [0; 3], self.is_live.as_mut_slice());
-        let mut met = 0;
-        for instr in instrs.iter().rev() {
-            let (defs, uses) = instr.split(args);
-            // A result that nothing reads takes a register too, beside all the others.
-            let mut during = live;
-            for def in defs.iter_mut().filter(|def| def.is_virtual()) {
-                let is_dead = !replace(&mut is_live[def.index()], false);
-                def.set_last(is_dead);
-                (during, live) = (during.plus(def, is_dead), live.minus(def, !is_dead));
-            }
-            most = highest(most, during.pressure());
-            if self.met.len() < met + uses.len() {
-                self.met.resize(2 * (met + uses.len()), 0);
-            }
-            for arg in uses.iter_mut().filter(|arg| arg.is_virtual()) {
-                let is_last = !replace(&mut is_live[arg.index()], true);
-                (self.met[met], live) = (arg.value, live.plus(arg, is_last));
-                met += usize::from(is_last);
-                arg.set_last(is_last);
-            }
+        let (before, is_live) = (self.pressure(), self.is_live.as_mut_slice());
+        if instrs.is_empty() {
+            return before;
         }
+        let (live, peak, met) = mark_last_uses(instrs, args, is_live, &mut self.met, Counts::of(before));
         let listed = self.members.each_ref().map(Vec::len);
         for &value in self.met[..met].iter().filter(|&&value| is_live[value as usize]) {
             self.members[files[value as usize] as usize].push(value);
         }
         for (file, members) in self.members.iter_mut().enumerate() {
-            if members.len() != listed[file] || live.pressure()[file] != before.pressure()[file] {
+            if members.len() != listed[file] || live.pressure()[file] != before[file] {
                 // A mask that is written several times may be listed as often.
                 members.retain(|&value| replace(&mut is_live[value as usize], false));
                 members.iter().for_each(|&value| is_live[value as usize] = true);
                 self.recorded[file] = None;
             }
         }
-        highest(most, live.pressure())
+        highest(peak.pressure(), live.pressure())
+    }
+
+    fn pressure(&self) -> Pressure {
+        self.members.each_ref().map(|members| members.len() as u32)
     }
 
     fn record(&mut self, file: usize, pool: &mut Vec<u32>, stowed: &mut Vec<u32>) -> List {
@@ -151,9 +109,36 @@ impl LiveSets {
     }
 }
 
-#[inline]
-pub fn highest(a: Pressure, b: Pressure) -> Pressure {
-    [a[0].max(b[0]), a[1].max(b[1]), a[2].max(b[2])]
+/// Goes backwards from where `live` values are, and lists in `met` those that it meets the last use of. Returns the
+/// counts at the start, their peak, and the length of the list.
+#[inline(never)]
+fn mark_last_uses(
+    instrs: &[Instr],
+    args: &mut [Arg],
+    is_live: &mut [bool],
+    met: &mut [u32],
+    mut live: Counts,
+) -> (Counts, Peak, usize) {
+    let (mut peak, mut listed) = (Peak::default(), 0);
+    for instr in instrs.iter().rev() {
+        let (defs, uses) = instr.split(args);
+        // A result that nothing reads takes a register too, beside all the others.
+        let mut made = Counts::NONE;
+        for def in defs.iter_mut().filter(|def| def.is_virtual()) {
+            let is_dead = !replace(&mut is_live[def.index()], false);
+            (live, made) = (live + Counts::word_if(is_dead, def), made + Counts::word(def));
+            def.set_last(is_dead);
+        }
+        peak.include(live);
+        live = live - made;
+        for arg in uses.iter_mut().rev().filter(|arg| arg.is_virtual()) {
+            let is_last = !replace(&mut is_live[arg.index()], true);
+            (met[listed], live) = (arg.value, live + Counts::word_if(is_last, arg));
+            listed += usize::from(is_last);
+            arg.set_last(is_last);
+        }
+    }
+    (live, peak, listed)
 }
 
 impl Liveness {
@@ -169,12 +154,14 @@ impl Liveness {
         let count = function.blocks.len();
         refill(&mut self.live_in, count, Default::default());
         refill(&mut self.block_pressure, count, [0; 3]);
+        refill(&mut self.at_entry, count, Counts::NONE);
         self.pool.clear();
         self.files_in_use = FILES.len() - usize::from(!function.has_whole_wave);
         self.stowed.clear();
         self.live.recorded = [None; 3];
         self.live.members.iter_mut().for_each(Vec::clear);
         refill(&mut self.live.is_live, function.files.len(), false);
+        make_room(&mut self.live.met, function.args.len() + 1, 0);
         let mut index = 0;
         while index < count {
             let end = function.blocks[index].loop_end.map(|end| end as usize);
@@ -233,7 +220,8 @@ impl Liveness {
                 .map(|edge| self.live_in[edge.target as usize][file]);
             self.live.gather(file, &self.pool, lists);
         }
-        self.block_pressure[index] = self.live.pass(&block.instrs, args, &function.files);
+        self.block_pressure[index] = self.live.pass(&function.instrs[block.instrs()], args, &function.files);
+        self.at_entry[index] = Counts::of(self.live.pressure());
         files().for_each(|file| self.live_in[index][file] = self.live.record(file, &mut self.pool, &mut self.stowed));
     }
 }

@@ -5,7 +5,6 @@
 //! of glued instructions, and M0 is an operand that is loaded on the way out.
 
 use crate::isa::{self, Form, Modifiers, Operand};
-use crate::recycled::{Recycled, Reset, emptied};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -57,7 +56,7 @@ bitflags::bitflags! {
     pub struct ArgFlags: u8 {
         /// A further word of the operand before it.
         const CONTINUES = 1 << 0;
-        /// Nothing reads the register after this instruction. Of several reads by one instruction, one has the flag.
+        /// Nothing reads the register after this instruction. Of several reads by one instruction, the last has it.
         const LAST = 1 << 1;
         /// It must be in the register that `reg` names already.
         const PINNED = 1 << 2;
@@ -304,7 +303,10 @@ impl Edge {
 /// Blocks stand in the order of the code.
 #[derive(Debug, Default)]
 pub struct Block {
-    pub instrs: Vec<Instr>,
+    /// Its places in [`Function::instrs`], and in [`Function::args`] those of its phis and of what it hands to others.
+    pub instrs: Range<u32>,
+    pub phis: Range<u32>,
+    pub phi_args: Range<u32>,
     pub edges: SmallVec<[Edge; 3]>,
     /// A conditional branch and its target.
     pub branch: Option<(isa::Op, u32)>,
@@ -316,12 +318,6 @@ pub struct Block {
     pub has_loads: bool,
 }
 
-impl Reset for Block {
-    fn reset(&mut self) {
-        *self = Self { instrs: emptied(&mut self.instrs), ..Self::default() };
-    }
-}
-
 impl Block {
     pub fn add_edge(&mut self, target: u32, wave: bool, lanes: bool) {
         match self.edges.iter_mut().find(|edge| edge.target == target) {
@@ -330,18 +326,24 @@ impl Block {
         }
     }
 
+    pub fn instrs(&self) -> Range<usize> {
+        self.instrs.start as usize..self.instrs.end as usize
+    }
+
     pub fn phis(&self) -> Range<usize> {
-        self.instrs.first().filter(|instr| instr.role == Role::Phis).map_or(0..0, Instr::def_range)
+        self.phis.start as usize..self.phis.end as usize
     }
 
     pub fn phi_args(&self) -> Range<usize> {
-        self.instrs.last().filter(|instr| instr.role == Role::PhiArgs).map_or(0..0, Instr::use_range)
+        self.phi_args.start as usize..self.phi_args.end as usize
     }
 }
 
 #[derive(Debug, Default)]
 pub struct Function {
-    pub blocks: Recycled<Block>,
+    pub blocks: Vec<Block>,
+    /// Those of each block lie together, the last block's first.
+    pub instrs: Vec<Instr>,
     pub args: Vec<Arg>,
     /// The file of each virtual register.
     pub files: Vec<Kind>,
@@ -359,11 +361,22 @@ pub struct Function {
 impl Function {
     pub fn clear(&mut self) {
         self.blocks.clear();
+        self.instrs.clear();
         self.args.clear();
         self.files.clear();
         self.relocations.clear();
         self.templates.clear();
         (self.specials, self.spare_vgprs, self.has_whole_wave) = ([0; SPECIALS], 0, false);
+    }
+
+    pub fn add_block(&mut self) -> u32 {
+        self.blocks.push(Block::default());
+        self.blocks.len() as u32 - 1
+    }
+
+    #[inline]
+    pub fn instrs_of(&self, block: &Block) -> &[Instr] {
+        &self.instrs[block.instrs()]
     }
 
     /// The first of `words` new virtual registers.
@@ -389,6 +402,14 @@ impl Function {
 
     pub fn uses(&self, instr: &Instr) -> &[Arg] {
         &self.args[instr.use_range()]
+    }
+
+    /// The phis of the block that `block` jumps to, each with the value that it gets from there.
+    #[inline]
+    pub fn phis_after(&self, block: &Block) -> impl Iterator<Item = (&Arg, &Arg)> {
+        let sources = &self.args[block.phi_args()];
+        let edge = if sources.is_empty() { None } else { block.edges.iter().find(|edge| edge.lanes) };
+        self.args[edge.map_or(0..0, |edge| self.blocks[edge.target as usize].phis())].iter().zip(sources)
     }
 
     /// The parallel copy on one of a block's edges: the allocator's moves, and the values of the phis.

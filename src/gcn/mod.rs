@@ -9,6 +9,7 @@ mod home;
 mod linearise;
 mod liveness;
 mod machine;
+mod pressure;
 mod schedule;
 mod select;
 

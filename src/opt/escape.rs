@@ -11,6 +11,9 @@ impl Body {
     /// Whether a use in `block` lies outside a divergent loop around the value.
     #[inline]
     pub(super) fn escapes(&self, id: Id, block: u32) -> bool {
+        if self[id].block == block || self[id].block == 0 {
+            return false;
+        }
         let mut index = self.nest.loop_of(self[id].block);
         while !self.nest.contains(index, block) {
             let around = &self.nest.loops[index as usize];
@@ -30,9 +33,11 @@ struct Router {
     nodes: Vec<Id>,
 }
 
+#[inline(never)]
 pub(super) fn route_escaping_values(body: &mut Body) {
     let mut router = Router::default();
-    for position in 0..body.nest.order.len() {
+    let first = body.nest.order.iter().position(|&block| body.block(block).lanes.divergent_loop).unwrap_or(0);
+    for position in first..body.nest.order.len() {
         let block = body.nest.order[position];
         for index in 0..body.block(block).nodes.len() {
             let id = body.block(block).nodes[index];

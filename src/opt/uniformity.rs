@@ -48,6 +48,7 @@ impl Uniformity {
         }
     }
 
+    #[inline(never)]
     fn visit(&mut self, body: &mut Body, position: u32, gives_up: bool, home: &impl Fn(&Body, &Node, Home) -> Home) {
         let block = body.nest.order[position as usize];
         while self.next_awaited() == Some(position) {
@@ -64,13 +65,17 @@ impl Uniformity {
         }
         for index in 0..body.block(block).nodes.len() {
             let id = body.block(block).nodes[index];
-            let higher = |highest: Home, &arg: &Id| highest.max(self.seen_from(body, arg, block));
+            let node = &body[id];
+            if node.home == Home::Divergent {
+                continue;
+            }
             // Absent arguments are scalar, and a loop of fixed length is quicker.
-            let highest = match &body[id] {
-                Node { arg_count: ..=3, args, .. } => args.iter().fold(Home::Scalar, higher),
-                node => body.args_of(node).iter().fold(Home::Scalar, higher),
-            };
-            body.raise(id, home(body, &body[id], highest));
+            let mut highest =
+                if node.arg_count <= 3 { node.args.map(|arg| body[arg].home).into_iter().max() } else { None };
+            if highest.is_none() || self.any_divergent_loop && highest != Some(Home::Divergent) {
+                highest = body.args_of(node).iter().map(|&arg| self.seen_from(body, arg, block)).max();
+            }
+            body.raise(id, home(body, node, highest.unwrap_or_default()));
         }
         match body.block(block).exit {
             Exit::Branch(condition, yes, no) if self.seen_from(body, condition, block) == Home::Divergent => {
@@ -146,9 +151,12 @@ impl Uniformity {
 
     #[inline]
     fn seen_from(&self, body: &Body, id: Id, block: u32) -> Home {
-        let Node { home, block: own, .. } = body[id];
-        let may_escape = self.any_divergent_loop && home != Home::Divergent && own != block && own != 0;
-        if may_escape && body.escapes(id, block) { Home::Divergent } else { home }
+        let home = body[id].home;
+        if self.any_divergent_loop && home != Home::Divergent && body.escapes(id, block) {
+            Home::Divergent
+        } else {
+            home
+        }
     }
 }
 

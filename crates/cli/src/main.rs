@@ -21,12 +21,6 @@ mod targets;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
-/// It takes memory in huge pages, which saves a batch of files thousands of page faults.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-/// How long freed memory is held. A huge module frees much between its passes.
-const PURGE_MILLISECONDS: std::ffi::c_long = 10;
-
 /// What a subcommand returns. An `Err` is shown to the user; `Ok(FAILURE)` says that the causes were shown already.
 type Outcome = anyhow::Result<ExitCode>;
 
@@ -76,6 +70,5 @@ fn run() -> Outcome {
 }
 
 fn main() -> ExitCode {
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_MILLISECONDS);
     report::catch_bugs(run).unwrap_or_else(|error| report::failure(&error))
 }

@@ -36,18 +36,17 @@ impl Affinity {
 }
 
 impl Affinities {
+    #[inline(never)]
     pub(super) fn collect(&mut self, function: &Function) {
         let indifferent = Affinity { wish: Arg::NOWHERE, tuple: NONE, heir: NONE, sources: [NONE; 2], made_in: NONE };
         refill(&mut self.0, function.files.len(), indifferent);
-        for block in function.blocks.iter() {
-            for instr in &block.instrs {
+        for block in &function.blocks {
+            // In a simple instruction, only an accumulator can matter.
+            for instr in function.instrs_of(block).iter().filter(|instr| !instr.has(Traits::SIMPLE) | (instr.uses > 2))
+            {
                 self.note_operands(function, instr);
             }
-            let Some(edge) = block.edges.iter().find(|edge| edge.lanes) else { continue };
-            let phis = &function.args[function.blocks[edge.target as usize].phis()];
-            for (phi, arg) in
-                phis.iter().zip(&function.args[block.phi_args()]).filter(|(phi, arg)| phi.kind == arg.kind)
-            {
+            for (phi, arg) in function.phis_after(block).filter(|(phi, arg)| phi.kind == arg.kind) {
                 // The phi's other sources should leave room for the rest of a wide result.
                 self.0[phi.index()].tuple = self.0[phi.index()].tuple.min(self.0[arg.index()].made_in);
                 let sources = &mut self.0[phi.index()].sources;
@@ -71,8 +70,7 @@ impl Affinities {
                 self.0[def.index()].made_in = place;
             }
         }
-        // In a simple instruction, only an accumulator can matter.
-        let skipped = if instr.has(Traits::SIMPLE) { instr.uses.min(2) } else { 0 };
+        let skipped = 2 * u16::from(instr.has(Traits::SIMPLE));
         let (uses, start) =
             (&function.uses(instr)[skipped.into()..], instr.use_range().start as u32 + u32::from(skipped));
         for (index, arg) in (start..).zip(uses).filter(|(_, arg)| arg.has(MATTERS) && arg.is_virtual()) {
@@ -123,22 +121,31 @@ impl Affinities {
     }
 }
 
+/// The register of the operand that a result had best overwrite: a dying accumulator, or the source of a copy.
+#[inline(always)]
+pub(super) fn inheritance(def: &Arg, instr: &Instr, uses: &[Arg]) -> u16 {
+    let wanted = if instr.role == Role::Copy { ArgFlags::LAST } else { ArgFlags::LAST | ArgFlags::SHORTENS };
+    uses.last().filter(|arg| arg.flags.contains(wanted) & (arg.kind == def.kind)).map_or(Arg::NOWHERE, |arg| arg.reg)
+}
+
 impl Allocator {
-    /// The first register for a result, among those that are `available` without a move.
+    /// The register for a one-word result that has no wishes, if one is at hand.
     #[inline(always)]
-    pub(super) fn choose(
-        &mut self,
-        function: &Function,
-        instr: &Instr,
-        range: Range<usize>,
-        available: Set,
-    ) -> Option<u16> {
-        let defs = &function.args[range.clone()];
+    pub(super) fn choose_at_once(&self, def: Arg, inherited: u16) -> Option<u16> {
+        let file = &self.files[def.file()];
+        let is_plain = !def.has(ArgFlags::SHORTENS) && self.affinities.0[def.index()].is_indifferent();
+        is_plain.then(|| if inherited < file.limit { Some(inherited) } else { file.lowest_at_hand() })?
+    }
+
+    /// The first register for a result, among those that are `available` without a move.
+    #[inline(never)]
+    pub(super) fn choose(&mut self, args: &[Arg], instr: &Instr, range: Range<usize>, available: Set) -> Option<u16> {
+        let (defs, uses) = (&args[range.clone()], &args[instr.use_range()]);
         let (def, len) = (defs[0], defs.len() as u16);
         if def.has(ArgFlags::PINNED | ArgFlags::TIED) {
             let is_tied = |arg: &&Arg| arg.has(ArgFlags::TIED);
-            let earlier = function.args[instr.first as usize..range.start].iter().filter(is_tied).count();
-            let tied = || function.uses(instr).iter().filter(is_tied).nth(earlier).map(|arg| arg.reg);
+            let earlier = args[instr.first as usize..range.start].iter().filter(is_tied).count();
+            let tied = || uses.iter().filter(is_tied).nth(earlier).map(|arg| arg.reg);
             return if def.has(ArgFlags::PINNED) { Some(def.reg) } else { tied() }
                 .filter(|&reg| available.has_run(reg, len));
         }
@@ -147,29 +154,15 @@ impl Allocator {
         if def.has(ArgFlags::SHORTENS) && !self.affinities.has_heir(def.value) && available.has_run(Operand::VCC, len) {
             return Some(Operand::VCC);
         }
-        let is_handed_on = |arg: &&Arg| {
-            arg.kind == def.kind && arg.has(ArgFlags::LAST) && (arg.has(ArgFlags::SHORTENS) || instr.role == Role::Copy)
-        };
-        let inherited = function
-            .uses(instr)
-            .last()
-            .filter(is_handed_on)
-            .map(|arg| arg.reg)
-            .filter(|&reg| len == 1 && allowed.contains(reg));
+        let inherited = Some(inheritance(&def, instr, uses)).filter(|&reg| len == 1 && allowed.contains(reg));
         if len == 1 && self.affinities.0[def.index()].is_indifferent() {
             return inherited.or_else(|| file.lowest(allowed, 1, 1));
         }
-        self.follow_wishes(function, defs, allowed, inherited)
+        self.follow_wishes(args, defs, allowed, inherited)
     }
 
-    #[inline(never)]
-    fn follow_wishes(
-        &mut self,
-        function: &Function,
-        defs: &[Arg],
-        allowed: Set,
-        inherited: Option<u16>,
-    ) -> Option<u16> {
+    #[inline]
+    fn follow_wishes(&mut self, args: &[Arg], defs: &[Arg], allowed: Set, inherited: Option<u16>) -> Option<u16> {
         let (def, len, align) = (defs[0], defs.len() as u16, alignment(defs[0].kind, defs.len()));
         let fits = |base: u16| allowed.contains(base) && base & (align - 1) == 0 && allowed.has_run(base, len);
         for (offset, def) in (0..).zip(defs) {
@@ -185,13 +178,13 @@ impl Allocator {
                 }
             }
         }
-        let in_tuple = self.join_tuple(function, defs, allowed, inherited);
+        let in_tuple = self.join_tuple(args, defs, allowed, inherited);
         in_tuple.or(inherited).or_else(|| self.files[def.file()].lowest(allowed, len, align))
     }
 
     /// Finds room for the tuple that a result will be part of, and promises the other words their registers.
     #[inline]
-    fn join_tuple(&mut self, function: &Function, defs: &[Arg], allowed: Set, inherited: Option<u16>) -> Option<u16> {
+    fn join_tuple(&mut self, args: &[Arg], defs: &[Arg], allowed: Set, inherited: Option<u16>) -> Option<u16> {
         let in_tuple = |(offset, def): (u16, &Arg)| {
             self.affinities
                 .line(def.value)
@@ -199,8 +192,8 @@ impl Allocator {
                 .map(|affinity| (offset, affinity.tuple as usize))
         };
         let (offset, place) = (0..).zip(defs).find_map(in_tuple)?;
-        let start = (0..=place).rfind(|&index| !function.args[index].has(ArgFlags::CONTINUES))?;
-        let words = &function.args[start..][..operand_len(&function.args[start..])];
+        let start = (0..=place).rfind(|&index| !args[index].has(ArgFlags::CONTINUES))?;
+        let words = &args[start..][..operand_len(&args[start..])];
         let (kind, len, position) = (defs[0].kind, words.len() as u16, ((place - start) as u16).checked_sub(offset)?);
         let (align, file) = (alignment(kind, words.len().max(defs.len())), &self.files[defs[0].file()]);
         if words[0].kind != kind || position % alignment(kind, defs.len()) != 0 {

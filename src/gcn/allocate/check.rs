@@ -94,7 +94,7 @@ impl Checker<'_> {
         let mut state: State =
             self.entries[index].iter().flatten().flatten().map(|(&at, &content)| (at, content)).collect();
         let mut moves = &function.moves[block.first_move as usize..];
-        for instr in &block.instrs {
+        for instr in function.instrs_of(block) {
             self.copy(&mut state, moves.split_off(..instr.moves as usize).unwrap_or_default())?;
             function.uses(instr).iter().try_for_each(|&arg| self.read(&state, arg))?;
             if instr.role != Role::Phis && instr.role != Role::PhiArgs && !is_addressable(function, instr) {

@@ -184,6 +184,13 @@ impl File {
         lowest(set & !self.promised).or_else(|| lowest(set))
     }
 
+    /// The lowest free register that is not promised, if it is among the first 64.
+    #[inline(always)]
+    pub fn lowest_at_hand(&self) -> Option<u16> {
+        let free = self.allowed.0[0] & !(self.taken.0[0] | self.promised.0[0]);
+        (free != 0).then(|| free.trailing_zeros() as u16)
+    }
+
     /// A free register outside `barred`, raising the limit if that helps.
     pub fn spare(&mut self, barred: Set) -> Option<u16> {
         while self.free() & !barred == Set::EMPTY && self.grow() {}

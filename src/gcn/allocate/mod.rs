@@ -14,11 +14,12 @@ mod spill;
 pub use check::check;
 pub use spill::{Backing, Spills};
 
-use super::liveness::{Liveness, Pressure};
+use super::liveness::Liveness;
 use super::machine::{Arg, ArgFlags, FILES, Function, Instr, Kind, Move, Role, Traits, Unit, operand_len};
+use super::pressure::Pressure;
 use crate::isa::Operand;
 use crate::recycled::{Thrift, refill};
-use affinity::Affinities;
+use affinity::{Affinities, inheritance};
 use file::{File, Set};
 
 /// Where a block finds the registers of its live-in values of one file.
@@ -79,14 +80,15 @@ impl Allocator {
             budget.may_spill[file as usize].then(|| self.spills.mark(value)).ok_or(Overflow(file))?;
         }
         (self.may_spill, self.position) = (budget.may_spill, 0);
-        for block in 0..function.blocks.len() as u32 {
+        let mut instrs = std::mem::take(&mut function.instrs);
+        let outcome = (0..function.blocks.len() as u32).try_for_each(|block| {
             self.enter(function, liveness, block);
-            let mut instrs = std::mem::take(&mut function.blocks[block as usize].instrs);
-            let outcome = instrs.iter_mut().try_for_each(|instr| self.assign(function, instr));
-            function.blocks[block as usize].instrs = instrs;
-            outcome?;
+            self.assign_all(function, &mut instrs[function.blocks[block as usize].instrs()])?;
             self.leave(function, liveness, block);
-        }
+            Ok(())
+        });
+        function.instrs = instrs;
+        outcome?;
         self.spills.assign_slots(function);
         Ok(())
     }
@@ -103,6 +105,7 @@ impl Allocator {
         std::array::from_fn(|file| (self.files[file].touched & in_file(file)).end().into())
     }
 
+    #[inline(never)]
     fn enter(&mut self, function: &mut Function, liveness: &Liveness, block: u32) {
         function.blocks[block as usize].first_move = function.moves.len() as u32;
         for (index, (file, entry)) in self.files.iter_mut().zip(self.entries[block as usize]).enumerate() {
@@ -143,6 +146,7 @@ impl Allocator {
     }
 
     /// The first edge to a block decides where its values are. Later ones get the copies that bring them there.
+    #[inline(never)]
     fn leave(&mut self, function: &mut Function, liveness: &Liveness, block: u32) {
         for edge in &mut function.blocks[block as usize].edges {
             let first_move = function.moves.len() as u32;
@@ -180,29 +184,76 @@ impl Allocator {
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn assign_all(&mut self, function: &mut Function, instrs: &mut [Instr]) -> Result<(), Overflow> {
+        for instr in instrs {
+            (self.position, instr.moves) = (self.position + 1, 0);
+            if !(instr.has(Traits::SIMPLE) && self.assign_simple(&mut function.args, instr)) {
+                self.assign(function, instr)?;
+            }
+            if instr.has(Traits::DROPS_CARRY) {
+                instr.imm = (!self.files[Kind::Scalar as usize].taken).has_run(Operand::VCC, 2).into();
+            }
+            if matches!(instr.unit, Unit::ScalarMemory | Unit::VectorMemory | Unit::Other) {
+                self.note_held_registers(function, instr);
+            }
+        }
+        Ok(())
+    }
+
+    /// [`Self::assign_in_place`] for the usual instruction, which has no constraints.
+    #[inline(always)]
+    fn assign_simple(&mut self, args: &mut [Arg], instr: &Instr) -> bool {
+        let start = instr.first as usize;
+        let [def, uses @ ..] = &mut args[start..=start + usize::from(instr.uses)] else { return false };
+        for index in 0..uses.len() {
+            if uses[index].is_virtual() && !self.read_and_free(&mut uses[index]) {
+                self.take_back(&[], &uses[..index]);
+                return false;
+            }
+        }
+        let (def_now, inherited) = (*def, inheritance(def, instr, uses));
+        let reg = match self.choose_at_once(def_now, inherited) {
+            Some(reg) => reg,
+            None => {
+                let available = !self.files[def_now.file()].taken;
+                let Some(reg) = self.choose(args, instr, start..start + 1, available) else {
+                    self.take_back(&[], &args[instr.use_range()]);
+                    return false;
+                };
+                reg
+            }
+        };
+        args[start].reg = reg;
+        self.occupy(def_now.value, def_now.kind, reg);
+        self.settle(Arg { reg, ..def_now });
+        true
+    }
+
+    /// Notes where an operand is, and frees its register if it dies. False if it is in none.
+    #[inline(always)]
+    fn read_and_free(&mut self, arg: &mut Arg) -> bool {
+        let (location, dies) = (&mut self.locations[arg.index()], arg.has(ArgFlags::LAST));
+        if *location == Arg::NOWHERE {
+            return false;
+        }
+        // Which operands die is beyond a branch predictor, so this has no branch on it.
+        arg.reg = *location;
+        *location |= u16::from(dies) * Arg::NOWHERE;
+        self.files[arg.file()].taken.remove_if(dies, arg.reg);
+        true
+    }
+
+    #[inline(never)]
     fn assign(&mut self, function: &mut Function, instr: &mut Instr) -> Result<(), Overflow> {
-        self.position += 1;
-        instr.moves = 0;
         match instr.role {
             Role::Phis => return self.assign_phis(function, instr),
             Role::PhiArgs => {
-                self.read_operands::<false>(&mut function.args[instr.use_range()]);
+                self.read_operands(&mut function.args[instr.use_range()]);
             }
             _ => {
-                let is_done = if instr.has(Traits::SIMPLE) {
-                    self.assign_in_place::<true>(function, instr)
-                } else {
-                    self.assign_in_place::<false>(function, instr)
-                };
-                if !is_done {
+                if !self.assign_in_place(function, instr) {
                     self.place(function, instr)?;
-                }
-                if instr.has(Traits::DROPS_CARRY) {
-                    instr.imm = (!self.files[Kind::Scalar as usize].taken).has_run(Operand::VCC, 2).into();
-                }
-                if matches!(instr.unit, Unit::ScalarMemory | Unit::VectorMemory | Unit::Other) {
-                    self.note_held_registers(function, instr);
                 }
             }
         }
@@ -229,7 +280,7 @@ impl Allocator {
 
     /// Notes where the operands are. False if any is not where the instruction needs it.
     #[inline(always)]
-    fn read_operands<const SIMPLE: bool>(&mut self, uses: &mut [Arg]) -> bool {
+    fn read_operands(&mut self, uses: &mut [Arg]) -> bool {
         let (mut in_place, mut previous) = (true, 0);
         for index in 0..uses.len() {
             let arg = uses[index];
@@ -238,7 +289,7 @@ impl Allocator {
             }
             let reg = self.locations[arg.index()];
             in_place &= reg != Arg::NOWHERE;
-            if !SIMPLE && arg.has(ArgFlags::CONSTRAINED) {
+            if arg.has(ArgFlags::CONSTRAINED) {
                 let follows = arg.has(ArgFlags::CONTINUES) && !arg.has(ArgFlags::SCATTERED);
                 let is_second = follows && !uses[index - 1].has(ArgFlags::CONTINUES);
                 in_place &= !follows || reg == previous + 1;
@@ -246,7 +297,7 @@ impl Allocator {
                 in_place &= !arg.has(ArgFlags::PINNED) || reg == arg.reg;
                 in_place &= !arg.has(ArgFlags::TIED) || arg.has(ArgFlags::LAST);
             }
-            if SIMPLE || !arg.has(ArgFlags::PINNED) {
+            if !arg.has(ArgFlags::PINNED) {
                 uses[index].reg = reg;
             }
             previous = reg & 0x7fff;
@@ -256,31 +307,27 @@ impl Allocator {
 
     /// Gives the results free registers. False, with nothing changed, if the instruction needs moves.
     #[inline(always)]
-    fn assign_in_place<const SIMPLE: bool>(&mut self, function: &mut Function, instr: &Instr) -> bool {
-        let instr = &Instr { defs: if SIMPLE { 1 } else { instr.defs }, ..*instr };
-        if !self.read_operands::<SIMPLE>(&mut function.args[instr.use_range()]) {
+    fn assign_in_place(&mut self, function: &mut Function, instr: &Instr) -> bool {
+        if !self.read_operands(&mut function.args[instr.use_range()]) {
             return false;
         }
-        // All are in registers. Which of them die is beyond a branch predictor, so this has no branch on it.
-        for arg in function.uses(instr).iter().filter(|arg| arg.is_virtual()) {
-            let dies = arg.has(ArgFlags::LAST);
-            self.locations[arg.index()] |= u16::from(dies) * Arg::NOWHERE;
-            self.files[arg.file()].taken.remove_if(dies, arg.reg);
+        for arg in function.args[instr.use_range()].iter_mut().filter(|arg| arg.is_virtual()) {
+            self.read_and_free(arg);
         }
         let (mut start, end) = (instr.first as usize, instr.def_range().end);
         while start < end {
             let (def, len) = (function.args[start], operand_len(&function.args[start..end]));
             if def.is_virtual() {
                 let mut available = !self.files[def.file()].taken;
-                if !SIMPLE && def.has(ArgFlags::EARLY) {
+                if def.has(ArgFlags::EARLY) {
                     function
                         .uses(instr)
                         .iter()
                         .filter(|arg| arg.kind == def.kind)
                         .for_each(|arg| available.remove(arg.reg));
                 }
-                let Some(base) = self.choose(function, instr, start..start + len, available) else {
-                    self.take_back(function, *instr, start);
+                let Some(base) = self.choose(&function.args, instr, start..start + len, available) else {
+                    self.take_back(&function.args[instr.first as usize..start], function.uses(instr));
                     return false;
                 };
                 for (def, reg) in function.args[start..start + len].iter_mut().zip(base..) {
@@ -294,32 +341,28 @@ impl Allocator {
         true
     }
 
-    /// Undoes the work of [`Self::assign_in_place`], which got as far as the result at `end`.
+    /// Undoes the work on an instruction whose operands have been freed, and that has got registers for `defs`.
     #[cold]
-    fn take_back(&mut self, function: &Function, instr: Instr, end: usize) {
-        function.args[instr.first as usize..end]
-            .iter()
-            .filter(|def| def.is_virtual())
-            .for_each(|&def| self.release(def));
-        function
-            .uses(&instr)
-            .iter()
-            .filter(|arg| arg.has(ArgFlags::LAST))
-            .for_each(|arg| self.occupy(arg.value, arg.kind, arg.reg));
+    fn take_back(&mut self, defs: &[Arg], uses: &[Arg]) {
+        defs.iter().filter(|def| def.is_virtual()).for_each(|&def| self.release(def));
+        uses.iter().filter(|arg| arg.has(ArgFlags::LAST)).for_each(|arg| self.occupy(arg.value, arg.kind, arg.reg));
     }
 
     fn release_operands(&mut self, function: &Function, instr: &Instr) {
         function.uses(instr).iter().filter(|arg| arg.has(ArgFlags::LAST)).for_each(|&arg| self.release(arg));
     }
 
-    /// Tells the results' heirs where they are, and frees those that nothing reads.
-    #[inline(always)]
+    #[inline]
     fn settle_results(&mut self, function: &Function, instr: &Instr) {
-        for &def in function.defs(instr).iter().filter(|def| def.is_virtual()) {
-            self.affinities.settle(def.value, def.reg);
-            if def.has(ArgFlags::LAST) {
-                self.release(def);
-            }
+        function.defs(instr).iter().filter(|def| def.is_virtual()).for_each(|&def| self.settle(def));
+    }
+
+    /// Tells a result's heirs where it is, and frees it if nothing reads it.
+    #[inline(always)]
+    fn settle(&mut self, def: Arg) {
+        self.affinities.settle(def.value, def.reg);
+        if def.has(ArgFlags::LAST) {
+            self.release(def);
         }
     }
 
@@ -336,7 +379,7 @@ impl Allocator {
                 while is_final && file.free() == Set::EMPTY && file.grow() {}
                 let free = file.free();
                 let wished = self.affinities.wish_of_phi(phi.value, free);
-                match wished.or_else(|| is_final.then(|| self.choose(function, instr, index..index + 1, free))?) {
+                match wished.or_else(|| is_final.then(|| self.choose(&function.args, instr, index..index + 1, free))?) {
                     Some(reg) => {
                         function.args[index].reg = reg;
                         self.occupy(phi.value, phi.kind, reg);

@@ -210,7 +210,7 @@ impl Allocator {
         };
         let available = !self.files[file].taken | reusable;
         let barred = self.placement.written[file];
-        let base = match self.choose(function, instr, range.clone(), available & !barred) {
+        let base = match self.choose(&function.args, instr, range.clone(), available & !barred) {
             Some(base) => base,
             None if def.has(ArgFlags::PINNED) => def.reg,
             None => {

@@ -50,9 +50,9 @@ impl Spills {
         self.block_starts.clear();
         self.loops.clear();
         let (mut position, mut is_defined) = (0, vec![false; function.files.len()]);
-        for block in function.blocks.iter() {
+        for block in &function.blocks {
             self.block_starts.push(position);
-            for instr in &block.instrs {
+            for instr in function.instrs_of(block) {
                 position += 1;
                 self.uses.extend(
                     function.uses(instr).iter().filter(|arg| arg.is_virtual()).map(|arg| (arg.value, position)),
@@ -116,7 +116,7 @@ impl Spills {
                 let entered = loops.get(loops.partition_point(|around| around.start < *first));
                 *last = entered.map_or(at, |around| around.end).max(*last);
             };
-            for (instr, position) in block.instrs.iter().zip(start + 1..) {
+            for (instr, position) in function.instrs_of(block).iter().zip(start + 1..) {
                 let args = &function.args[instr.def_range().start..instr.use_range().end];
                 args.iter().filter(|arg| arg.is_virtual()).for_each(|arg| cover(arg, position));
             }

@@ -1,18 +1,21 @@
 //! Picks the shortest encoding that the registers allow.
 
+use crate::gcn::finish::Line;
 use crate::gcn::select::accumulating;
 use crate::isa::{self, Field, Flags, Form, Format, Inst, Op, Operand, OperandType};
 use crate::target::Chip;
 
 #[inline(always)]
-pub(super) fn shorten(chip: &Chip, inst: &mut Inst) {
-    match inst.op.known_format(chip) {
-        _ if inst.form != Form::Native => {}
+pub(super) fn shorten(chip: &Chip, line: &mut Line) {
+    let inst = &mut line.inst;
+    match line.format {
+        _ if inst.form != Form::Native => return,
         Format::Vop1 | Format::Vop2 | Format::Vopc if !fits_short_form(chip, inst) => lengthen(inst),
         Format::Vop3 => accumulate_in_place(chip, inst),
         Format::Sop1 | Format::Sop2 if inst.has_literal() => use_immediate(inst),
-        _ => {}
+        _ => return,
     }
+    line.format = inst.op.known_format(chip);
 }
 
 fn accumulate_in_place(chip: &Chip, inst: &mut Inst) {

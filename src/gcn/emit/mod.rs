@@ -20,6 +20,7 @@ use crate::object::Program;
 use crate::recycled::refill;
 use crate::target::{Chip, WaveSize};
 use crate::{Error, Result};
+use std::hint::select_unpredictable;
 
 /// Where the registers lie that the allocator does not number in the hardware's own terms.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,8 +73,7 @@ struct Emitter<'a> {
     function: &'a Function,
     spills: &'a Spills,
     layout: Layout,
-    /// For each [`Kind`], what to add to a register's number for its operand code.
-    bases: [u16; 8],
+    registers: Registers,
     stream: &'a mut Stream,
     state: &'a mut Emission,
     mode: Mode,
@@ -85,6 +85,7 @@ struct Emitter<'a> {
 }
 
 impl Emission {
+    #[inline(never)]
     pub fn emit(&mut self, subject: Subject<'_>, program: &mut Program, stream: &mut Stream) -> Result<()> {
         let Subject { chip, wave, function, spills, abi, layout, source } = subject;
         // A shader part runs on into the next one.
@@ -98,7 +99,7 @@ impl Emission {
             function,
             spills,
             layout,
-            bases: bases(&layout),
+            registers: Registers::new(&layout),
             stream,
             state: self,
             mode: Mode::Normal,
@@ -109,7 +110,7 @@ impl Emission {
         if let Some(scratch) = abi.scratch {
             emitter.set_up_scratch(scratch, program);
         }
-        let only_m0 = emitter.only_m0().filter(|_| function.templates.is_empty());
+        let only_m0 = (function.templates.is_empty()).then(|| emitter.only_m0()).flatten();
         only_m0.filter(|value| value.is_constant()).inspect(|&value| emitter.load_m0(value));
         emitter.state.m0[0] = Some(emitter.m0);
         for block in 0..function.blocks.len() {
@@ -126,14 +127,38 @@ fn is_plain_arithmetic(instr: &Instr) -> bool {
     instr.traits - Traits::DROPS_CARRY == Traits::SIMPLE && instr.role == Role::Plain && is_vector
 }
 
-fn bases(layout: &Layout) -> [u16; 8] {
-    let (mut bases, in_no_register) = ([0; 8], |code: u16| code.wrapping_sub(Arg::NOWHERE));
-    bases[Kind::Vector as usize] = Operand::FIRST_VGPR;
-    bases[Kind::WholeWave as usize] = Operand::FIRST_VGPR + layout.whole_wave;
-    bases[Kind::Literal as usize] = in_no_register(Operand::LITERAL);
-    bases[Kind::Relocated as usize] = in_no_register(Operand::LITERAL);
-    bases[Kind::Absent as usize] = in_no_register(Operand::NONE.code);
-    bases
+/// Turns arguments into the hardware's operands.
+struct Registers {
+    /// For each [`Kind`], what to add to a register's number for its operand code.
+    bases: [u16; 8],
+    specials: [u16; SPECIALS],
+}
+
+impl Registers {
+    fn new(layout: &Layout) -> Self {
+        let (mut bases, in_no_register) = ([0; 8], |code: u16| code.wrapping_sub(Arg::NOWHERE));
+        bases[Kind::Vector as usize] = Operand::FIRST_VGPR;
+        bases[Kind::WholeWave as usize] = Operand::FIRST_VGPR + layout.whole_wave;
+        bases[Kind::Literal as usize] = in_no_register(Operand::LITERAL);
+        bases[Kind::Relocated as usize] = in_no_register(Operand::LITERAL);
+        bases[Kind::Absent as usize] = in_no_register(Operand::NONE.code);
+        Self { bases, specials: layout.specials }
+    }
+
+    /// The operand code of a word that is in a register, or is a constant.
+    #[inline(always)]
+    fn code(&self, arg: Arg) -> u16 {
+        if arg.kind == Kind::Special {
+            return self.specials[arg.index()] + arg.reg;
+        }
+        let number = select_unpredictable(arg.kind == Kind::Fixed, arg.value as u16, arg.reg);
+        self.bases[arg.kind as usize].wrapping_add(number)
+    }
+
+    #[inline(always)]
+    fn operand(&self, first: Arg) -> Operand {
+        Operand::new(self.code(first), u8::from(first.kind != Kind::Absent))
+    }
 }
 
 impl Emitter<'_> {
@@ -142,13 +167,14 @@ impl Emitter<'_> {
         self.function.blocks.len() as u32
     }
 
+    #[inline(never)]
     fn block(&mut self, index: usize, m0_is_fixed: bool, falls_through: bool) {
         let (function, block) = (self.function, &self.function.blocks[index]);
         self.state.starts.push(self.stream.lines.len() as u32);
         (self.m0, self.scc) =
             (self.state.m0[index].flatten().filter(|_| m0_is_fixed || block.loop_end.is_none()), None);
         let mut moves = &function.moves[block.first_move as usize..];
-        for instr in &block.instrs {
+        for instr in function.instrs_of(block) {
             if instr.moves != 0 {
                 self.parallel_copy(moves.split_off(..instr.moves as usize).unwrap_or_default());
             }
@@ -235,7 +261,7 @@ impl Emitter<'_> {
         if inst.op.has(Flags::WRITES_SCC) {
             self.scc = None;
         }
-        self.stream.lines.push(Line::new(inst));
+        self.stream.lines.push(Line::new(self.chip, inst));
     }
 
     fn mask(&self, code: u16) -> Operand {
@@ -273,21 +299,14 @@ impl Emitter<'_> {
         }
     }
 
-    /// The operand code of a word that is in a register, or is a constant.
     #[inline]
     fn code(&self, arg: Arg) -> u16 {
-        match arg.kind {
-            Kind::Special => self.layout.specials[arg.index()] + arg.reg,
-            kind => {
-                self.bases[kind as usize].wrapping_add(if kind == Kind::Fixed { arg.value as u16 } else { arg.reg })
-            }
-        }
+        self.registers.code(arg)
     }
 
     /// The value of M0, if the function has just one.
     fn only_m0(&self) -> Option<Arg> {
-        let readers =
-            self.function.blocks.iter().flat_map(|block| &block.instrs).filter(|instr| instr.has(Traits::READS_M0));
+        let readers = self.function.instrs.iter().rev().filter(|instr| instr.has(Traits::READS_M0));
         let mut values = readers.map(|instr| self.function.args[instr.use_range().end - 1]);
         values.next().filter(|first| values.all(|other| (other.kind, other.value) == (first.kind, first.value)))
     }
@@ -299,7 +318,7 @@ impl Emitter<'_> {
         // If the value was made just now and for this alone, it can go straight there.
         let block_start = self.state.starts.last().map_or(0, |&start| start as usize);
         let is_maker = |line: &&mut Line| {
-            let is_plain = line.inst.op.known_format(self.chip) == isa::Format::Sop2;
+            let is_plain = line.format == isa::Format::Sop2;
             is_plain
                 && value.kind == Kind::Scalar
                 && value.has(ArgFlags::LAST)
@@ -315,15 +334,20 @@ impl Emitter<'_> {
     #[inline]
     fn arithmetic(&mut self, instr: &Instr) {
         self.set_mode(Mode::Normal);
-        let (line, args) = (self.stream.lines.len(), &self.function.args[instr.first as usize..instr.use_range().end]);
-        self.stream.lines.push(Line::new(self.without_operands(instr)));
+        let [def, uses @ ..] =
+            &self.function.args[instr.first as usize..=instr.first as usize + usize::from(instr.uses)]
+        else {
+            return;
+        };
+        self.stream.lines.push(Line::new(self.chip, self.without_operands(instr)));
         // It is filled where it lies, since a copy would have to wait for each of these small writes.
-        self.stream.lines[line].inst.dst[0] = self.operand(args[0]);
-        for (slot, &arg) in (0..4).zip(&args[1..]) {
-            let (source, inst) = (self.operand(arg), &mut self.stream.lines[line].inst);
-            (inst.src[slot], inst.literal) = (source, if arg.kind == Kind::Literal { arg.value } else { inst.literal });
+        let (Some(line), registers) = (self.stream.lines.last_mut(), &self.registers) else { return };
+        line.inst.dst[0] = registers.operand(*def);
+        for (source, &arg) in line.inst.src.iter_mut().zip(uses) {
+            *source = registers.operand(arg);
+            line.inst.literal = select_unpredictable(arg.kind == Kind::Literal, arg.value, line.inst.literal);
         }
-        encoding::shorten(self.chip, &mut self.stream.lines[line].inst);
+        encoding::shorten(self.chip, line);
     }
 
     #[inline(always)]
@@ -334,11 +358,6 @@ impl Emitter<'_> {
             inst.dst[1] = self.mask(if has_vcc { Operand::VCC } else { self.special(Special::Carry, 0) });
         }
         inst
-    }
-
-    #[inline(always)]
-    fn operand(&self, first: Arg) -> Operand {
-        Operand::new(self.code(first), u8::from(first.kind != Kind::Absent))
     }
 
     #[inline(never)]
@@ -358,7 +377,7 @@ impl Emitter<'_> {
             let is_source_too = uses.iter().any(|arg| (arg.kind, arg.value) == (value.kind, value.value));
             self.load_m0(if is_source_too { Arg { flags: ArgFlags::empty(), ..value } } else { value });
         }
-        let (mut inst, relocation) = self.translate(instr, defs, uses);
+        let (inst, relocation) = self.translate(instr, defs, uses);
         let touches_exec = || {
             inst.dst[0].code == Operand::EXEC
                 || inst.src.iter().any(|source| source.code == Operand::EXEC)
@@ -381,13 +400,13 @@ impl Emitter<'_> {
         if compare.is_some() && compare == self.scc {
             return;
         }
-        if relocation.is_none() {
-            encoding::shorten(self.chip, &mut inst);
-        }
         self.push(inst);
         self.scc = compare.or(self.scc);
-        let line = self.stream.lines.len() - 1;
-        let notes = &mut self.stream.lines[line].notes;
+        let Some(line) = self.stream.lines.last_mut() else { return };
+        if relocation.is_none() {
+            encoding::shorten(self.chip, line);
+        }
+        let notes = &mut line.notes;
         notes.set(Notes::FREES_SOURCE, uses.first().is_some_and(|arg| arg.has(ArgFlags::LAST)));
         notes.set(Notes::RACES_STORES, instr.unit == Unit::ScalarMemory && instr.has(Traits::READS_MEMORY));
         if let Some(index) = relocation {
@@ -422,7 +441,7 @@ impl Emitter<'_> {
             match slots.get_mut(slot) {
                 Some(operand) if arg.has(ArgFlags::CONTINUES) => operand.words += 1,
                 Some(operand) => {
-                    *operand = self.operand(arg);
+                    *operand = self.registers.operand(arg);
                     literal = if operand.code == Operand::LITERAL { arg } else { literal };
                 }
                 None => break,

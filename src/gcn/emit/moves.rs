@@ -173,7 +173,7 @@ impl Emitter<'_> {
         let op = if to >= Operand::FIRST_VGPR { Op::v_mov_b32 } else { Op::s_mov_b32 };
         let mut inst = Inst::with(op, Operand::new(to, 1), &[Operand::new(self.code(from), 1)]);
         inst.literal = if from.kind == Kind::Literal { from.value } else { 0 };
-        super::encoding::shorten(self.chip, &mut inst);
         self.push(inst);
+        self.stream.lines.last_mut().into_iter().for_each(|line| super::encoding::shorten(self.chip, line));
     }
 }

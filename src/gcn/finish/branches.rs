@@ -3,8 +3,9 @@
 use super::{Line, Notes, Stream};
 use crate::gcn::select::{AND, AND_NOT, AND_NOT_SAVE_EXEC, AND_SAVE_EXEC, MOVE, for_wave};
 use crate::isa::{Field, Flags, Format, Inst, Op, Operand};
-use crate::recycled::refill;
-use crate::target::{Chip, WaveSize};
+use crate::recycled::{make_room, refill};
+use crate::target::WaveSize;
+use std::mem::replace;
 
 /// Running this much with no lanes costs no more than the branch that would skip it.
 const SKIP_WORTH: u32 = 12;
@@ -41,31 +42,36 @@ struct Ahead {
 }
 
 impl Tidier {
-    pub(super) fn tidy(&mut self, chip: &Chip, wave: WaveSize, stream: &mut Stream) {
-        if stream.lines.iter().any(|line| line.target().is_some() || line.inst.dst[0].code == Operand::EXEC) {
-            self.look_ahead(chip, wave, stream);
-            self.compact(chip, wave, &mut stream.lines);
+    #[inline(never)]
+    pub(super) fn tidy(&mut self, wave: WaveSize, stream: &mut Stream) {
+        // All that comes before the first branch or write of EXEC stays as it is, unless a loop leads back there.
+        let changes_flow = |line: &Line| line.target().is_some() || line.inst.dst[0].code == Operand::EXEC;
+        if let Some(first) = stream.lines.iter().position(changes_flow) {
+            self.look_ahead(wave, stream, first);
+            self.compact(wave, &mut stream.lines, first);
         }
     }
 
-    /// Walks backwards, deciding what stays.
-    fn look_ahead(&mut self, chip: &Chip, wave: WaveSize, stream: &mut Stream) {
-        let (count, lines) = (stream.lines.len(), &mut stream.lines);
-        refill(&mut self.ahead, count + 1, Ahead { next: count as u32, cost: 0, reads_exec: stream.falls_through });
+    /// Walks backwards as far as `first`, deciding what stays.
+    fn look_ahead(&mut self, wave: WaveSize, stream: &mut Stream, first: usize) {
+        let (count, lines) = (stream.lines.len(), &mut stream.lines[..]);
+        let mut after = Ahead { next: count as u32, cost: 0, reads_exec: stream.falls_through };
+        make_room(&mut self.ahead, count + 1, after);
         refill(&mut self.counts, count + 1, 0);
-        for index in (0..count).rev() {
-            let after = self.ahead[index + 1];
-            self.ahead[index] = match lines[index].target() {
-                Some(_) => self.branch(lines, index),
-                None if lines[index].is_verbatim() => Some((UNSKIPPABLE, true)),
-                None if lines[index].is_request() => Some((1, after.reads_exec)),
-                None => step(chip, wave, &lines[index].inst, after),
+        self.ahead[count] = after;
+        for index in (first..count).rev() {
+            let line = &lines[index];
+            let kept = match line.format {
+                format if format.is_vector_alu() => Some((1, true)),
+                Format::Sopp if line.target().is_some() => self.branch(lines, index),
+                Format::Sopp if line.is_verbatim() => Some((UNSKIPPABLE, true)),
+                Format::Sopp if line.is_request() => Some((1, after.reads_exec)),
+                format => step(wave, &line.inst, format, after),
+            };
+            if let Some((cost, reads_exec)) = kept {
+                after = Ahead { next: index as u32, cost: after.cost.wrapping_add(cost), reads_exec };
             }
-            .map_or(after, |(cost, reads_exec)| Ahead {
-                next: index as u32,
-                cost: after.cost.wrapping_add(cost),
-                reads_exec,
-            });
+            self.ahead[index] = after;
         }
     }
 
@@ -95,36 +101,40 @@ impl Tidier {
         Some((UNSKIPPABLE, reads_exec || matches!(op, Op::s_cbranch_execz | Op::s_cbranch_execnz)))
     }
 
-    /// Walks forwards, closing the gaps and joining pairs of lines.
-    fn compact(&mut self, chip: &Chip, wave: WaveSize, lines: &mut Vec<Line>) {
-        let (mut kept, mut is_target) = (0, false);
-        for index in 0..lines.len() {
-            is_target |= std::mem::replace(&mut self.counts[index], kept as u32) != 0;
-            if self.ahead[index].next != index as u32 {
+    /// Walks forwards from `first`, closing the gaps and joining pairs of lines.
+    fn compact(&mut self, wave: WaveSize, stream: &mut Vec<Line>, first: usize) {
+        let (lines, mut kept, mut is_target, mut is_dead) = (&mut stream[..], first, false, false);
+        for (index, count) in self.counts[..first].iter_mut().enumerate() {
+            if replace(count, index as u32) != 0 {
+                lines[index].notes |= Notes::TARGET;
+            }
+        }
+        for index in first..lines.len() {
+            is_target |= replace(&mut self.counts[index], kept as u32) != 0;
+            if self.ahead[index].next != index as u32 || is_dead && !is_target {
                 continue;
             }
-            lines[index].notes.set(Notes::TARGET, std::mem::take(&mut is_target));
-            let (before, rest) = lines.split_at_mut(index);
-            let (line, is_scalar) = (&rest[0], rest[0].format(chip).is_scalar_alu());
-            if let Some(previous) = before[..kept].last_mut().filter(|_| !line.is_target())
-                && (previous.is_final() || is_scalar && self.join(wave, previous, line, index))
-            {
-                continue;
+            is_dead = false;
+            if is_target || lines[index].format.is_scalar_alu() {
+                let (before, line) = lines.split_at_mut(index);
+                let previous =
+                    before[..kept].last_mut().filter(|previous| previous.format.is_scalar_alu() && !is_target);
+                if previous.is_some_and(|previous| self.join(wave, previous, &line[0], index)) {
+                    continue;
+                }
+                lines[index].notes.set(Notes::TARGET, replace(&mut is_target, false));
+                self.branches.extend(lines[index].target().map(|_| kept));
+                is_dead = lines[index].is_final();
             }
-            if is_scalar && line.target().is_some() {
-                self.branches.push(kept);
-            }
-            if let Some(gap) = before.get_mut(kept) {
-                *gap = *line;
-            }
+            lines[kept] = lines[index];
             kept += 1;
         }
         self.counts[lines.len()] = kept as u32;
-        lines.truncate(kept);
         for branch in self.branches.drain(..) {
             let target = &mut lines[branch].inst.imm;
             *target = self.counts[*target as usize] as i32;
         }
+        stream.truncate(kept);
     }
 
     /// Makes `first` do the work of the line after it too, if it can.
@@ -138,7 +148,7 @@ impl Tidier {
         let exec = Operand::new(Operand::EXEC, wave.mask_words() as u8);
         let narrows = [AND, AND_NOT].iter().any(|&op| b.op == for_wave(op, wave)) && b.src[1] != exec;
         if narrows && a.op == for_wave(MOVE, wave) && [a.dst[0], b.dst[0], b.src[0]] == [exec; 3] {
-            *a = Inst::with(b.op, exec, &[a.src[0], b.src[1]]);
+            (first.inst, first.format) = (Inst::with(b.op, exec, &[a.src[0], b.src[1]]), second.format);
             return true;
         }
         // Lanes that leave a loop with nothing to do on the way.
@@ -148,7 +158,7 @@ impl Tidier {
         let mut forms = [(AND_SAVE_EXEC, AND_NOT), (AND_NOT_SAVE_EXEC, AND)].into_iter();
         if let Some((_, stay)) = forms.find(|&(leave, _)| is_break && b.dst[0] == exec && a.op == for_wave(leave, wave))
         {
-            *a = Inst::with(for_wave(stay, wave), exec, &[exec, a.src[0]]);
+            (first.inst, first.format) = (Inst::with(for_wave(stay, wave), exec, &[exec, a.src[0]]), second.format);
             return true;
         }
         false
@@ -157,11 +167,7 @@ impl Tidier {
 
 /// The cost of an instruction and whether EXEC matters before it, unless it only writes an EXEC that nothing reads.
 #[inline]
-fn step(chip: &Chip, wave: WaveSize, inst: &Inst, after: Ahead) -> Option<(u32, bool)> {
-    let format = inst.op.known_format(chip);
-    if format.is_vector_alu() {
-        return Some((1, true));
-    }
+fn step(wave: WaveSize, inst: &Inst, format: Format, after: Ahead) -> Option<(u32, bool)> {
     if !format.is_scalar_alu() {
         let cost = match format {
             Format::Smem | Format::Exp => UNSKIPPABLE,

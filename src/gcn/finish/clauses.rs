@@ -16,15 +16,14 @@ pub(super) fn gather_stores(chip: &Chip, lines: &mut [Line]) {
     if !chip.has(Features::STORE_CLAUSES) {
         return;
     }
-    let is_store =
-        |line: &Line| line.inst.op.has(Flags::STORE) && line.format(chip).is_vector_memory() && !line.is_target();
+    let is_store = |line: &Line| line.format.is_vector_memory() && line.inst.op.has(Flags::STORE) && !line.is_target();
     let (mut start, mut end, mut read) = (0, 0, Registers::default());
     for index in 0..lines.len() {
         if !is_store(&lines[index]) {
             continue;
         }
         let can_move = |line: &Line| {
-            line.format(chip).is_arithmetic()
+            line.format.is_arithmetic()
                 && !line.is_target()
                 && !writes(&line.inst).into_iter().any(|written| read.meets(written) || overlap(written, EXEC))
         };
@@ -36,7 +35,7 @@ pub(super) fn gather_stores(chip: &Chip, lines: &mut [Line]) {
             (start, read) = (index, Registers::default());
         }
         end = index + 1;
-        reads(&lines[index].inst, lines[index].format(chip) == Format::Mimg).for_each(|source| read.insert(source));
+        reads(&lines[index].inst, lines[index].format == Format::Mimg).for_each(|source| read.insert(source));
     }
 }
 
@@ -47,13 +46,13 @@ pub(super) fn form(chip: &Chip, stream: &mut Stream) {
     let members = if chip.has(Features::STORE_CLAUSES) { Flags::LOAD | Flags::STORE } else { Flags::LOAD };
     // Instructions may share a clause if this is the same for them.
     let kind = |line: &Line| {
-        let format = line.inst.op.has(members).then(|| line.format(chip))?;
+        let format = line.inst.op.has(members).then(|| line.format)?;
         let is_barred = format == Format::Mimg && line.inst.modifiers.has(Field::NSA) && chip.suffers(Hazards::NSA);
         (format.is_vector_memory() && !is_barred)
             .then_some((format, line.inst.op.signature().flags & (Flags::SAMPLER | Flags::STORE)))
     };
     let mut rest = &mut stream.lines[..];
-    while let Some(start) = rest.iter().position(|line| line.inst.op.has(members)) {
+    while let Some(start) = rest.iter().position(|line| line.format.is_vector_memory()) {
         let own = kind(&rest[start]);
         let joins = |line: &&Line| own.is_some() && kind(line) == own && line.follows_at_once();
         let len = 1 + rest[start + 1..].iter().take(chip.limits.clause as usize - 1).take_while(joins).count();

@@ -19,6 +19,7 @@ struct Result {
     serial: u32,
 }
 
+#[inline(never)]
 pub(super) fn announce(chip: &Chip, lines: &mut [Line]) {
     if !chip.has(Features::ALU_DELAY) {
         return;
@@ -29,7 +30,7 @@ pub(super) fn announce(chip: &Chip, lines: &mut [Line]) {
     };
     let (mut now, mut issued) = (0, [0; 2]);
     for line in lines {
-        let (inst, format) = (&line.inst, line.format(chip));
+        let (inst, format) = (&line.inst, line.format);
         let drains = format.is_vector_memory() || matches!(format, Format::Ds | Format::Exp);
         let has_waited = line.wait.awaits_memory() || line.remedies.contains(Remedies::VECTOR_RESULTS);
         now += if drains || has_waited { latency.double.into() } else { 1 };

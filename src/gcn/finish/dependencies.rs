@@ -74,6 +74,7 @@ impl State for InFlight {
     }
 }
 
+#[inline(never)]
 pub(super) fn await_results(chip: &Chip, wave: WaveSize, stream: &mut Stream, flow: &mut Flow<InFlight>) {
     if !chip.suffers(Hazards::COUNTED_DEPENDENCIES) {
         return;
@@ -81,7 +82,7 @@ pub(super) fn await_results(chip: &Chip, wave: WaveSize, stream: &mut Stream, fl
     let wave64_only = Hazards::PARTIAL_FORWARDING | Hazards::MASK_WRITE;
     let hazards = if wave == WaveSize::Wave32 { chip.hazards - wave64_only } else { chip.hazards };
     let last = if stream.falls_through { stream.lines.len() - 1 } else { usize::MAX };
-    flow.run(chip, &mut stream.lines, |state, lines, index, format| {
+    flow.run(&mut stream.lines, |state, lines, index, format| {
         let line = &mut lines[index];
         if index == 0 && stream.follows_part && hazards.intersects(Hazards::VALU_READ_SGPR | Hazards::MASK_WRITE) {
             state.armed = ALL_SGPRS;

@@ -4,7 +4,7 @@
 
 use super::Line;
 use super::registers::{EXEC, Registers, each_alu_read, overlap, writes};
-use crate::isa::{self, Inst};
+use crate::isa::{self, Format, Inst};
 use crate::recycled::refill;
 use crate::target::{Chip, Features, WaveSize};
 
@@ -18,6 +18,7 @@ pub(super) struct Pairer {
 }
 
 impl Pairer {
+    #[inline(never)]
     pub(super) fn pair(&mut self, chip: &Chip, wave: WaveSize, lines: &mut Vec<Line>) {
         if wave != WaveSize::Wave32 || !chip.has(Features::DUAL_ISSUE) {
             return;
@@ -32,7 +33,7 @@ impl Pairer {
             if isa::may_pair(&line.inst)
                 && let Some((partner, pair)) = self.find_partner(chip, lines, index)
             {
-                (line.inst, self.numbers[partner]) = (pair, TAKEN);
+                (line.inst, line.format, self.numbers[partner]) = (pair, Format::Vopd, TAKEN);
             }
             (lines[kept], self.numbers[index]) = (line, kept as u32);
             kept += 1;
@@ -48,7 +49,7 @@ impl Pairer {
         // What the lines in between do.
         let (mut read, mut written) = (Registers::default(), Registers::default());
         for (index, line) in lines.iter().enumerate().skip(first + 1).take(WINDOW) {
-            let (inst, is_arithmetic) = (&line.inst, line.format(chip).is_arithmetic());
+            let (inst, is_arithmetic) = (&line.inst, line.format.is_arithmetic());
             if self.numbers[index] == TAKEN {
                 continue;
             }

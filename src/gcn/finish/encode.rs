@@ -74,6 +74,7 @@ impl Encoder {
         }
     }
 
+    #[inline(never)]
     fn write(
         &mut self,
         chip: &Chip,
@@ -87,21 +88,20 @@ impl Encoder {
         program.code.reserve(2 * stream.lines.len());
         let mut writer = Writer { chip, wave, code: &mut program.code, validates, instructions: 0, open_delay: None };
         let (mut carried, mut pc, mut relocations) = (Counts::NONE, 0, stream.relocations.iter());
-        let paces_exports =
-            chip.suffers(Hazards::EXPORT_PRIORITY) && stream.lines.iter().any(|line| line.inst.op == Op::exp);
+        let paces_exports = stream.paces_exports(chip);
         if paces_exports {
             writer.put_with(Op::s_setprio, EXPORT_PRIORITY)?;
         }
         for (index, line) in stream.lines.iter().enumerate() {
             self.offsets.push(writer.code.len() as u32);
-            if line.is_bare() && carried == Counts::NONE && is_ordinary(line.format(chip)) {
+            if line.is_bare() && carried == Counts::NONE && is_ordinary(line.format) {
                 writer.put(&line.inst)?;
                 continue;
             }
             // A request joins the wait of the next line, unless a branch comes in between.
             let (mut wait, next) =
                 (std::mem::replace(&mut carried, Counts::NONE).and(line.wait), stream.lines.get(index + 1));
-            let exports = (line.format(chip) == Format::Vinterp).then(|| wait.take_exports());
+            let exports = (line.format == Format::Vinterp).then(|| wait.take_exports());
             if line.is_request() && next.is_some_and(|next| !next.is_target()) {
                 carried = wait;
             } else if wait != Counts::NONE {

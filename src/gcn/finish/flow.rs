@@ -3,7 +3,6 @@
 use super::Line;
 use crate::isa::Format;
 use crate::recycled::{Recycled, Reset, refill};
-use crate::target::Chip;
 
 pub(super) trait State: Reset {
     /// Takes in what another path brings. Returns whether that changed anything.
@@ -21,7 +20,7 @@ pub(super) struct Flow<S> {
 impl<S: State> Flow<S> {
     /// `step` may see a line again, with a state that knows more.
     #[inline]
-    pub fn run(&mut self, chip: &Chip, lines: &mut [Line], mut step: impl FnMut(&mut S, &mut [Line], usize, Format)) {
+    pub fn run(&mut self, lines: &mut [Line], mut step: impl FnMut(&mut S, &mut [Line], usize, Format)) {
         self.current.reset();
         self.at_targets.clear();
         refill(&mut self.places, lines.len() + 1, u32::MAX);
@@ -32,7 +31,7 @@ impl<S: State> Flow<S> {
                 self.current.merge(&self.at_targets[place]);
                 self.at_targets[place].merge(&self.current);
             }
-            let format = lines[index].format(chip);
+            let format = lines[index].format;
             step(&mut self.current, lines, index, format);
             if format != Format::Sopp {
                 index += 1;

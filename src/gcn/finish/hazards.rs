@@ -82,6 +82,7 @@ impl State for Recent {
     }
 }
 
+#[inline(never)]
 pub(super) fn avoid(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Recent>) {
     if !chip.suffers(Hazards::WAIT_STATES | Hazards::NSA | Hazards::VMEM_TO_SCALAR_WRITE) {
         return;
@@ -93,7 +94,7 @@ pub(super) fn avoid(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Recent>) {
             || stream.lines.iter().any(|line| line.inst.form == Form::Dpp16));
     let is_calm = !has_dpp && !chip.suffers(Hazards::NSA | Hazards::VMEM_TO_SCALAR_WRITE);
     let (last, falls_through) = (stream.lines.len().saturating_sub(1), stream.falls_through);
-    flow.run(chip, &mut stream.lines, |recent, lines, index, format| {
+    flow.run(&mut stream.lines, |recent, lines, index, format| {
         let line = &mut lines[index];
         if is_calm && is_vop(format) && recent.pass_arithmetic(line) {
             return;
@@ -169,7 +170,7 @@ impl Recent {
     fn pass_verbatim(&mut self, chip: &Chip, line: &mut Line, insts: &[Inst]) {
         let before = self.clone();
         for (&inst, format) in with_formats(chip, insts) {
-            let mut first = Line::new(inst);
+            let mut first = Line::new(chip, inst);
             before.clone().pass(chip, &mut first, format, true);
             (line.nops, line.remedies) = (line.nops.max(first.nops), line.remedies | first.remedies);
             if first.remedies.contains(Remedies::VECTOR_INSTRUCTION) {

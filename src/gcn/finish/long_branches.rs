@@ -1,7 +1,7 @@
 //! A branch that is out of range hops from island to island, which takes no register and leaves SCC alone.
 
 use super::{Line, Notes, Stream};
-use crate::isa::{Inst, Op};
+use crate::isa::Op;
 use std::collections::BTreeMap;
 
 /// `offsets` has the word at which each line starts.
@@ -29,7 +29,7 @@ pub(super) fn add_hops(stream: &mut Stream, offsets: &[u32], range: u32) {
     }
 
     let (mut lines, mut numbers) = (Vec::new(), Vec::new());
-    let jump = |target: usize| Line::new(Inst { imm: target as i32, ..Inst::new(Op::s_branch) }).noting(Notes::TARGET);
+    let jump = |target: usize| Line::control(Op::s_branch, target as i32, Notes::TARGET);
     for (index, mut line) in stream.lines.iter().copied().enumerate() {
         let island = islands.binary_search(&index).unwrap_or(usize::MAX - 1);
         let count = hops.range((island, 0)..(island + 1, 0)).count();

@@ -22,7 +22,7 @@ pub use waits::Request;
 use crate::isa::{Flags, Format, Inst, Op, Operand};
 use crate::object::{Program, RelocationKind};
 use crate::recycled::Thrift;
-use crate::target::{Chip, WaveSize};
+use crate::target::{Chip, Hazards, WaveSize};
 use crate::{Options, Result};
 
 /// How far a branch reaches, in words, and how far it is taken to under stress.
@@ -69,6 +69,8 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Debug)]
 pub struct Line {
     pub inst: Inst,
+    /// That of its operation, which every pass asks for.
+    pub format: Format,
     pub notes: Notes,
     wait: waits::Counts,
     remedies: Remedies,
@@ -100,23 +102,24 @@ bitflags::bitflags! {
 
 impl Line {
     #[inline]
-    pub fn new(inst: Inst) -> Self {
-        let (wait, remedies) = (waits::Counts::NONE, Remedies::empty());
-        Self { inst, notes: Notes::empty(), wait, remedies, nops: 0, clause: 0, delays: [0; 2] }
+    pub fn new(chip: &Chip, inst: Inst) -> Self {
+        Self::of_format(inst.op.known_format(chip), inst)
     }
 
-    fn noting(self, notes: Notes) -> Self {
-        Self { notes: self.notes | notes, ..self }
+    /// A branch, or a stand-in for what is no single instruction.
+    fn control(op: Op, imm: i32, notes: Notes) -> Self {
+        Self { notes, ..Self::of_format(Format::Sopp, Inst { imm, ..Inst::new(op) }) }
     }
 
     #[inline]
-    fn format(&self, chip: &Chip) -> Format {
-        self.inst.op.known_format(chip)
+    fn of_format(format: Format, inst: Inst) -> Self {
+        let (wait, remedies) = (waits::Counts::NONE, Remedies::empty());
+        Self { inst, format, notes: Notes::empty(), wait, remedies, nops: 0, clause: 0, delays: [0; 2] }
     }
 
     #[inline]
     fn target(&self) -> Option<usize> {
-        self.inst.op.has(Flags::BRANCH).then_some(self.inst.imm as usize)
+        (self.format == Format::Sopp && self.inst.op.has(Flags::BRANCH)).then_some(self.inst.imm as usize)
     }
 
     /// Control does not go on to the next line.
@@ -174,19 +177,23 @@ impl Stream {
         self.verbatim.clear();
     }
 
+    /// Whether its exports are followed by a pause, which is short only if the end comes right after it.
+    fn paces_exports(&self, chip: &Chip) -> bool {
+        chip.suffers(Hazards::EXPORT_PRIORITY) && self.lines.iter().any(|line| line.format == Format::Exp)
+    }
+
     pub fn relocate_last(&mut self, relocation: (RelocationKind, u32)) {
         self.relocations.push(relocation);
         self.lines.last_mut().into_iter().for_each(|line| line.notes |= Notes::RELOCATED);
     }
 
     pub fn request(&mut self, request: i32) {
-        self.lines.push(Line::new(Inst { imm: request, ..Inst::new(Op::s_nop) }).noting(Notes::REQUEST));
+        self.lines.push(Line::control(Op::s_nop, request, Notes::REQUEST));
     }
 
     pub fn push_verbatim(&mut self, insts: Vec<Inst>) {
         if !insts.is_empty() {
-            let stand_in = Inst { imm: self.verbatim.len() as i32, ..Inst::new(Op::s_nop) };
-            self.lines.push(Line::new(stand_in).noting(Notes::VERBATIM));
+            self.lines.push(Line::control(Op::s_nop, self.verbatim.len() as i32, Notes::VERBATIM));
             self.verbatim.push(insts);
         }
     }
@@ -214,7 +221,7 @@ impl Finisher {
         program: &mut Program,
     ) -> Result<u32> {
         let thrift = Thrift::for_size(stream.lines.len());
-        self.branches.tidy(chip, wave, stream);
+        self.branches.tidy(wave, stream);
         thrift.release(&mut self.branches);
         clauses::gather_stores(chip, &mut stream.lines);
         self.pairer.pair(chip, wave, &mut stream.lines);

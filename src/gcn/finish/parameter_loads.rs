@@ -15,11 +15,11 @@ pub(super) fn protect(chip: &Chip, lines: &mut [Line]) {
         return;
     }
     for index in 0..lines.len() {
-        if lines[index].format(chip) != Format::Ldsdir {
+        if lines[index].format != Format::Ldsdir {
             continue;
         }
         let (result, earlier) = (lines[index].inst.dst[0], &lines[..=index]);
-        let (in_flight, is_held) = (allowed_in_flight(chip, earlier, result), is_held_by_memory(chip, earlier, result));
+        let (in_flight, is_held) = (allowed_in_flight(earlier, result), is_held_by_memory(chip, earlier, result));
         let line = &mut lines[index];
         line.inst.modifiers = line.inst.modifiers.with(Field::WAIT_VDST, in_flight);
         if chip.has(Features::SPLIT_COUNTERS) {
@@ -31,18 +31,18 @@ pub(super) fn protect(chip: &Chip, lines: &mut [Line]) {
 }
 
 /// The lines before the last, backwards, and then `None` if the path cannot be followed to the shader's start.
-fn history<'a>(chip: &'a Chip, lines: &'a [Line]) -> impl Iterator<Item = Option<(&'a Line, Format)>> {
+fn history(lines: &[Line]) -> impl Iterator<Item = Option<(&Line, Format)>> {
     lines.windows(2).rev().enumerate().map(|(distance, pair)| {
         let is_known = !pair[1].is_target() && !pair[0].is_verbatim() && distance < LOOK_BACK;
-        is_known.then(|| (&pair[0], pair[0].format(chip)))
+        is_known.then(|| (&pair[0], pair[0].format))
     })
 }
 
 /// How many VALU instructions may still run when the last line loads into `result`.
-fn allowed_in_flight(chip: &Chip, lines: &[Line], result: Operand) -> u32 {
+fn allowed_in_flight(lines: &[Line], result: Operand) -> u32 {
     // A transcendental finishes out of order, so a count says nothing once there is one.
     let (mut count, mut is_ordered) = (0, true);
-    for step in history(chip, lines) {
+    for step in history(lines) {
         let Some((line, format)) = step else { return 0 };
         if format.is_vector_alu() {
             let mut is_user = writes(&line.inst).into_iter().any(|written| overlap(written, result));
@@ -66,7 +66,7 @@ fn allowed_in_flight(chip: &Chip, lines: &[Line], result: Operand) -> u32 {
 
 /// Whether a memory instruction may have yet to read `result`. The VALU and exports wait for all that do.
 fn is_held_by_memory(chip: &Chip, lines: &[Line], result: Operand) -> bool {
-    for step in history(chip, lines) {
+    for step in history(lines) {
         let Some((line, format)) = step else { return true };
         if format.is_vector_memory() || format == Format::Ds {
             let mut operands = reads(&line.inst, format == Format::Mimg).chain(line.inst.dst);

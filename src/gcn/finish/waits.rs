@@ -216,10 +216,11 @@ impl State for Pending {
     }
 }
 
+#[inline(never)]
 pub(super) fn count(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Pending>) {
-    let releases = stream.lacks_vgprs && chip.has(Features::VGPR_RELEASE);
+    let releases = stream.lacks_vgprs && chip.has(Features::VGPR_RELEASE) && !stream.paces_exports(chip);
     flow.current.busy.get_or_insert_default();
-    flow.run(chip, &mut stream.lines, |pending, lines, index, format| {
+    flow.run(&mut stream.lines, |pending, lines, index, format| {
         let inst = &lines[index].inst;
         if format.is_arithmetic()
             && !is_counted(inst, format)
@@ -262,8 +263,8 @@ fn is_counted(inst: &Inst, format: Format) -> bool {
 }
 
 /// The first few instructions, as far as no branch leads among them.
-fn following<'a>(chip: &'a Chip, lines: &'a [Line]) -> impl Iterator<Item = (&'a Inst, Format)> {
-    lines.iter().take(FORESIGHT).take_while(|line| !line.is_target()).map(|line| (&line.inst, line.format(chip)))
+fn following(lines: &[Line]) -> impl Iterator<Item = (&Inst, Format)> {
+    lines.iter().take(FORESIGHT).take_while(|line| !line.is_target()).map(|line| (&line.inst, line.format))
 }
 
 /// The kind of a vector memory instruction that has a result.
@@ -338,9 +339,9 @@ impl Pending {
     /// Results that were asked for together arrive together, so one wait can stand for several.
     fn with_neighbours(&self, chip: &Chip, wait: Counts, lines: &[Line]) -> Counts {
         let neighbours =
-            following(chip, &lines[1..]).take_while(|&(_, format)| format.is_arithmetic() || format == Format::Exp);
+            following(&lines[1..]).take_while(|&(_, format)| format.is_arithmetic() || format == Format::Exp);
         // An interpolation has a field for its own wait.
-        let has_field = lines[0].format(chip) == Format::Vinterp;
+        let has_field = lines[0].format == Format::Vinterp;
         let patience: [u8; COUNTERS] = std::array::from_fn(|counter| match counter {
             // Beside a wait for memory, one for LDS or constants costs nothing.
             LDS | SCALAR if wait.awaits_memory() => u8::MAX,
@@ -362,7 +363,7 @@ impl Pending {
     /// What the next load waits for on the scalar side, if only a little arithmetic comes before it. Results come back
     /// in order, so waiting for that one load earlier delays nothing.
     fn wait_of_next_load(&self, chip: &Chip, lines: &[Line]) -> u8 {
-        let next = following(chip, lines).find(|&(_, format)| !format.is_arithmetic());
+        let next = following(lines).find(|&(_, format)| !format.is_arithmetic());
         let load = next.filter(|(inst, format)| format.is_vector_memory() && inst.op.has(Flags::LOAD));
         load.map_or(u8::MAX, |(inst, format)| self.needed(chip, inst, format).0[counter_of(chip, SCALAR).0])
     }

@@ -1,130 +1,193 @@
-//! Turns a stretch into nodes, each with the edges from those that it must follow.
+//! Turns a stretch into nodes, each with a list of those that must follow it.
 
-use super::{Context, Edge, FOR_LOAD, FOR_SCALAR_LOAD, LOAD, NONE, NOT_URGENT, Node, Registers, Scheduler, counted};
+use super::{NONE, Scheduler};
 use crate::gcn::machine::{Arg, ArgFlags, Instr, Traits, Unit};
+use crate::gcn::pressure::Counts;
 use crate::isa::Form;
 use std::mem::replace;
 
-/// Adds to the count of a counted argument's file. It has no index, so that the pair can stay in registers.
-#[inline(always)]
-fn changed([sgprs, vgprs]: Registers, arg: &Arg, by: i16) -> Registers {
-    let in_vgprs = by * arg.file() as i16;
-    [sgprs.wrapping_add(by - in_vgprs), vgprs.wrapping_add(in_vgprs)]
+/// What an instruction is for. Scalar loads are the most urgent, since vector loads tend to need them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Urgency {
+    ForScalarLoad,
+    ForLoad,
+    VectorLoad,
+    Other,
 }
+
+/// An instruction with those that are glued to it. Node 0 stands for all that comes before the stretch.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    /// The registers of its results that something reads.
+    pub made: Counts,
+    pub start: u32,
+    /// Its predecessors that have no place yet, or [`NONE`] once it has its own.
+    pub waiting_for: u32,
+    pub first_dependent: u32,
+    pub earliest: u32,
+    pub len: u8,
+    pub unit: Unit,
+    pub is_load: bool,
+    pub results: u8,
+    /// The wait states that it needs after its operands are made.
+    pub delay: u8,
+    pub urgency: Urgency,
+    /// How many vector loads must arrive one after the other before it ends.
+    pub depth: u8,
+}
+
+impl Node {
+    const BLANK: Self = Self {
+        made: Counts::NONE,
+        start: 0,
+        waiting_for: 0,
+        first_dependent: NONE,
+        earliest: 0,
+        len: 0,
+        unit: Unit::Other,
+        is_load: false,
+        results: 0,
+        delay: 0,
+        urgency: Urgency::Other,
+        depth: 0,
+    };
+
+    /// The same, before it starts.
+    pub fn depth_before(&self) -> u8 {
+        self.depth - u8::from(self.urgency == Urgency::VectorLoad)
+    }
+}
+
+/// That a node follows another. The edge for an operand has that operand's place among the arguments; those that only
+/// keep an order come after all of these.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Edge {
+    pub node: u32,
+    /// The next edge that comes from the same node.
+    pub next: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Value {
+    /// The node that makes it, numbered in the whole function.
+    pub def: u32,
+    /// Its reads in the stretch that have no place yet, plus [`OUTLIVES`] if it is live after them.
+    pub readers: u32,
+    /// When it arrives, if an earlier stretch loads it.
+    pub arrival: u32,
+}
+
+const OUTLIVES: u32 = 1 << 31;
+
+/// The last writers of global memory and of LDS, and the last ordered node.
+type LastEffects = [u32; 3];
 
 impl Scheduler {
     /// Finds the dependences of a stretch and its pressure in the given order.
     #[inline(never)]
-    pub(super) fn build(&mut self, instrs: &[Instr], context: &mut Context<'_>) {
+    pub(super) fn build(&mut self, instrs: &[Instr], args: &[Arg]) {
         self.nodes.clear();
-        self.edges.clear();
-        self.pressure.iter_mut().for_each(Vec::clear);
+        self.nodes.resize(instrs.len() + 1, Node::BLANK);
+        self.pressure.clear();
+        self.pressure.push(self.live);
+        self.edges.truncate(args.len());
         self.readers.iter_mut().for_each(Vec::clear);
-        let (mut start, mut last_writes, mut live) = (0, [NONE; 3], self.live);
-        for bundle in instrs.chunk_by(|instr, _| instr.has(Traits::GLUED)) {
-            let Instr { unit, defs, form, .. } = bundle[bundle.len() - 1];
-            let is_load = defs > 0 && matches!(unit, Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory);
+        let (mut index, mut last_effects, mut live) = (1, [0; 3], self.live);
+        for (position, instr) in instrs.iter().enumerate() {
+            live = self.add_operands(index, instr, args, live);
+            if instr.has(Traits::FENCE | Traits::READS_MEMORY | Traits::READS_LDS) {
+                self.add_order(index, instr.traits, &mut last_effects);
+            }
+            let node = &mut self.nodes[index as usize];
+            node.len += 1;
+            if instr.has(Traits::GLUED) && position + 1 < instrs.len() {
+                continue;
+            }
+            (node.start, node.unit) = (position as u32 + 1 - u32::from(node.len), instr.unit);
+            node.delay = if instr.form == Form::Dpp16 { self.dpp_delay } else { 0 };
+            if matches!(instr.unit, Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory) && instr.defs > 0 {
+                self.add_load(index, instr);
+            }
+            self.pressure.push(live);
+            index += 1;
+        }
+        self.nodes.truncate(index as usize);
+    }
 
-            let mut node = Node {
-                start,
-                edges: (self.edges.len() as u32, 0),
-                len: bundle.len() as u8,
-                unit,
-                is_load,
-                results: defs as u8,
-                delay: if form == Form::Dpp16 { context.dpp_delay } else { 0 },
-                urgency: match unit {
-                    _ if !is_load => NOT_URGENT,
-                    Unit::ScalarMemory => FOR_SCALAR_LOAD,
-                    Unit::VectorMemory => LOAD,
-                    _ => FOR_LOAD,
-                },
-                depth: 0,
-                growth: [0; 2],
-                waiting_for: 0,
-                first_dependent: NONE,
-                earliest: 0,
-            };
-            for instr in bundle {
-                self.add_operands(&mut node, instr, context.args, &mut live);
-                if instr.has(Traits::FENCE | Traits::READS_MEMORY | Traits::READS_LDS) {
-                    self.add_order(&mut node, instr.traits, &mut last_writes);
+    /// Returns the pressure after the instruction.
+    #[inline(always)]
+    fn add_operands(&mut self, index: u32, instr: &Instr, args: &[Arg], mut live: Counts) -> Counts {
+        let (values, edges) = (self.values.as_mut_slice(), &mut self.edges[..args.len()]);
+        let (earlier, [node, ..]) = self.nodes.split_at_mut(index as usize) else { return live };
+        for place in instr.use_range() {
+            let arg = &args[place];
+            if !arg.is_virtual() {
+                continue;
+            }
+            let (value, is_last) = (&mut values[arg.index()], arg.has(ArgFlags::LAST));
+            value.readers = (value.readers | OUTLIVES) + 1 - u32::from(is_last) * OUTLIVES;
+            live = live - Counts::word_if(is_last, arg);
+            match earlier.get_mut(value.def.wrapping_sub(self.base) as usize) {
+                Some(def) => {
+                    edges[place] = Edge { node: index, next: replace(&mut def.first_dependent, place as u32) };
+                    (node.waiting_for, node.depth) = (node.waiting_for + 1, node.depth.max(def.depth));
                 }
+                None => node.earliest = node.earliest.max(value.arrival),
             }
-            node.edges.1 = self.edges.len() as u32;
-            if node.urgency == LOAD {
-                (self.loads_to_come, self.words_to_come) =
-                    (self.loads_to_come + 1, self.words_to_come + u32::from(node.results));
-            }
-            self.nodes.push(node);
-            self.pressure.iter_mut().zip(live).for_each(|(pressure, live)| pressure.push(live));
-            start += bundle.len() as u32;
+        }
+        let mut made = Counts::NONE;
+        for def in args[instr.def_range()].iter().filter(|def| def.is_virtual()) {
+            values[def.index()].def = self.base + index;
+            made = made + Counts::word_if(!def.has(ArgFlags::LAST), def);
+        }
+        node.made = node.made + made;
+        live + made
+    }
+
+    fn add_load(&mut self, index: u32, instr: &Instr) {
+        let node = &mut self.nodes[index as usize];
+        (node.is_load, node.results) = (true, instr.defs as u8);
+        node.urgency = match instr.unit {
+            Unit::ScalarMemory => Urgency::ForScalarLoad,
+            Unit::VectorMemory => Urgency::VectorLoad,
+            _ => Urgency::ForLoad,
+        };
+        if node.urgency == Urgency::VectorLoad {
+            node.depth = node.depth.saturating_add(1);
+            self.loads_to_come += 1;
+            self.words_to_come += u32::from(node.results);
         }
     }
 
-    #[inline(always)]
-    fn add_operands(&mut self, node: &mut Node, instr: &Instr, args: &mut [Arg], live: &mut Registers) {
-        let (index, (defs, uses)) = (self.nodes.len() as u32, instr.split(args));
-        let number = self.base + index;
-        for (place, arg) in (instr.use_range().start as u32..).zip(uses).filter(|(_, arg)| arg.is_virtual()) {
-            let (value, is_last) = (&mut self.values[arg.index()], arg.has(ArgFlags::LAST));
-            let (is_first, def) = (replace(&mut value.reader, number) != number, value.def);
-            if is_first {
-                (value.readers, value.reader_bits) = (value.readers + 1, value.reader_bits ^ index);
-                (value.dies, node.earliest) = (false, node.earliest.max(value.arrival));
-            }
-            value.dies |= is_last;
-            let frees = is_last & counted(arg);
-            *live = changed(*live, arg, -i16::from(frees));
-            node.growth = changed(node.growth, arg, -i16::from(frees & (value.readers == 1)));
-            arg.flags -= ArgFlags::LAST;
-            if is_first {
-                value.edge = self.edges.len() as u32;
-                self.depend(def.wrapping_sub(self.base), node, place);
-            } else {
-                self.edges[value.edge as usize].place = place;
-            }
-        }
-        for def in defs.iter().filter(|def| def.is_virtual()) {
-            self.values[def.index()].def = number;
-            if counted(def) && !def.has(ArgFlags::LAST) {
-                (*live, node.growth) = (changed(*live, def, 1), changed(node.growth, def, 1));
-            }
-        }
-    }
-
-    /// `last` holds the last writers of global memory and LDS, and the last ordered node.
-    #[inline(always)]
-    fn add_order(&mut self, node: &mut Node, traits: Traits, last: &mut [u32; 3]) {
+    #[inline(never)]
+    fn add_order(&mut self, index: u32, traits: Traits, last: &mut LastEffects) {
         let kinds = [(Traits::READS_MEMORY, Traits::WRITES_MEMORY), (Traits::READS_LDS, Traits::WRITES_LDS)];
-        let index = self.nodes.len() as u32;
         for (kind, (reads, writes)) in kinds.into_iter().enumerate() {
             if traits.intersects(reads | writes) {
-                self.depend(last[kind], node, NONE);
-                self.readers[kind].push(index);
+                self.keep_order(last[kind], index);
             }
             if traits.contains(writes) {
                 while let Some(reader) = self.readers[kind].pop() {
-                    self.depend(reader, node, NONE);
+                    self.keep_order(reader, index);
                 }
                 last[kind] = index;
+            } else if traits.contains(reads) {
+                self.readers[kind].push(index);
             }
         }
         if traits.contains(Traits::ORDERED) {
-            self.depend(replace(&mut last[2], index), node, NONE);
+            self.keep_order(replace(&mut last[2], index), index);
         }
     }
 
-    /// Makes the node being built follow another, if that is one.
-    #[inline(always)]
-    fn depend(&mut self, before: u32, after: &mut Node, place: u32) {
-        let mut edge = Edge { node: self.nodes.len() as u32, place, next: NONE };
-        if let Some(before) = self.nodes.get_mut(before as usize) {
-            edge.next = replace(&mut before.first_dependent, self.edges.len() as u32);
-            after.waiting_for += 1;
-            after.depth =
-                after.depth.max(before.depth.saturating_add(u8::from(place != NONE && before.urgency == LOAD)));
+    fn keep_order(&mut self, before: u32, after: u32) {
+        if before == 0 || before == after {
+            return;
         }
-        self.edges.push(edge);
+        let before = &mut self.nodes[before as usize];
+        let (next, depth) = (replace(&mut before.first_dependent, self.edges.len() as u32), before.depth_before());
+        self.edges.push(Edge { node: after, next });
+        let after = &mut self.nodes[after as usize];
+        (after.waiting_for, after.depth) = (after.waiting_for + 1, after.depth.max(depth));
     }
 }

@@ -3,8 +3,9 @@
 //! Loads that do not depend on each other share one round trip to memory if their results all fit. The waves of a SIMD
 //! hide each other's round trips, so a level of occupancy is given up where the time falls by clearly more than it.
 
-use super::{LOAD, Node};
+use super::dependences::{Node, Urgency};
 use crate::gcn::machine::Function;
+use crate::gcn::pressure::Counts;
 use crate::target::Latency;
 use smallvec::SmallVec;
 
@@ -67,8 +68,12 @@ impl Trade {
         Self { levels: allowance.levels, level: 0, latency, duration }
     }
 
-    /// The VGPRs for a stretch, given its pressure at each node.
-    pub(super) fn vgprs_for(&mut self, nodes: &[Node], pressure: &[i16]) -> i16 {
+    pub(super) fn vgprs(&self) -> u32 {
+        self.levels[self.level].vgprs
+    }
+
+    /// Gives up the waves that are worth less to a stretch than their registers, given its pressure at each node.
+    pub(super) fn weigh(&mut self, nodes: &[Node], pressure: &[Counts]) {
         let batches = batches(nodes, pressure);
         if !batches.is_empty() {
             let duration = |level: &Level| {
@@ -83,14 +88,13 @@ impl Trade {
             let best = (self.level..self.levels.len()).rev().max_by_key(worth).unwrap_or(self.level);
             (self.level, self.duration) = (best, duration(&self.levels[best]));
         }
-        self.levels[self.level].vgprs as i16
     }
 }
 
-fn batches(nodes: &[Node], pressure: &[i16]) -> SmallVec<[Batch; DEPTHS]> {
+fn batches(nodes: &[Node], pressure: &[Counts]) -> SmallVec<[Batch; DEPTHS]> {
     let mut all = [Batch::default(); DEPTHS];
-    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.urgency == LOAD) {
-        if let Some(batch) = all.get_mut(usize::from(node.depth)) {
+    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.urgency == Urgency::VectorLoad) {
+        if let Some(batch) = all.get_mut(usize::from(node.depth_before())) {
             batch.first = if batch.count == 0 { index } else { batch.first };
             (batch.count, batch.words, batch.last) = (batch.count + 1, batch.words + u32::from(node.results), index);
         }
@@ -98,9 +102,13 @@ fn batches(nodes: &[Node], pressure: &[i16]) -> SmallVec<[Batch; DEPTHS]> {
     let measure = |(depth, mut batch): (u8, Batch)| {
         let mut later = 0;
         for (node, &live) in nodes.iter().zip(pressure).take(batch.last + 1).skip(batch.first).rev() {
-            let live = live.max(0) as u32;
+            let live = live.pressure()[1];
             (batch.peak, batch.needed) = (batch.peak.max(live), batch.needed.max(live + later));
-            later += if node.urgency == LOAD && node.depth == depth { node.results.into() } else { 0 };
+            later += if node.urgency == Urgency::VectorLoad && node.depth_before() == depth {
+                node.results.into()
+            } else {
+                0
+            };
         }
         batch
     };

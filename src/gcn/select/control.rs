@@ -212,7 +212,7 @@ impl Selector<'_> {
     fn branch_wave(&mut self) {
         let (condition, first_if) = self.divergent_condition(self.block);
         let skips_if_set = self.test(condition) == first_if;
-        if let Some(test) = self.state.staged.last_mut() {
+        if let Some(test) = self.function.instrs.last_mut() {
             test.traits = Traits::BOUNDARY;
         }
         let branch = &mut self.function.blocks[self.plan.step(self.block).body as usize].branch;
@@ -223,7 +223,7 @@ impl Selector<'_> {
     /// before the branch, and that side needs no code. It has been selected already, so its arguments are patched.
     fn prepare_phi_args(&mut self, side: u32) -> bool {
         let block = &self.function.blocks[self.plan.step(side).body as usize];
-        let ([_], Exit::Jump(target)) = (&block.instrs[..], self.body.block(side).exit) else { return false };
+        let (1, Exit::Jump(target)) = (block.instrs.len(), self.body.block(side).exit) else { return false };
         for (index, phi) in block.phi_args().zip(self.function.blocks[self.plan.step(target).body as usize].phis()) {
             let from = self.function.args[index];
             if from.kind != Kind::Absent && !from.is_vgpr() && self.function.args[phi].is_vgpr() {

@@ -139,10 +139,12 @@ impl Selector<'_> {
             Op::FAdd if matches!(format, Format::F16 | Format::F32) => {
                 let (a, b) = (source(a), source(b));
                 let (a, b) = if a.neg { (b, a) } else { (a, b) };
-                let is_mixed = format == Format::F32
-                    && self.mix_opcodes(true).is_some()
-                    && (self.widened(a).is_some() || self.widened(b).is_some());
-                (b.neg && !is_mixed)
+                let is_mixed = || {
+                    format == Format::F32
+                        && self.mix_opcodes(true).is_some()
+                        && (self.widened(a).is_some() || self.widened(b).is_some())
+                };
+                (b.neg && !is_mixed())
                     .then_some((if format == Format::F16 { v_sub_f16 } else { v_sub_f32 }, [a, b.negated_if(true), a]))
             }
             Op::Canonicalize if !self.chip.has(Features::MIN_MAX_FLUSH) && format != Format::F64 => {
@@ -239,12 +241,15 @@ impl Selector<'_> {
 
     fn multiply_add(&mut self, result: &[Arg], format: Format, sum: MultiplyAdd, modifiers: Modifiers) {
         let Some(op) = self.multiply_add_opcode(format, &sum) else { return };
-        if format == Format::F32 && !modifiers.has(Field::OMOD) && self.mix(result, sum, 0, None, modifiers) {
+        let may_mix = sum.sources.iter().any(|source| source.id().is_some_and(|id| self.may_be_widened(id)));
+        if may_mix && format == Format::F32 && !modifiers.has(Field::OMOD) && self.mix(result, sum, 0, None, modifiers)
+        {
             return;
         }
         let [a, b, c] = sum.sources;
-        let forms =
-            opcodes::accumulating(op).filter(|forms| forms[1].exists_on(self.chip) && modifiers == Modifiers::NONE);
+        let is_constant = |source: Source| source.id().is_none_or(|id| !self.peek(id, OperandType::B32).is_virtual());
+        let may_shorten = (is_constant(b) || is_constant(c)) && modifiers == Modifiers::NONE;
+        let forms = opcodes::accumulating(op).filter(|forms| may_shorten && forms[1].exists_on(self.chip));
         if let Some([_, by_constant, plus_constant]) = forms {
             let ty = operand_type(format);
             // A negated literal is another literal.
@@ -287,6 +292,12 @@ impl Selector<'_> {
         (fused && self.chip.has(Features::FMA_MIX)).then_some([v_fma_mix_f32, v_fma_mixlo_f16, v_fma_mixhi_f16])
     }
 
+    /// A quick first test for [`Self::widened`], before modifiers are taken.
+    #[inline(always)]
+    fn may_be_widened(&self, id: Id) -> bool {
+        matches!(self.body[id].op, Op::Widen | Op::FNeg | Op::FAbs)
+    }
+
     /// The half of a word that an f32 operand was widened from.
     fn widened(&self, source: Source) -> Option<(Source, bool)> {
         let node = Some(&self.body[source.id()?])
@@ -316,7 +327,7 @@ impl Selector<'_> {
         }
         let (inner, destination) = match node.op {
             Op::Narrow if node.format == Format::F16 => (self.sole(node.args[0]), 1),
-            Op::FAdd | Op::FMul => (Some(node), 0),
+            Op::FAdd | Op::FMul if node.args[..2].iter().any(|&arg| self.may_be_widened(arg)) => (Some(node), 0),
             _ => return false,
         };
         inner

@@ -106,10 +106,10 @@ impl Selector<'_> {
             let words = scattered.iter().map(|&id| self.vgpr(id)).collect();
             return (flagged(words, ArgFlags::SCATTERED), self.vgprs(rest));
         }
-        let start = self.state.staged.len();
+        let start = self.function.instrs.len();
         let mut words = self.vgprs(&ids);
         // A constant that went early would hold a whole tuple's registers in place.
-        self.state.staged[start..].iter_mut().filter(|_| ids.len() > 1).for_each(|copy| _ = copy.add(Traits::GLUED));
+        self.function.instrs[start..].iter_mut().filter(|_| ids.len() > 1).for_each(|copy| _ = copy.add(Traits::GLUED));
         if words.len() > 12 {
             let padding = self.temporary(self.vector_file(), 16 - words.len() as u32);
             self.pseudo(Role::Defines, &padding, &[]);

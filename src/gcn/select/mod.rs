@@ -18,6 +18,7 @@ mod opcodes;
 mod ordered_counts;
 mod ordering;
 mod pixel;
+mod registers;
 mod scalar_float;
 mod stage;
 mod values;
@@ -29,24 +30,27 @@ pub(super) use scalar_float::opcode as scalar_float;
 
 use super::abi::Abi;
 use super::linearise::{Entry, Plan};
-use super::machine::{Function, Instr, Traits, Unit};
+use super::machine::{Function, Traits, Unit};
 use crate::ir::{self, Gpu};
 use crate::opt::{Body, Format, Id, Marks, Node, Op};
-use crate::recycled::refill;
 use crate::target::{Chip, WaveSize};
 use crate::{Error, Result};
-use values::{Copy, Value};
+use registers::Value;
+use values::Copy;
 
 /// The buffers of the pass.
 #[derive(Debug, Default)]
 pub struct Selection {
     values: Vec<Value>,
+    /// For each node, whether a user has asked for its registers.
+    is_wanted: Vec<bool>,
+    /// The values whose holder was not known when their turn came.
+    unresolved: Vec<Id>,
     copies: Vec<Copy>,
-    /// The code of the current block, last node first. A copy is withdrawn when it moves to an earlier user.
-    staged: Vec<Instr>,
+    /// A copy is withdrawn when it moves to an earlier user.
     has_withdrawn: bool,
     has_loads: bool,
-    /// Where each node's code starts in `staged`.
+    /// Where each node's code starts among the function's. That of the current block lies last node first.
     starts: Vec<u32>,
     /// The flags that are wanted from nodes not yet selected.
     flags: Vec<Id>,
@@ -90,7 +94,6 @@ struct Selector<'a> {
 impl Selection {
     pub fn select(&mut self, subject: Subject<'_>, function: &mut Function) -> Result<()> {
         let Subject { chip, wave, source, triple, body, plan, abi } = subject;
-        refill(&mut self.values, body.nodes.len(), Value::UNUSED);
         self.units.resize(crate::isa::Op::ALL.len(), None);
         let (node, mode, state) = (Id::UNDEF, Traits::empty(), self);
         let mut selector = Selector {
@@ -110,6 +113,7 @@ impl Selection {
             lasting_m0: (source.convention == ir::Convention::Ps).then(|| m0::lasting_value(body)).flatten(),
             failure: None,
         };
+        selector.number_registers();
         body.nest.order.iter().rev().for_each(|&block| selector.select_block(block));
         selector.failure.map_or(Ok(()), Err)
     }

@@ -6,6 +6,7 @@ use crate::Error;
 use crate::gcn::machine::{Arg, ArgFlags, Instr, Kind, Role, Traits, Unit};
 use crate::isa::{Flags, Form, Format, Modifiers, Op, Operand, OperandType};
 use crate::opt::Id;
+use std::ops::Range;
 
 /// An operand slot that is left empty.
 pub(super) const NONE: &[Arg] = &[Arg::ABSENT];
@@ -27,25 +28,30 @@ impl Selector<'_> {
     pub(super) fn start_node(&mut self, id: Id) {
         self.node = id;
         self.mode = if self.body[id].is_whole_wave() { Traits::WHOLE_WAVE | Traits::ORDERED } else { Traits::empty() };
-        self.state.starts.push(self.state.staged.len() as u32);
+        self.state.starts.push(self.function.instrs.len() as u32);
     }
 
-    /// Moves the staged code into a machine block, in the order in which it runs.
+    /// Makes a machine block of the staged code, in the order in which it runs.
     pub(super) fn finish_block(&mut self, block: u32) {
-        let (state, block) = (&mut *self.state, &mut self.function.blocks[block as usize]);
-        let mut end = state.staged.len();
+        let (state, instrs) = (&mut *self.state, &mut self.function.instrs);
+        let mut end = instrs.len();
         for start in state.starts.drain(..).rev().map(|start| start as usize) {
             if end > start + 1 {
-                state.staged[start..end].reverse();
+                instrs[start..end].reverse();
             }
             end = start;
         }
         if std::mem::take(&mut state.has_withdrawn) {
-            state.staged.retain(|instr| instr.role != Role::Withdrawn);
+            instrs.extract_if(end.., |instr| instr.role == Role::Withdrawn).for_each(drop);
         }
-        block.has_loads |= std::mem::take(&mut state.has_loads);
-        block.instrs.extend(state.staged.iter().rev());
-        state.staged.clear();
+        instrs[end..].reverse();
+        let (block, places) =
+            (&mut self.function.blocks[block as usize], |range: Range<usize>| range.start as u32..range.end as u32);
+        let (first, last) = (instrs[end..].first(), instrs[end..].last());
+        block.phis = first.filter(|instr| instr.role == Role::Phis).map_or(0..0, |instr| places(instr.def_range()));
+        block.phi_args =
+            last.filter(|instr| instr.role == Role::PhiArgs).map_or(0..0, |instr| places(instr.use_range()));
+        (block.instrs, block.has_loads) = (places(end..instrs.len()), std::mem::take(&mut state.has_loads));
         state.copies.clear();
     }
 
@@ -94,9 +100,9 @@ impl Selector<'_> {
             imm: 0,
             modifiers: Modifiers::NONE,
         };
-        let index = self.state.staged.len();
-        self.state.staged.push(instr);
-        &mut self.state.staged[index]
+        let index = self.function.instrs.len();
+        self.function.instrs.push(instr);
+        &mut self.function.instrs[index]
     }
 
     #[cold]
@@ -132,7 +138,7 @@ impl Selector<'_> {
         let first = self.function.args.len();
         self.function.args.extend(defs.iter().chain(uses));
         let instr = self.stage(Op::s_nop, first, defs.len());
-        (instr.role, instr.unit) = (role, Unit::Other);
+        (instr.role, instr.unit, instr.traits) = (role, Unit::Other, instr.traits - Traits::SIMPLE);
         instr
     }
 

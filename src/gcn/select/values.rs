@@ -3,7 +3,6 @@
 use super::Selector;
 use super::stage::row;
 use crate::gcn::machine::{Arg, Kind, Role, Traits};
-use crate::ir::Gpu;
 use crate::isa::{self, OperandType};
 use crate::object::RelocationKind;
 use crate::opt::{Home, Id, Node, Op};
@@ -19,19 +18,6 @@ const NONE: u32 = u32::MAX;
 const APERTURE_BASES: [u16; 2] = [237, 235];
 /// A copy serves users up to this many instructions apart; beyond that its register is worth more.
 const COPY_REACH: u32 = 64;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Value {
-    /// Its first virtual register, once a user has asked for it.
-    first: u32,
-    file: Kind,
-    /// Its latest entry among the copies, if that is still of this block.
-    copy: u32,
-}
-
-impl Value {
-    pub const UNUSED: Self = Self { first: NONE, file: Kind::Absent, copy: NONE };
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -51,18 +37,7 @@ pub(super) struct Copy {
     previous: u32,
 }
 
-/// Whether the result of such an operation may be in the registers of another node.
-#[inline(always)]
-fn may_be_held_elsewhere(op: Op) -> bool {
-    use Gpu::{ReadFirstLane, ReadLane, StrictWwm, Wqm};
-    matches!(op, Op::Part | Op::Opaque | Op::Escape | Op::Gpu(Wqm | StrictWwm | ReadFirstLane | ReadLane))
-}
-
 impl Selector<'_> {
-    pub(super) fn is_wanted(&self, id: Id) -> bool {
-        self.state.values[id.index()].first != NONE
-    }
-
     pub(super) fn is_scalar(&self, id: Id) -> bool {
         self.body[id].home == Home::Scalar
     }
@@ -79,109 +54,13 @@ impl Selector<'_> {
         node.block == self.block && node.is_whole_wave() == self.mode.contains(Traits::WHOLE_WAVE)
     }
 
-    /// The node whose registers hold a value, and the word at which it starts.
-    #[inline(always)]
-    fn holder(&self, id: Id) -> (Id, u32) {
-        if may_be_held_elsewhere(self.body[id].op) { self.distant_holder(id) } else { (id, 0) }
-    }
-
-    #[inline(never)]
-    fn distant_holder(&self, mut id: Id) -> (Id, u32) {
-        let mut offset = 0;
-        loop {
-            let node = &self.body[id];
-            let source = || &self.body[node.args[0]];
-            match node.op {
-                Op::Part => offset += node.imm,
-                Op::Opaque | Op::Gpu(Gpu::Wqm) => {}
-                Op::Gpu(Gpu::StrictWwm | Gpu::ReadFirstLane | Gpu::ReadLane) if source().home == Home::Scalar => {}
-                Op::Escape if source().home != Home::Scalar && !source().is_bool() && source().op != Op::Tuple => {}
-                _ => return (id, offset),
-            }
-            id = node.args[0];
-        }
-    }
-
-    /// The first of the registers that a node's own code defines.
-    #[inline(always)]
-    pub(super) fn own(&mut self, id: Id) -> Arg {
-        match self.state.values[id.index()] {
-            Value { first: NONE, .. } => self.give_registers(id),
-            Value { first, file, .. } => Arg::new(file, first),
-        }
-    }
-
-    #[inline(never)]
-    fn give_registers(&mut self, id: Id) -> Arg {
-        let node = &self.body[id];
-        let file = match node.home {
-            Home::Scalar => Kind::Scalar,
-            _ if node.is_bool() || matches!(node.op, Op::Tuple) => Kind::Scalar,
-            _ if node.is_whole_wave() => Kind::WholeWave,
-            // It is written to inactive lanes too, where another branch may keep a value in an ordinary VGPR.
-            Home::Divergent if node.op == Op::Gpu(Gpu::LdsParamLoad) && !self.plan.has_whole_quads(node.block) => {
-                Kind::WholeWave
-            }
-            _ => Kind::Vector,
-        };
-        let words = if node.is_bool() { self.wave.mask_words() } else { node.words.into() };
-        let (first, value) = (self.function.new_registers(file, words), &mut self.state.values[id.index()]);
-        (value.first, value.file) = (first.value, file);
-        first
-    }
-
-    /// The registers that a node defines.
-    #[inline(always)]
-    pub(super) fn result(&mut self, id: Id) -> Words {
-        let (first, node) = (self.own(id), &self.body[id]);
-        row(first, if node.is_bool() { self.wave.mask_words() } else { node.words.into() })
-    }
-
-    #[inline]
-    pub(super) fn constant(&self, bits: u32, ty: OperandType) -> Arg {
-        let bits = if matches!(ty, OperandType::F16 | OperandType::B16) { bits & 0xffff } else { bits };
-        isa::inline_constant(self.chip, bits.into(), ty).map_or(Arg::new(Kind::Literal, bits), Arg::fixed)
-    }
-
-    pub(super) fn number(&self, bits: u32) -> Arg {
-        self.constant(bits, OperandType::B32)
-    }
-
-    /// What a word is, without asking for its register: a constant, or its file with the node that holds it as
-    /// `value` and its place there as `reg`.
-    #[inline(always)]
-    pub(super) fn peek(&self, id: Id, ty: OperandType) -> Arg {
-        let (holder, offset) = self.holder(id);
-        let node = &self.body[holder];
-        let file = match (node.op, node.home) {
-            (Op::Const | Op::Undef, _) => return self.constant(node.imm, ty),
-            (_, Home::Scalar) => Kind::Scalar,
-            // A uniform value is not in the inactive lanes, so whole-wave code takes it from an SGPR.
-            (_, Home::Uniform) if self.mode.contains(Traits::WHOLE_WAVE) && !node.is_whole_wave() => Kind::Scalar,
-            _ => Kind::Vector,
-        };
-        Arg { reg: offset as u16, ..Arg::new(file, holder.as_u32()) }
-    }
-
-    /// The word that [`Self::peek`] saw.
-    #[inline(always)]
-    pub(super) fn take(&mut self, id: Id, seen: Arg) -> Arg {
-        if !seen.is_virtual() {
-            return seen;
-        }
-        let first = self.own(Id::from_u32(seen.value));
-        if seen.kind == Kind::Scalar && first.kind != Kind::Scalar {
-            self.sgpr(id)
-        } else {
-            Arg::new(first.kind, first.value + u32::from(seen.reg))
-        }
-    }
-
     /// A word wherever it is.
+    #[inline]
     pub(super) fn any(&mut self, id: Id, ty: OperandType) -> Arg {
         self.take(id, self.peek(id, ty))
     }
 
+    #[inline]
     pub(super) fn word(&mut self, id: Id) -> Arg {
         self.any(id, OperandType::B32)
     }
@@ -203,7 +82,7 @@ impl Selector<'_> {
         (file, words): (Kind, u32),
         make: impl FnOnce(&mut Self, Arg),
     ) -> Arg {
-        let (here, node_start) = (self.state.staged.len() as u32, self.state.starts.last().copied().unwrap_or(0));
+        let (here, node_start) = (self.function.instrs.len() as u32, self.state.starts.last().copied().unwrap_or(0));
         let copies = &self.state.copies;
         let at = |index: u32| copies.get(index as usize).filter(|copy| copy.id == id).map(|copy| (index, copy));
         let latest = at(self.state.values[id.index()].copy);
@@ -214,7 +93,7 @@ impl Selector<'_> {
         let first = match known.map(|(_, copy)| copy.clone()).filter(|copy| here - copy.code.start < COPY_REACH) {
             Some(copy) if copy.code.start >= node_start => return copy.first,
             Some(copy) => {
-                self.state.staged[copy.code.start as usize..copy.code.end as usize]
+                self.function.instrs[copy.code.start as usize..copy.code.end as usize]
                     .iter_mut()
                     .for_each(|instr| instr.role = Role::Withdrawn);
                 self.state.has_withdrawn = true;
@@ -224,7 +103,7 @@ impl Selector<'_> {
         };
         make(self, first);
         self.state.values[id.index()].copy = self.state.copies.len() as u32;
-        self.state.copies.push(Copy { id, purpose, first, code: here..self.state.staged.len() as u32, previous });
+        self.state.copies.push(Copy { id, purpose, first, code: here..self.function.instrs.len() as u32, previous });
         first
     }
 
@@ -311,8 +190,7 @@ impl Selector<'_> {
             return self.result(id);
         }
         if node.op != Op::Tuple && node.words > 1 && node.home == Home::Scalar {
-            let (holder, offset) = self.holder(id);
-            return row(self.own(holder).next(offset), node.words.into());
+            return self.result(id);
         }
         (0..node.words.into()).map(|index| self.sgpr(self.body.word(id, index))).collect()
     }
@@ -324,8 +202,8 @@ impl Selector<'_> {
     }
 
     fn is_in_sgpr(&self, id: Id) -> bool {
-        let node = &self.body[self.holder(id).0];
-        node.home == Home::Scalar && !matches!(node.op, Op::Const | Op::Undef)
+        let word = self.peek(id, OperandType::B32);
+        word.kind == Kind::Scalar && word.flags.is_empty()
     }
 
     pub(super) fn complete_tuple(&mut self, id: Id) {

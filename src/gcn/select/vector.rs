@@ -146,7 +146,7 @@ impl Selector<'_> {
             _ => None,
         };
         match quick {
-            Some(index) => &mut self.state.staged[index],
+            Some(index) => &mut self.function.instrs[index],
             None => self.vop_with(op, result, sources, modifiers, Masks::default()),
         }
     }
@@ -160,19 +160,23 @@ impl Selector<'_> {
         sources: [Source; N],
         modifiers: Modifiers,
     ) -> Option<usize> {
-        let (signature, mut words) = (op.signature(), [Arg::ZERO; N]);
+        let (signature, mut words, mut ids) = (op.signature(), [Arg::ZERO; N], [Id::UNDEF; N]);
         let has_carry = signature.dst[1] == OperandType::Mask;
         if signature.dst[0] == OperandType::Mask
             || has_carry && (N != 2 || self.chip.has(Features::VOP3_LITERAL))
             || !result.is_virtual()
             || !result.flags.is_empty()
+            || !self.mode.is_empty()
         {
             return None;
         }
         for (index, source) in sources.iter().enumerate() {
-            let is_whole = |&id: &Id| !signature.src[index].is_64_bit() && !self.body[id].may_be_field();
-            words[index] =
-                self.peek(source.id().filter(is_whole).filter(|_| !source.is_modified())?, signature.src[index]);
+            let is_word = matches!(signature.src[index], OperandType::B32 | OperandType::F32);
+            ids[index] = source.id().filter(|_| is_word && !source.is_modified())?;
+            words[index] = self.peek(ids[index], OperandType::B32);
+        }
+        if N < 3 && self.chip.has(Features::SDWA) && ids.iter().any(|&id| self.body[id].may_be_field()) {
+            return None;
         }
         let count = |kind| words.iter().filter(|word| word.kind == kind).count();
         let (swapped, literals) = (self.swapped(op, &words), count(Kind::Literal));
@@ -184,20 +188,17 @@ impl Selector<'_> {
         {
             return None;
         }
-        for (word, source) in words.iter_mut().zip(&sources) {
-            *word = self.take(source.id()?, *word);
-        }
+        ids.into_iter().for_each(|id| self.want(id));
         match words.as_mut_slice() {
             [a, b] if swapped.is_some() => std::mem::swap(a, b),
             [_, _, addend] => *addend = as_addend(op, *addend),
             _ => {}
         }
         let first = self.function.args.len();
-        self.function.args.push(result);
-        words.into_iter().for_each(|word| self.function.args.push(word));
+        self.function.args.extend_from_slice(&[result, words[0], words[1.min(N - 1)], words[N - 1]][..=N]);
         let traits = if has_carry { self.dropped_carry() } else { Traits::empty() };
         self.stage_as(swapped.unwrap_or(op), first, 1, true).add(traits).modifiers = modifiers;
-        Some(self.state.staged.len() - 1)
+        Some(self.function.instrs.len() - 1)
     }
 
     /// The opcode with its sources exchanged, where that puts the VGPR second, as the short encoding wants it.

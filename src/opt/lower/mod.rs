@@ -119,6 +119,7 @@ impl Lowerer<'_> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
+    #[inline(never)]
     fn block(&mut self, block: ir::Block) -> Result<()> {
         for value in self.module.instructions(block) {
             let inst = &self.module[value];
