@@ -23,12 +23,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    output::spare(&args.file, &args.output)?;
     let chip = args.mcpu.chip;
     chip.require_gcn("assembler")?;
-    let wave = args.wave.given(chip)?.unwrap_or(chip.default_wave());
+    let wave = args.wave.on(chip)?;
     let source = input::read(&args.file)?;
     let code = str::from_utf8(&source)
-        .map_err(|error| Error::invalid("the text is not UTF-8").at(error.valid_up_to() as u32))
+        .map_err(|error| {
+            Error::invalid("the text has another encoding; save it as UTF-8").at(error.valid_up_to() as u32)
+        })
         .and_then(|text| isa::assemble(chip, wave, text))
         .map_err(|error| report::in_source(&error, &args.file, &source))?;
     let bytes: Vec<u8> = code.iter().flat_map(|word| word.to_le_bytes()).collect();

@@ -2,7 +2,8 @@
 
 use crate::options::{Codegen, Mcpu};
 use crate::progress::Progress;
-use crate::{Outcome, input, report};
+use crate::tally::Tally;
+use crate::{Outcome, input, output, report};
 use amdgcn::ir::Module;
 use amdgcn::{Compiler, text};
 use amdgcn_sim::check::{self, Effort, Failure, Figures, Report, Settings, Verdict};
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 #[command(after_help = "Examples:
   amdgcn check shaders/*.ll --mcpu gfx1030
   amdgcn check shader.ll --mcpu tahiti --stress --seed 7
-  llc -mcpu=gfx900 -filetype=obj shader.ll && amdgcn check shader.ll --mcpu gfx900 --object shader.o")]
+  llc-22 -mcpu=gfx900 -filetype=obj shader.ll && amdgcn check shader.ll --mcpu gfx900 --object shader.o")]
 pub struct Args {
     /// Modules of LLVM IR, or - for standard input. A bad one does not stop the others
     #[arg(value_name = "FILE", required = true)]
@@ -42,8 +43,7 @@ pub fn run(args: &Args) -> Outcome {
         return Err(report::usage("with several files, --object must be a folder"));
     }
     let (mut out, mut status) = (io::stdout().lock(), ExitCode::SUCCESS);
-    let (mut counts, mut total) = ([0; 3], Figures::default());
-    let progress = Progress::new(args.files.len());
+    let (mut tally, progress) = (Tally::default(), Progress::new(args.files.len() as u64, "files"));
     for path in &args.files {
         let checked = check_file(args, path);
         progress.advance();
@@ -54,43 +54,38 @@ pub fn run(args: &Args) -> Outcome {
                 continue;
             }
         };
-        let name = input::name(path).escape_debug().to_string();
-        let (kind, line) = match &verdict {
-            Verdict::Pass => (0, format!("pass {name}: {}", describe(args, &figures))),
-            Verdict::Inconclusive(why) => (1, format!("inconclusive {name}: {}", explain(why, &source))),
-            Verdict::Fail(why) => (2, format!("FAIL {name}: {}", explain(why, &source))),
+        let name = input::printable(&input::name(path));
+        let line = match &verdict {
+            Verdict::Pass => format!("pass {name}: {figures}{}", counts(args, &figures)),
+            Verdict::Inconclusive(why) => format!("inconclusive {name}: {}", explain(why, &source)),
+            Verdict::Fail(why) => format!("FAIL {name}: {}", explain(why, &source)),
         };
         progress.aside(|| writeln!(out, "{line}"))?;
-        counts[kind] += 1;
-        total += figures;
+        tally.add(&verdict, figures);
     }
     drop(progress);
-    let [passed, inconclusive, failed] = counts;
     if args.files.len() > 1 {
-        writeln!(
-            out,
-            "total: {passed} passed, {inconclusive} inconclusive, {failed} failed; {}",
-            describe(args, &total)
-        )?;
+        writeln!(out, "{tally}{}", counts(args, &tally.figures))?;
     }
-    Ok(if failed == 0 { status } else { ExitCode::FAILURE })
+    Ok(if tally.failed == 0 { status } else { ExitCode::FAILURE })
 }
 
-fn describe(args: &Args, figures: &Figures) -> String {
+/// What `--count` adds to a line.
+fn counts(args: &Args, figures: &Figures) -> String {
     let Figures { executed, mix: Mix { valu, salu, memory }, .. } = *figures;
     match (args.count, valu + salu + memory) {
-        (false, _) => figures.to_string(),
-        (true, 0) => format!("{figures}; ran {executed} instructions"),
-        (true, _) => format!("{figures}; ran {executed} instructions, {valu} VALU, {salu} SALU, {memory} memory"),
+        (false, _) => String::new(),
+        (true, 0) => format!("; ran {executed} instructions"),
+        (true, _) => format!("; ran {executed} instructions, {valu} VALU, {salu} SALU, {memory} memory"),
     }
 }
 
 /// The report, and the text that its origins point into.
 fn check_file(args: &Args, path: &Path) -> Result<(Report, Vec<u8>)> {
     let (chip, options, source) = (args.mcpu.chip, args.codegen.options(), input::read(path)?);
-    let object = args.object.as_ref().map(|object| match path.file_name().filter(|_| object.is_dir()) {
-        Some(name) => input::read(&object.join(name).with_extension("o")),
-        None => input::read(object),
+    let object = args.object.as_ref().map(|object| match object.is_dir() {
+        true => input::read(&object.join(output::name_for(path, ".o"))),
+        false => input::read(object),
     });
     let effort = Effort { ignores_code: args.count, ..Effort::default() };
     let (object, settings) = (object.transpose()?, Settings { seed: args.seed, effort });
@@ -109,8 +104,8 @@ fn check_file(args: &Args, path: &Path) -> Result<(Report, Vec<u8>)> {
 /// The message, then a line for the instruction on either side.
 fn explain(failure: &Failure, source: &[u8]) -> String {
     let ir = failure.origin.map(|origin| {
-        let (number, line) = report::line_at(source, origin);
-        format!("\n    line {number}: {}", line.trim().replace(char::is_control, " "))
+        let line = report::Line::at(source, origin);
+        format!("\n    line {}: {}", line.number, line.text.trim().replace(char::is_control, " "))
     });
     let machine = failure.instruction.as_ref().map(|instruction| format!("\n    code {instruction}"));
     [failure.message.clone(), ir.unwrap_or_default(), machine.unwrap_or_default()].concat()

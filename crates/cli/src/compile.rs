@@ -63,7 +63,7 @@ enum Emit {
     Raw,
     /// The module as it was read, not compiled (.ll)
     Llvm,
-    /// The module after inlining, promotion of allocas and the like
+    /// The module after inlining, promotion of allocas and the like (.ll)
     Optimised,
 }
 
@@ -82,7 +82,7 @@ impl Emit {
 pub fn run(args: &Args) -> Outcome {
     let jobs = plan::jobs(args)?;
     if let Some(folder) = &args.out_dir {
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        output::make_folder(folder)?;
     }
     let (mut status, mut rows) = (ExitCode::SUCCESS, Vec::with_capacity(jobs.len()));
     for (index, result) in run_all(args, &jobs) {
@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> Outcome {
 
 /// The index and the result of each job, in order.
 fn run_all(args: &Args, jobs: &[Job]) -> Vec<(usize, Result<Stats>)> {
-    let (next, progress) = (AtomicUsize::new(0), Progress::new(jobs.len()));
+    let (next, progress) = (AtomicUsize::new(0), Progress::new(jobs.len() as u64, "files"));
     let work = || {
         let mut worker = Worker::new(args, &progress);
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));

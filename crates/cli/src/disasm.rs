@@ -28,8 +28,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    output::spare(&args.file, &args.output)?;
     let chip = args.mcpu.chip;
-    let wave = args.wave.given(chip)?.unwrap_or(chip.default_wave());
+    let wave = args.wave.on(chip)?;
     let bytes = input::read(&args.file)?;
     let listing = if let Some(vliw) = chip.vliw {
         r600_listing(chip, vliw.family, &bytes)

@@ -1,11 +1,13 @@
 //! `amdgcn fuzz`.
 
 use crate::options::Mcpu;
+use crate::progress::Progress;
+use crate::tally::Tally;
 use crate::{Outcome, output};
 use amdgcn::ir::Module;
 use amdgcn::target::Chip;
 use amdgcn::{Compiler, Options, Stress, text};
-use amdgcn_sim::check::{self, Effort, Figures, Report, Settings, Verdict};
+use amdgcn_sim::check::{self, Effort, Failure, Figures, Report, Settings, Verdict};
 use amdgcn_sim::random::{self, Classes};
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -63,9 +65,6 @@ enum Subject<'a> {
     Llc(&'a Path),
 }
 
-/// A shader passes with its figures, is inconclusive without any, or fails with a message.
-type Trial = std::result::Result<Option<Figures>, String>;
-
 struct Fuzzer<'a> {
     args: &'a Args,
     compiler: Compiler,
@@ -80,59 +79,62 @@ pub fn run(args: &Args) -> Outcome {
     let (mut out, chip) = (io::stdout().lock(), args.mcpu.chip);
     let all = if args.llc.is_some() { Classes::all() - Classes::HELPER_STORES } else { Classes::all() };
     let classes = args.without.iter().fold(all, |classes, &class| classes - class);
-    let subjects = args.llc.as_deref().map_or(vec![Subject::Plain, Subject::Stressed], |llc| vec![Subject::Llc(llc)]);
+
     let mut fuzzer = Fuzzer { args, compiler: Compiler::new(chip), kinds: HashMap::new() };
-    let (mut inconclusive, mut failed, mut total) = (0, 0, Figures::default());
+    let (mut tally, progress) = (Tally::default(), Progress::new(args.count, "shaders"));
     for seed in (0..args.count).map(|index| args.seed.wrapping_add(index)) {
         let module = random::generate(chip, seed, classes)?;
         if args.print {
             write!(out, "; seed {seed}\n{}", text::print(&module))?;
             continue;
         }
-        for (position, &subject) in subjects.iter().enumerate() {
-            match fuzzer.trial(&module, subject, seed)? {
-                Ok(Some(figures)) if position + 1 == subjects.len() => total += figures,
-                Ok(Some(_)) => continue,
-                Ok(None) => inconclusive += 1,
-                Err(message) => {
-                    failed += 1;
-                    fuzzer.report(&mut out, &module, subject, seed, &message)?;
-                }
-            }
-            break;
+        let (subject, Report { verdict, figures }) = fuzzer.trials(&module, seed)?;
+        if let Verdict::Fail(failure) = &verdict {
+            progress.aside(|| fuzzer.report(&mut out, &module, subject, seed, &failure.message))?;
         }
+        tally.add(&verdict, if verdict == Verdict::Pass { figures } else { Figures::default() });
+        progress.advance();
     }
+    drop(progress);
     if !args.print {
-        let passed = args.count - inconclusive - failed;
-        writeln!(out, "total: {passed} passed, {inconclusive} inconclusive, {failed} failed; {total}")?;
+        writeln!(out, "{tally}")?;
     }
-    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if tally.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-impl Fuzzer<'_> {
-    fn trial(&mut self, module: &Module, subject: Subject, seed: u64) -> Result<Trial> {
+impl<'a> Fuzzer<'a> {
+    /// Our code is tried under stress once it has passed plainly.
+    fn trials(&mut self, module: &Module, seed: u64) -> Result<(Subject<'a>, Report)> {
+        let first = self.args.llc.as_deref().map_or(Subject::Plain, Subject::Llc);
+        match (first, self.trial(module, first, seed)?) {
+            (Subject::Plain, Report { verdict: Verdict::Pass, .. }) => {
+                Ok((Subject::Stressed, self.trial(module, Subject::Stressed, seed)?))
+            }
+            last => Ok(last),
+        }
+    }
+
+    /// A compile error and a crash are failures too.
+    fn trial(&mut self, module: &Module, subject: Subject, seed: u64) -> Result<Report> {
         let (chip, settings) = (self.args.mcpu.chip, Settings { seed, effort: Effort::QUICK });
         let is_stressed = matches!(subject, Subject::Stressed);
         let stress = Stress { few_registers: is_stressed, short_branches: is_stressed };
         let checked = match subject {
-            Subject::Llc(llc) => match run_llc(llc, chip, module)? {
-                Ok(object) => quietly(|| check::object(module, chip, &object, false, settings)),
-                Err(message) => Err(message),
-            },
+            Subject::Llc(llc) => run_llc(llc, chip, module)?
+                .and_then(|object| quietly(|| check::object(module, chip, &object, false, settings))),
             _ => quietly(|| {
                 check::compiled(&mut self.compiler, module, &Options { stress, ..Options::default() }, settings)
             }),
         };
-        Ok(match checked {
-            Ok(Ok(Report { verdict: Verdict::Pass, figures })) => Ok(Some(figures)),
-            Ok(Ok(Report { verdict: Verdict::Inconclusive(_), .. })) => Ok(None),
-            Ok(Ok(Report { verdict: Verdict::Fail(failure), .. })) => Err(failure.message),
-            Ok(Err(error)) => Err(format!("compile error: {error}")),
+        let message = match checked {
+            Ok(Ok(report)) => return Ok(report),
+            Ok(Err(error)) => format!("compile error: {error}"),
             Err(crash) => {
                 self.compiler = Compiler::new(chip);
-                Err(crash)
+                crash
             }
-        })
+        };
+        Ok(Report { verdict: Verdict::Fail(Failure::new(message)), figures: Figures::default() })
     }
 
     fn report(
@@ -151,12 +153,11 @@ impl Fuzzer<'_> {
         if *met > self.args.reduce {
             return Ok(());
         }
-        std::fs::create_dir_all(&self.args.out_dir)
-            .with_context(|| format!("cannot make {}", self.args.out_dir.display()))?;
+        output::make_folder(&self.args.out_dir)?;
         let mut last_message = message.to_owned();
         let reduced = random::reduce(module, |candidate| match self.trial(candidate, subject, seed) {
-            Ok(Err(message)) if kind(&message) == wanted => {
-                last_message = message;
+            Ok(Report { verdict: Verdict::Fail(failure), .. }) if kind(&failure.message) == wanted => {
+                last_message = failure.message;
                 true
             }
             _ => false,

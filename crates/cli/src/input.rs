@@ -19,6 +19,11 @@ pub fn name(path: &Path) -> Cow<'_, str> {
     if is_standard(path) { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
+/// Escapes the characters that would break a line, or that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     read_into(path, &mut bytes).map(|()| bytes)

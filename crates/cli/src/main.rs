@@ -16,6 +16,7 @@ mod output;
 mod progress;
 mod report;
 mod run;
+mod tally;
 mod targets;
 
 use clap::{Parser, Subcommand};

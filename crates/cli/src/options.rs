@@ -42,12 +42,12 @@ fn wave_size(lanes: String) -> WaveSize {
 }
 
 impl Wave {
-    /// The wave size that was asked for, if any.
-    pub fn given(&self, chip: &Chip) -> anyhow::Result<Option<WaveSize>> {
+    /// The wave size that was asked for, or else the chip's.
+    pub fn on(&self, chip: &Chip) -> anyhow::Result<WaveSize> {
         if self.wave == Some(WaveSize::Wave32) && !chip.has(Features::WAVE32) {
             return Err(crate::report::usage(format!("{} has only waves of 64 lanes", chip.name)));
         }
-        Ok(self.wave)
+        Ok(self.wave.unwrap_or(chip.default_wave()))
     }
 }
 

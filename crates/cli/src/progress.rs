@@ -11,7 +11,9 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 /// Dropping it takes the bar off the screen.
 pub struct Progress {
-    files: u64,
+    total: u64,
+    /// What is counted, in the plural.
+    things: &'static str,
     /// Absent if there is to be no bar.
     start: Option<Instant>,
     done: AtomicU64,
@@ -19,12 +21,12 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(files: usize) -> Self {
-        let start = (files > 1 && io::stderr().is_terminal()).then(Instant::now);
-        Self { files: files as u64, start, done: AtomicU64::new(0), bar: OnceLock::new() }
+    pub fn new(total: u64, things: &'static str) -> Self {
+        let start = (total > 1 && io::stderr().is_terminal()).then(Instant::now);
+        Self { total, things, start, done: AtomicU64::new(0), bar: OnceLock::new() }
     }
 
-    /// Counts a file as done.
+    /// Counts one as done.
     pub fn advance(&self) {
         let Some(start) = self.start else { return };
         let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
@@ -42,9 +44,9 @@ impl Progress {
     }
 
     fn new_bar(&self, done: u64) -> ProgressBar {
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left").expect("a sound template");
-        let bar = ProgressBar::new(self.files).with_style(style).with_position(done);
-        // The estimate would otherwise take the files so far as done in no time.
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {eta} left").expect("a sound template");
+        let bar = ProgressBar::new(self.total).with_style(style).with_message(self.things).with_position(done);
+        // The estimate would otherwise take those so far as done in no time.
         bar.reset_eta();
         bar.with_finish(ProgressFinish::AndClear)
     }

@@ -21,42 +21,45 @@ pub fn in_source(error: &amdgcn::Error, path: &Path, source: &[u8]) -> anyhow::E
         _ => error.to_string(),
     };
     match error.origin() {
-        Some(origin) => Located::new(cause, file, source, origin as usize).into(),
+        Some(origin) => Located { cause, file, line: Line::at(source, origin) }.into(),
         None => anyhow!("{file}: {cause}"),
     }
 }
 
-/// The number and the text of the line that holds a byte of `source`.
-pub fn line_at(source: &[u8], origin: u32) -> (usize, String) {
-    let Located { line_number, line, .. } = Located::new(String::new(), String::new(), source, origin as usize);
-    (line_number, line)
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("{file}:{line_number}: {cause}")]
-struct Located {
-    cause: String,
-    file: String,
-    line_number: usize,
-    line: String,
-    /// In bytes of `line`.
+/// The line of a text that holds a certain byte.
+#[derive(Debug)]
+pub struct Line {
+    pub number: usize,
+    pub text: String,
+    /// Of that byte in `text`.
     offset: usize,
 }
 
-impl Located {
-    fn new(cause: String, file: String, source: &[u8], origin: usize) -> Self {
-        let (before, after) = source.split_at(origin.min(source.len()));
+impl Line {
+    pub fn at(source: &[u8], origin: u32) -> Self {
+        let (before, after) = source.split_at(source.len().min(origin as usize));
         let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
-        let is_newline = |&byte: &u8| byte == b'\n';
-        let head = String::from_utf8_lossy(before.rsplit(is_newline).next().unwrap_or_default());
-        let tail = String::from_utf8_lossy(after.split(is_newline).next().unwrap_or_default());
-        let line = format!("{head}{}", tail.trim_end_matches('\r'));
-        Self { cause, file, line_number: before.split(is_newline).count(), line, offset: head.len() }
+        let ends_line = |&byte: &u8| byte == b'\n' || byte == b'\r';
+        let pairs = before.windows(2).filter(|pair| pair == b"\r\n").count();
+        let head = String::from_utf8_lossy(before.rsplit(ends_line).next().unwrap_or_default());
+        let tail = String::from_utf8_lossy(after.split(ends_line).next().unwrap_or_default());
+        Self { number: before.split(ends_line).count() - pairs, text: format!("{head}{tail}"), offset: head.len() }
     }
+}
 
+#[derive(Debug, thiserror::Error)]
+#[error("{file}:{}: {cause}", line.number)]
+struct Located {
+    cause: String,
+    file: String,
+    line: Line,
+}
+
+impl Located {
     fn group(&self) -> Group<'_> {
-        let mark = AnnotationKind::Primary.span(self.offset..self.offset);
-        let snippet = Snippet::source(&self.line).path(&self.file).line_start(self.line_number).annotation(mark);
+        let Line { number, ref text, offset } = self.line;
+        let mark = AnnotationKind::Primary.span(offset..offset);
+        let snippet = Snippet::source(text).path(&self.file).line_start(number).annotation(mark);
         Level::ERROR.primary_title(&self.cause).element(snippet)
     }
 }

@@ -1,12 +1,11 @@
-//! `amdgcn run`
+//! `amdgcn run`.
 
 use crate::{Outcome, input, options, output, report};
-use amdgcn_sim::emulator::{Argument, Config, Dispatch, Strictness};
 use amdgcn_sim::loader::Object;
 use amdgcn_sim::math::{Float, Rounding, f16};
-use amdgcn_sim::r600;
+use amdgcn_sim::{Argument, Dispatch, Strictness, r600};
 use anyhow::{Context, Result, bail, ensure};
-use std::io::{self, Write};
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -42,7 +41,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = Noise::Nearest)]
     noise: Noise,
     /// The most wave instructions to run
-    #[arg(long, value_name = "COUNT", default_value_t = Config::DEFAULT_STEP_LIMIT)]
+    #[arg(long, value_name = "COUNT", default_value_t = amdgcn_sim::DEFAULT_STEP_LIMIT)]
     step_limit: u64,
 }
 
@@ -123,10 +122,8 @@ pub fn run(args: &Args) -> Outcome {
         None => Object::load(&bytes, chip, Dispatch::CODE, &|_| None)
             .and_then(|object| dispatch.run(&object, kernel, &mut arguments)),
     };
-    let outcome = outcome.with_context(|| name.to_string())?;
-    for warning in outcome.warnings {
-        writeln!(io::stderr(), "warning: {name}: {warning}")?;
-    }
+    let summary = outcome.with_context(|| name.to_string())?;
+    summary.warnings.iter().for_each(|warning| report::warning(&format!("{name}: {warning}")));
     for (given, argument) in args.arguments.iter().zip(&arguments) {
         if let (Given::Files(_, Some(to)), Argument::Buffer(bytes)) = (given, argument) {
             output::write(to, bytes)?;

@@ -3,7 +3,6 @@
 mod common;
 
 use common::Folder;
-use std::process::Command;
 
 const LOOP: &str = "main:
 \ts_mov_b32 s0, 10
@@ -14,17 +13,11 @@ const LOOP: &str = "main:
 \ts_endpgm
 ";
 
-fn llvm_object(folder: &Folder, chip: &str) {
-    let arguments = format!("-triple=amdgcn-mesa-mesa3d -mcpu={chip} -filetype=obj typed.s -o a.o");
-    let status = Command::new("llvm-mc-22").current_dir(&folder.0).args(arguments.split(' ')).status();
-    assert!(status.expect("llvm-mc-22 is installed").success());
-}
-
 #[test]
 fn our_code_and_llvms_object_give_the_text_back() {
     let folder = Folder::with(&[("a.s", LOOP), ("typed.s", &format!(".type main,@function\n{LOOP}"))]);
     for chip in ["gfx600", "gfx803", "gfx1030"] {
-        llvm_object(&folder, chip);
+        folder.tool(&format!("llvm-mc-22 -triple=amdgcn-mesa-mesa3d -mcpu={chip} -filetype=obj typed.s -o a.o"));
         folder.expect(0, &format!("disasm a.o --mcpu {chip} -o object.s"));
         assert_eq!(folder.read("object.s"), LOOP.as_bytes());
         folder.expect(0, &format!("asm a.s --mcpu {chip} -o a.bin"));
@@ -47,9 +40,20 @@ fn an_error_shows_its_place_however_the_file_was_saved() {
 }
 
 #[test]
+fn an_input_is_never_overwritten() {
+    let folder = Folder::with(&[("a.s", LOOP)]);
+    for command in ["asm", "disasm"] {
+        assert!(folder.expect(2, &format!("{command} a.s --mcpu gfx900 -o ./a.s")).contains("overwrite an input"));
+    }
+    assert_eq!(folder.read("a.s"), LOOP.as_bytes());
+}
+
+#[test]
 fn what_is_not_code_is_refused() {
     let folder = Folder::with(&[("odd", "12345"), ("cut", "\x7fELF\x02\x01\x01\0")]);
     assert!(folder.expect(1, "disasm odd --mcpu gfx900").contains("5 bytes"));
     assert!(folder.expect(1, "disasm cut --mcpu gfx900").contains("ELF"));
     folder.expect(2, "disasm odd --mcpu gfx900 --wave 32");
+    folder.write("wide.s", b"\xff\xfes\0");
+    assert!(folder.expect(1, "asm wide.s --mcpu gfx900 -o out").contains("save it as UTF-8"));
 }

@@ -3,7 +3,6 @@
 mod common;
 
 use common::Folder;
-use std::process::Command;
 
 /// Samples with implicit derivatives, and demotes some pixels.
 const PIXEL: &str = r#"target triple = "amdgcn-mesa-mesa3d"
@@ -66,21 +65,15 @@ define amdgpu_kernel void @scale(ptr addrspace(1) %data, i8 %pad, float %factor)
 }
 "#;
 
-fn tool(folder: &Folder, line: &str) {
-    let mut words = line.split(' ');
-    let status = Command::new(words.next().unwrap()).current_dir(&folder.0).args(words).status();
-    assert!(status.expect("LLVM 22's tools are installed").success(), "{line}");
-}
-
 /// Checks llc's code for a module, with the first `from` in its listing changed. Gives the status and the report.
 fn check(module: &str, chip: &str, from: &str, to: &str) -> (i32, String) {
     let folder = Folder::with(&[("a.ll", module)]);
-    tool(&folder, &format!("llc-22 -mcpu={chip} a.ll -o a.s"));
+    folder.tool(&format!("llc-22 -mcpu={chip} a.ll -o a.s"));
     let listing = String::from_utf8(folder.read("a.s")).unwrap();
     assert!(listing.contains(from), "no {from} in {listing}");
-    std::fs::write(folder.0.path().join("a.s"), listing.replacen(from, to, 1)).unwrap();
+    folder.write("a.s", listing.replacen(from, to, 1));
     let triple = module.split('"').nth(1).unwrap();
-    tool(&folder, &format!("llvm-mc-22 -triple={triple} -mcpu={chip} -filetype=obj a.s -o a.o"));
+    folder.tool(&format!("llvm-mc-22 -triple={triple} -mcpu={chip} -filetype=obj a.s -o a.o"));
     let output = folder.command(&format!("check a.ll --mcpu {chip} --object a.o")).output().unwrap();
     (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
@@ -111,7 +104,7 @@ fn llcs_code_for_gfx11_and_gfx12_passes_only_with_its_waits() {
 #[test]
 fn counts_are_of_the_same_runs_for_any_code() {
     let folder = Folder::with(&[("a.ll", KERNEL)]);
-    tool(&folder, "llc-22 -mcpu=gfx1100 -filetype=obj a.ll -o a.o");
+    folder.tool("llc-22 -mcpu=gfx1100 -filetype=obj a.ll -o a.o");
     let [ours, theirs] = ["", " --object a.o"].map(|object| {
         let output = folder.command(&format!("check a.ll --mcpu gfx1100 --count{object}")).output().unwrap();
         let report = String::from_utf8(output.stdout).unwrap();
@@ -160,4 +153,47 @@ fn bad_inputs_are_errors() {
     assert!(folder.expect(1, "check a.ll --mcpu gfx900 --object a.o").contains("ELF"));
     assert!(folder.expect(1, "check b.ll --mcpu gfx900").contains("b.ll:1:"));
     assert!(folder.expect(2, "check a.ll b.ll --mcpu gfx900 --object a.o").contains("must be a folder"));
+}
+
+#[test]
+fn a_channel_that_the_ir_does_not_export_fails() {
+    let (status, report) = check(PIXEL, "gfx1030", "off, off done", "v0, off done");
+    assert!(status == 1 && report.contains("channel 2 of mrt0 is exported, but not by the IR"), "{report}");
+}
+
+#[test]
+fn a_folder_of_objects_has_the_names_that_compile_gives() {
+    let folder = Folder::with(&[("it's.frag", KERNEL), ("\x1b.ll", KERNEL)]);
+    folder.expect(0, "compile it's.frag \x1b.ll --mcpu gfx900 --out-dir out");
+    let report = folder.print("check it's.frag \x1b.ll --mcpu gfx900 --object out");
+    assert!(report.starts_with("pass it's.frag: ") && report.contains("\npass \\u{1b}.ll: "), "{report}");
+}
+
+#[test]
+fn a_launch_that_cannot_start_is_an_error() {
+    let folder = Folder::with(&[("a.ll", KERNEL)]);
+    folder.expect(0, "compile a.ll --mcpu gfx900");
+    let required = |size: u32| {
+        KERNEL.replace(") {", ") !reqd_work_group_size !0 {") + &format!("!0 = !{{i32 {size}, i32 {size}, i32 1}}")
+    };
+    let large = KERNEL.replace("i8 %pad", "ptr addrspace(4) byref([900000000 x i8]) %pad");
+    for (module, cause) in [(required(0), "work-items"), (required(65536), "work-items"), (large, "arguments")] {
+        folder.write("a.ll", module);
+        assert!(folder.expect(1, "check a.ll --mcpu gfx900 --object a.o").contains(cause));
+    }
+}
+
+/// The right code leaves its loop at once. The wrong code stores on and on, to new addresses.
+#[test]
+fn code_that_fills_memory_is_stopped() {
+    let module = r#"target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @fill(ptr addrspace(1) %data) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %at = getelementptr <4 x i32>, ptr addrspace(1) %data, i32 %id
+  store <4 x i32> zeroinitializer, ptr addrspace(1) %at
+  ret void
+}"#;
+    let endless = "again: global_store_dwordx4 v0, v[0:3], s[0:1]\nv_add_nc_u32 v0, 4096, v0\ns_branch again";
+    let (status, report) = check(module, "gfx1030", "s_endpgm", endless);
+    assert!(status == 1 && report.contains("still running after stores to"), "{report}");
 }

@@ -11,7 +11,7 @@ const BAD: &str = "define amdgpu_vs float @main(float %x) {\n  %y = frob float %
 
 #[test]
 fn an_error_shows_its_place_however_the_file_was_saved() {
-    for text in [BAD.to_owned(), format!("\u{feff}{}", BAD.replace('\n', "\r\n"))] {
+    for text in [BAD.to_owned(), format!("\u{feff}{}", BAD.replace('\n', "\r\n")), BAD.replace('\n', "\r")] {
         let messages = Folder::with(&[("bad.ll", &text)]).expect(1, "compile bad.ll --mcpu gfx1030");
         assert!(messages.starts_with("error: ") && messages.lines().next().unwrap().contains("frob"), "{messages}");
         assert!(messages.contains("bad.ll:2:8\n") && messages.contains("%y = frob float %x, 1.0\n"), "{messages}");
@@ -51,6 +51,17 @@ fn wrong_usage_is_refused_before_anything_is_written() {
         assert!(messages.contains(cause), "{arguments}: {messages}");
     }
     assert_eq!(folder.list("."), ["a.ll", "other"]);
+    assert_eq!(folder.read("a.ll"), SHADER.as_bytes());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_to_the_input_is_no_output() {
+    let folder = Folder::with(&[("a.ll", SHADER)]);
+    std::os::unix::fs::symlink("a.ll", folder.0.path().join("link")).unwrap();
+    for files in ["a.ll -o link", "link -o a.ll"] {
+        assert!(folder.expect(2, &format!("compile {files} --mcpu gfx600")).contains("overwrite an input"));
+    }
     assert_eq!(folder.read("a.ll"), SHADER.as_bytes());
 }
 

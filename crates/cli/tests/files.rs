@@ -64,7 +64,7 @@ fn a_module_gives_the_same_object_however_it_is_spelled() {
     let folder = Folder::with(&[("clean.ll", MODULE)]);
     folder.expect(0, "compile clean.ll --mcpu gfx1030");
     for (form, text) in forms {
-        fs::write(folder.0.path().join(form), text).unwrap();
+        folder.write(form, text);
         folder.expect(0, &format!("compile {form} --mcpu gfx1030"));
         assert!(folder.read(&format!("{form}.o")) == folder.read("clean.o"), "{form}");
     }
@@ -80,7 +80,7 @@ fn assembly_gives_the_same_code_however_it_was_saved() {
     let folder = Folder::with(&[("a.ll", MODULE)]);
     folder.expect(0, "compile a.ll --mcpu gfx900 --emit raw");
     for (form, text) in as_saved(&folder.print("compile a.ll --mcpu gfx900 --emit asm -o -")) {
-        fs::write(folder.0.path().join(form), text).unwrap();
+        folder.write(form, text);
         folder.expect(0, &format!("asm {form} --mcpu gfx900 -o again.bin"));
         assert_eq!(folder.read("again.bin"), folder.read("a.bin"), "{form}");
     }
@@ -102,7 +102,7 @@ fn what_cannot_be_compiled_is_named_with_a_way_forward() {
     ];
     let folder = Folder::with(&[("a.ll", SHADER), ("old.o", "old")]);
     for (bytes, wanted) in inputs {
-        fs::write(folder.0.path().join("input"), bytes).unwrap();
+        folder.write("input", bytes);
         for output in ["old.o", "new.o"] {
             let messages = folder.expect(1, &format!("compile input --mcpu gfx1030 -o {output}"));
             assert!(wanted.iter().all(|part| messages.contains(part)), "{messages}");

@@ -12,11 +12,6 @@ fn chip() -> &'static Chip {
     Chip::named("gfx1030").unwrap()
 }
 
-fn summary(folder: &Folder, line: &str) -> String {
-    let output = folder.command(line).output().unwrap();
-    String::from_utf8(output.stdout).unwrap()
-}
-
 #[test]
 fn every_chip_gets_sound_shaders_that_depend_only_on_the_seed() {
     for (seed, chip) in (0..400).zip(CHIPS.iter().cycle()) {
@@ -71,23 +66,17 @@ fn the_reducer_keeps_little_more_than_the_cause() {
 #[test]
 fn our_code_of_random_shaders_passes() {
     for chip in ["gfx600", "gfx1030", "gfx1200"] {
-        let text = summary(&Folder::with(&[]), &format!("fuzz --mcpu {chip} --count 100"));
+        let text = Folder::with(&[]).print(&format!("fuzz --mcpu {chip} --count 100"));
         assert!(text.starts_with("total: 100 passed"), "{text}");
     }
 }
 
 #[test]
-fn the_check_passes_llvms_code_for_gfx11_and_gfx12() {
-    for chip in ["gfx1100", "gfx1151", "gfx1200"] {
-        let text = summary(&Folder::with(&[]), &format!("fuzz --mcpu {chip} --count 20 --llc llc-22"));
-        assert!(text.starts_with("total: 20 passed"), "{text}");
-    }
-}
-
-#[test]
 fn the_check_passes_llvms_code_of_random_shaders() {
-    let text = summary(&Folder::with(&[]), "fuzz --mcpu gfx1030 --count 12 --llc llc-22");
-    assert!(text.starts_with("total: 12 passed"), "{text}");
+    for (chip, count) in [("gfx1030", 12), ("gfx1100", 20), ("gfx1151", 20), ("gfx1200", 20)] {
+        let text = Folder::with(&[]).print(&format!("fuzz --mcpu {chip} --count {count} --llc llc-22"));
+        assert!(text.starts_with(&format!("total: {count} passed")), "{text}");
+    }
 }
 
 #[test]

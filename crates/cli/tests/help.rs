@@ -45,22 +45,28 @@ fn shell(folder: &Folder, line: &str) -> Command {
 #[test]
 fn every_subcommand_has_examples_and_they_run() {
     let (kernel, data) = (kernel(1, 4), "\0".repeat(1024));
-    let files = [("shader.ll", SHADER), ("shaders/a.ll", SHADER), ("kernel.ll", &kernel), ("in.bin", &data)];
+    let shader = format!("target triple = \"amdgcn--\"\n{SHADER}");
+    let files = [("shader.ll", &shader[..]), ("shaders/a.ll", SHADER), ("kernel.ll", &kernel), ("in.bin", &data)];
     let folder = Folder::with(&files);
     folder.expect(0, "compile shader.ll --mcpu gfx1030 --emit asm");
     let mut ran = 0;
     for name in subcommands(&folder) {
         let help = folder.print(&format!("{name} --help")).replace("\\\n", "");
         let (_, examples) = help.split_once("Examples:\n").unwrap_or_else(|| panic!("{name} has no examples"));
-        // The others take minutes, or need other programs.
-        let is_quick = |line: &&str| !["fuzz", "llc", "exec", "man -l"].iter().any(|word| line.contains(word));
-        for line in examples.lines().filter(is_quick) {
-            let done = shell(&folder, line).output().unwrap();
+        // tools/test-docs runs `exec`, which needs the plugins.
+        let is_at_hand = |line: &&str| !["exec", "man -l"].iter().any(|word| line.contains(word));
+        for line in examples.lines().filter(is_at_hand) {
+            let line = match line.split_once(" --count ") {
+                _ if !line.contains("fuzz") => line.to_owned(),
+                Some((head, rest)) => format!("{head} --count 2{}", rest.trim_start_matches(char::is_numeric)),
+                None => format!("{line} --count 2"),
+            };
+            let done = shell(&folder, &line).output().unwrap();
             assert!(done.status.success(), "{line}: {}", String::from_utf8_lossy(&done.stderr));
             ran += 1;
         }
     }
-    assert!(ran >= 11, "{ran}");
+    assert!(ran >= 16, "{ran}");
 }
 
 #[test]
@@ -113,6 +119,15 @@ fn a_long_batch_shows_progress_only_at_a_terminal() {
         assert!(if has_bar { shown.contains("1/3 files") } else { shown.is_empty() }, "{shown:?}");
         assert!(fs::exists(folder.0.path().join("b.o")).unwrap());
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_run_of_the_fuzzer_shows_progress() {
+    let folder = Folder::with(&[("slow-llc", "#!/bin/sh\nsleep 0.3\nexec llc-22 \"$@\"\n")]);
+    let line = "chmod +x slow-llc; script -qec 'amdgcn fuzz --mcpu gfx1030 --count 3 --llc ./slow-llc' /dev/null";
+    let shown = String::from_utf8(shell(&folder, line).stdin(Stdio::null()).output().unwrap().stdout).unwrap();
+    assert!(shown.contains("/3 shaders") && shown.contains("total: 3 passed"), "{shown:?}");
 }
 
 #[test]

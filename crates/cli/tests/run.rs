@@ -3,7 +3,6 @@
 mod common;
 
 use common::Folder;
-use std::process::Command;
 
 const KERNEL: &str = r#"
 target triple = "amdgcn-amd-amdhsa"
@@ -21,8 +20,7 @@ define amdgpu_kernel void @scale(ptr addrspace(1) %data, float %factor, i8 %adde
 #[test]
 fn runs_a_kernel_and_names_what_is_wrong() {
     let folder = Folder::with(&[("k.ll", KERNEL), ("in", "123")]);
-    let status = Command::new("llc-22").current_dir(&folder.0).args(["-mcpu=gfx600", "-filetype=obj", "k.ll"]).status();
-    assert!(status.expect("llc-22 is installed").success());
+    folder.tool("llc-22 -mcpu=gfx600 -filetype=obj k.ll");
     let line = "run k.o --mcpu tahiti --kernel scale --grid 3 --group 4 --arg buffer:in:out --arg f32:2 --arg i8:-1";
     let cases = [
         ("--grid 3", "--grid 4", 1, "stray address"),

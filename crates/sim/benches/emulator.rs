@@ -4,7 +4,8 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use amdgcn::target::{Chip, WaveSize};
-use amdgcn_sim::emulator::{Code, Config, Devices, Group};
+use amdgcn_sim::Devices;
+use amdgcn_sim::emulator::{Code, Config, Group};
 use amdgcn_sim::image::{AttributeTable, TextureUnit};
 use amdgcn_sim::memory::Regions;
 

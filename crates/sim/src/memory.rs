@@ -110,6 +110,10 @@ pub(crate) fn little_endian(bytes: &[u8]) -> u32 {
     bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
 }
 
+pub(crate) fn dwords(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
 /// Memory made of separate regions. An access that leaves its region is stray.
 #[derive(Clone, Debug, Default)]
 pub struct Regions {
@@ -124,7 +128,7 @@ impl Regions {
         let bytes = bytes.into();
         let last = address.checked_add(bytes.data.len().max(1) as u64 - 1);
         let below = |last| self.regions.range(..=last).next_back();
-        let is_free = |(&start, other): (&u64, &Bytes)| start < address && start + other.data.len() as u64 <= address;
+        let is_free = |(&start, other): (&u64, &Bytes)| start < address && address - start >= other.data.len() as u64;
         if last.is_none_or(|last| !below(last).is_none_or(is_free)) {
             return Err(Fault::invalid(format!("the region at {address:#x} overlaps another, or the end of memory")));
         }
@@ -169,4 +173,12 @@ impl Memory for Regions {
         let region = self.regions.range_mut(..=address).next_back();
         region.and_then(|(start, bytes)| bytes.store(address - start, size, value)).ok_or_else(|| stray(address, size))
     }
+}
+
+#[cfg(test)]
+#[test]
+fn regions_do_not_overlap_even_at_the_end_of_memory() {
+    let mut memory = Regions::default();
+    memory.map(u64::MAX - 15, vec![0; 16]).unwrap();
+    assert!(memory.map(u64::MAX - 7, vec![0; 4]).is_err() && memory.map(u64::MAX - 19, vec![0; 4]).is_ok());
 }

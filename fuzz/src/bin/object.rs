@@ -3,8 +3,7 @@
 #![no_main]
 
 use amdgcn::target::Chip;
-use amdgcn_sim::emulator::Dispatch;
-use amdgcn_sim::{loader, r600};
+use amdgcn_sim::{Dispatch, loader, r600};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| amdgcn_fuzz::run(input, test));
 

@@ -2,6 +2,7 @@
 
 use super::Args;
 use crate::input::{is_standard, name};
+use crate::output;
 use crate::report::usage;
 use anyhow::Result;
 use std::collections::HashMap;
@@ -14,10 +15,12 @@ pub struct Job<'a> {
 }
 
 pub fn jobs(args: &Args) -> Result<Vec<Job<'_>>> {
-    if args.output.is_some() && args.files.len() > 1 {
-        return Err(usage("-o names the output of one input; use --out-dir for several"));
+    match (&args.output, &args.files[..]) {
+        (Some(output), [input]) => output::spare(input, output)?,
+        (Some(_), _) => return Err(usage("-o names the output of one input; use --out-dir for several")),
+        (None, _) => {}
     }
-    let jobs: Vec<_> = args.files.iter().map(|input| Job { input, output: output(args, input) }).collect();
+    let jobs: Vec<_> = args.files.iter().map(|input| Job { input, output: destination(args, input) }).collect();
 
     // Only paths that end alike are looked at more closely, so the usual batch costs no system call.
     let mut uses: HashMap<Option<&OsStr>, Vec<(&Path, Option<&Path>)>> = HashMap::with_capacity(2 * jobs.len());
@@ -28,28 +31,24 @@ pub fn jobs(args: &Args) -> Result<Vec<Job<'_>>> {
     for (path, writer) in outputs.chain(args.stats.as_deref().map(|path| (path, Path::new("--stats")))) {
         let namesakes = uses.entry(path.file_name()).or_default();
         if let Some((_, earlier)) = namesakes.iter().find(|(other, _)| same_file(path, other)) {
-            let (path, writer) = (path.display(), name(writer));
-            return Err(usage(match earlier {
-                Some(earlier) => format!("{} and {writer} would both write {path}", name(earlier)),
-                None => format!("the output {path} would overwrite an input"),
-            }));
+            return Err(match earlier {
+                Some(earlier) => {
+                    usage(format!("{} and {} would both write {}", name(earlier), name(writer), path.display()))
+                }
+                None => output::overwrites_input(path),
+            });
         }
         namesakes.push((path, Some(writer)));
     }
     Ok(jobs)
 }
 
-fn output(args: &Args, input: &Path) -> PathBuf {
-    let stem = match (&args.output, &args.out_dir) {
-        (Some(output), _) => return output.clone(),
-        (None, None) if is_standard(input) => return input.into(),
-        _ if is_standard(input) => Some(OsStr::new("stdin")),
-        _ if input.extension().is_some_and(|extension| extension == "ll") => input.file_stem(),
-        _ => input.file_name(),
-    };
-    let mut file = stem.unwrap_or_default().to_owned();
-    file.push(args.emit.suffix());
-    args.out_dir.as_deref().unwrap_or(Path::new("")).join(file)
+fn destination(args: &Args, input: &Path) -> PathBuf {
+    match (&args.output, &args.out_dir) {
+        (Some(output), _) => output.clone(),
+        (None, None) if is_standard(input) => input.into(),
+        (None, folder) => folder.as_deref().unwrap_or(Path::new("")).join(output::name_for(input, args.emit.suffix())),
+    }
 }
 
 /// For two paths with the same last part, which need not exist yet.

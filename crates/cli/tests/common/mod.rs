@@ -54,6 +54,18 @@ impl Folder {
         (passed.len(), others.join("\n"))
     }
 
+    /// Runs another program, which must succeed.
+    #[track_caller]
+    pub fn tool(&self, line: &str) {
+        let mut words = line.split(' ');
+        let status = Command::new(words.next().unwrap()).current_dir(&self.0).args(words).status();
+        assert!(status.expect("LLVM 22's tools are installed").success(), "{line}");
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
     }

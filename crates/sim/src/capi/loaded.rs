@@ -1,9 +1,9 @@
 //! The group of either emulator, as far as the calls treat them alike.
 
-use crate::emulator::{self, Devices, Export, Status};
+use crate::emulator::{self};
 use crate::memory::Bytes;
 use crate::r600::{self, Bindings};
-use crate::{Fault, Result, Word};
+use crate::{Devices, Export, Fault, Result, Status, Word};
 
 pub enum Loaded {
     Gcn(Box<emulator::Group>),

@@ -14,10 +14,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use amdgcn::target::{Chip, Family};
 
-use crate::emulator::{Devices, Group};
+use crate::emulator::Group;
 use crate::image::{AttributeTable, TextureUnit};
 use crate::r600::{self, Bindings};
-use crate::{Fault, Result, Rule};
+use crate::{Devices, Fault, Result, Rule};
 use host_memory::HostMemory;
 use loaded::Loaded;
 

@@ -4,9 +4,8 @@ use std::ffi::c_char;
 
 use super::loaded::Loaded;
 use super::{amdgcn_sim, amdgcn_sim_status, give, inspect};
-use crate::emulator::Status;
 use crate::memory::{Memory, Origin};
-use crate::{Fault, Result, Word};
+use crate::{Fault, Result, Status, Word};
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -181,17 +180,7 @@ pub unsafe extern "C" fn amdgcn_sim_get_export(
     unsafe {
         inspect(sim, "get_export", |sim| {
             let export = nth(sim.loaded()?.exports(), index, "export")?;
-            let &crate::emulator::Export {
-                instruction,
-                lanes,
-                wave,
-                target,
-                enabled,
-                done,
-                compressed,
-                valid_mask,
-                ..
-            } = export;
+            let &crate::Export { instruction, lanes, wave, target, enabled, done, compressed, valid_mask, .. } = export;
             let values = export.values.map(|register| register.map(Into::into));
             give(
                 out,

@@ -6,11 +6,11 @@ use amdgcn::target::{Features, WaveSize};
 
 use super::loaded::{Loaded, nth};
 use super::{amdgcn_sim, amdgcn_sim_status, change, give, inspect, null, slice, text};
-use crate::emulator::{Code, Config, Group, Stage, Strictness, Wave};
+use crate::emulator::{Code, Config, Group, Wave};
 use crate::image::{Image, Parameters, Position};
-use crate::loader::Object;
+use crate::loader::{Object, check_address};
 use crate::memory::Bytes;
-use crate::{Fault, Result, Word, r600};
+use crate::{Fault, Result, Stage, Strictness, Word, r600};
 
 const MOST_MAPPED_BYTES: usize = 1 << 30;
 /// 1,024 work-items in waves of 32.
@@ -112,7 +112,7 @@ impl amdgcn_sim_config {
 
     /// Maps the image, and gives the strictness and the step limit.
     fn admit(&self, sim: &mut amdgcn_sim, address: u64, image: Vec<u8>) -> Result<(Strictness, u64)> {
-        Code::check_address(address)?;
+        check_address(address)?;
         let strictness = match self.flags {
             0 => Strictness::Own,
             flags if flags == amdgcn_sim_flags::AMDGCN_SIM_FOREIGN_CODE as u32 => Strictness::Foreign,
@@ -122,7 +122,7 @@ impl amdgcn_sim_config {
             return Err(Fault::invalid("code was loaded already"));
         }
         sim.memory.regions.map(address, image)?;
-        Ok((strictness, if self.step_limit == 0 { Config::DEFAULT_STEP_LIMIT } else { self.step_limit }))
+        Ok((strictness, if self.step_limit == 0 { crate::DEFAULT_STEP_LIMIT } else { self.step_limit }))
     }
 }
 

@@ -1,17 +1,15 @@
 //! Compares what the interpreter says with what the machine did: final memory, exports, messages and results.
 
-use super::devices::{Frozen, thread};
-use super::machine::{Runner, registers};
+use super::frozen::{Frozen, thread};
+use super::gcn::registers;
+use super::runner::Runner;
 use super::{Failure, Share};
 use crate::emulator::{Group, Message};
-use crate::interpreter::{Address, Column, Export, Launch, Plan, SEVERAL, Scalar, Space, Trace, shares_lds};
-use crate::{Word, ones};
+use crate::interpreter::{self, Address, Column, Launch, Plan, SEVERAL, Scalar, Space, Trace, shares_lds};
+use crate::{Export, Word, ones};
 use amdgcn::ir::{Aggregate, Convention, Type, Value};
-use amdgcn::target::Features;
+use amdgcn::target::{Features, Generation};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// The export target that only ends a pixel shader.
-const NULL_TARGET: u32 = 9;
 
 /// The error is the first output that differs.
 type Outcome = Result<(), Box<Failure>>;
@@ -20,8 +18,8 @@ fn is_output(address: &Address) -> bool {
     matches!(address.space(), Space::Global | Space::Image)
 }
 
-/// Nothing says which words of LDS a lost lane wrote.
-fn has_known_lds(trace: &Trace) -> bool {
+/// Nothing says which words of LDS, or which counters, a lost lane changed.
+fn has_all_lanes(trace: &Trace) -> bool {
     trace.endings.iter().all(|ending| ending.lost == 0)
 }
 
@@ -29,10 +27,11 @@ fn has_known_lds(trace: &Trace) -> bool {
 pub fn telling(plan: &Plan, launch: &Launch, trace: &Trace) -> Share {
     let mut share = Share::default();
     let is_compared =
-        |address: &Address| is_output(address) || address.space() == Space::StageLds && has_known_lds(trace);
+        |address: &Address| is_output(address) || address.space() == Space::StageLds && has_all_lanes(trace);
     let stored = trace.memory.cells.iter().filter(|(address, cell)| cell.written != 0 && is_compared(address));
     stored.for_each(|(_, cell)| share.count(cell.value.is_telling(cell.written.into())));
-    let exports = || trace.exports.iter().filter(|export| export.target != NULL_TARGET && counts(trace, export.thread));
+    let exports =
+        || trace.exports.iter().filter(|export| export.target != Export::NULL && counts(trace, export.thread));
     let exported = exports().flat_map(|export| export.words).flatten();
     exported
         .chain(trace.messages.iter().map(|sent| sent.payload))
@@ -43,7 +42,7 @@ pub fn telling(plan: &Plan, launch: &Launch, trace: &Trace) -> Share {
         let returned = columns.iter().flat_map(|column| ones(*lanes).map(|lane| column.at(lane)));
         returned.for_each(|word| share.count(word.is_telling(u32::MAX.into())));
         // With no colour or depth, which pixels survive is all that a pixel shader says.
-        let is_empty = |export: &Export| export.target == NULL_TARGET || export.words == [None; 4];
+        let is_empty = |export: &interpreter::Export| export.target == Export::NULL || export.words == [None; 4];
         let only_decides = || plan.entry.result == Type::VOID && trace.exports.iter().all(is_empty);
         if plan.entry.convention == Convention::Ps && !trace.exports.is_empty() && only_decides() {
             ones(start.lanes & !ending.lost).for_each(|_| share.count(true));
@@ -165,7 +164,7 @@ impl Comparison<'_> {
 
     /// What a graphics stage leaves in LDS is for the next. The machine starts with only the touched words defined.
     fn stage_lds(&self, group: &Group) -> Outcome {
-        if !shares_lds(self.plan.module) || !has_known_lds(self.trace) {
+        if !shares_lds(self.plan.module) || !has_all_lanes(self.trace) {
             return Ok(());
         }
         let (cells, lds) = (&self.trace.memory.cells, group.lds());
@@ -197,7 +196,7 @@ impl Comparison<'_> {
     fn pixels(&self, group: &Group) -> Outcome {
         for (wave, (start, ending)) in (0..).zip(self.launch.waves.iter().zip(&self.trace.endings)) {
             let last = group.exports().iter().rfind(|export| export.wave == wave && export.valid_mask);
-            let reports = |export: &Export| export.valid_mask && u32::from(export.thread / 64) == wave;
+            let reports = |export: &interpreter::Export| export.valid_mask && u32::from(export.thread / 64) == wave;
             let is_all_discarded = ending.discarded == start.lanes && last.is_some();
             if self.plan.entry.convention != Convention::Ps
                 || !is_all_discarded && !self.trace.exports.iter().any(reports)
@@ -222,13 +221,13 @@ impl Comparison<'_> {
     /// Each lane's exports to one target come in order; those to different targets in any.
     fn exports(&self, group: &Group) -> Outcome {
         let mut machine: BTreeMap<(u16, u32), std::collections::VecDeque<_>> = BTreeMap::new();
-        for export in group.exports().iter().filter(|export| export.target != NULL_TARGET && export.enabled != 0) {
+        for export in group.exports().iter().filter(|export| export.target != Export::NULL && export.enabled != 0) {
             for thread in ones(export.lanes).map(|lane| (64 * export.wave as usize + lane) as u16) {
                 machine.entry((thread, export.target)).or_default().push_back(export);
             }
         }
         for export in
-            self.trace.exports.iter().filter(|export| export.target != NULL_TARGET && export.words != [None; 4])
+            self.trace.exports.iter().filter(|export| export.target != Export::NULL && export.words != [None; 4])
         {
             let (name, thread) = (|| target_name(export.target), export.thread);
             if !counts(self.trace, thread) {
@@ -245,9 +244,19 @@ impl Comparison<'_> {
                 return Err(self.failure(source, format!("the export to {} {how}", name())));
             };
             for (index, expected) in export.words.iter().enumerate() {
-                let Some(expected) = *expected else { continue };
                 let place = || format!("{} {index} of {}", if export.compressed { "pair" } else { "channel" }, name());
-                self.words(source, place, expected, actual.values[index][usize::from(thread % 64)])?;
+                // gfx6 exports no depth, stencil or mask without this bit.
+                let is_always_enabled =
+                    export.target == Export::DEPTH && index == 0 && self.plan.chip.generation == Generation::Gfx6;
+                match *expected {
+                    Some(expected) => {
+                        self.words(source, place, expected, actual.values[index][usize::from(thread % 64)])?
+                    }
+                    None if actual.enables(index as u32) && !is_always_enabled => {
+                        return Err(self.failure(source, format!("{} is exported, but not by the IR", place())));
+                    }
+                    None => {}
+                }
             }
         }
         for (&(thread, target), rest) in &machine {
@@ -286,7 +295,7 @@ impl Comparison<'_> {
 
     fn counters(&self, group: &Group) -> Outcome {
         let (ir, machine) = (&self.trace.counters, group.counters());
-        let is_known = self.trace.endings.iter().all(|ending| ending.lost == 0);
+        let is_known = has_all_lanes(self.trace);
         for counter in ir.touched().chain(machine.touched()).filter(|_| is_known) {
             if let Some(expected) = ir.get(counter).filter(|&expected| machine.get(counter) != Some(expected)) {
                 let actual = machine.get(counter).map_or("undefined".into(), |actual| format!("{actual:#x}"));
@@ -333,12 +342,12 @@ impl Comparison<'_> {
 
 fn target_name(target: u32) -> String {
     match target {
-        0..8 => format!("mrt{target}"),
-        8 => "mrtz".into(),
-        12..17 => format!("pos{}", target - 12),
-        20 => "prim".into(),
+        ..Export::DEPTH => format!("mrt{target}"),
+        Export::DEPTH => "mrtz".into(),
+        Export::FIRST_POSITION..=Export::LAST_POSITION => format!("pos{}", target - Export::FIRST_POSITION),
+        Export::PRIMITIVE => "prim".into(),
         21 | 22 => format!("dual_src_blend{}", target - 21),
-        32.. => format!("param{}", target - 32),
+        Export::FIRST_PARAMETER.. => format!("param{}", target - Export::FIRST_PARAMETER),
         _ => format!("target {target}"),
     }
 }

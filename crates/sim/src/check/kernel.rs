@@ -1,9 +1,11 @@
 //! The launch of an HSA kernel: one group of a small grid, and what the runtime puts in memory for it.
 
 use super::world::World;
-use crate::emulator::{Argument, Dispatch, Strictness};
+use crate::dispatch::MOST_WORK_ITEMS;
 use crate::interpreter::{ARGUMENTS, Address, Column, Launch, Plan, Pointers};
 use crate::math::Rounding;
+use crate::memory::dwords;
+use crate::{Argument, Dispatch, Strictness};
 use amdgcn::ir::{Gpu, Intrinsic, Op, Param, Pointee, Triple, space};
 use amdgcn::object::{HIDDEN_ARGUMENTS, Kernel};
 use fastrand::Rng;
@@ -21,7 +23,7 @@ pub fn group_size(plan: &Plan, dice: &mut Rng) -> [u32; 3] {
     let uses = |id: Gpu| {
         plan.steps().any(|value| matches!(plan.module[value].op, Op::Intrinsic(Intrinsic::Gpu(gpu), _) if gpu == id))
     };
-    let (least, most) = plan.entry.attributes.group_size.unwrap_or((1, 1024));
+    let (least, most) = plan.entry.attributes.group_size.unwrap_or((1, MOST_WORK_ITEMS));
     let wave = plan.wave.lanes();
     let shapes = match (uses(Gpu::WorkitemIdY), uses(Gpu::WorkitemIdZ)) {
         (_, true) => [[4, 3, wave / 8], [2, 2, 2], [4, 4, 2]],
@@ -30,7 +32,11 @@ pub fn group_size(plan: &Plan, dice: &mut Rng) -> [u32; 3] {
     };
     let allowed = |shape: &[u32; 3]| (least..=most).contains(&shape.iter().product());
     let chosen = Some(shapes[dice.usize(..shapes.len())]).filter(allowed);
-    plan.entry.attributes.required_group_size.or(chosen).unwrap_or([wave.min(most).max(least).clamp(1, 1024), 1, 1])
+    plan.entry.attributes.required_group_size.or(chosen).unwrap_or([
+        wave.min(most).max(least).clamp(1, MOST_WORK_ITEMS),
+        1,
+        1,
+    ])
 }
 
 /// The grid in which the launch's group lies.
@@ -55,6 +61,11 @@ fn parameters<'p>(plan: &'p Plan) -> impl Iterator<Item = (&'p Param, Address, u
         .iter()
         .zip(arguments)
         .map(move |(param, argument)| (param, start.plus(argument.offset), argument.size))
+}
+
+/// Up to the hidden arguments.
+pub fn argument_bytes(plan: &Plan) -> amdgcn::Result<u32> {
+    Ok(Kernel::new(plan.module, plan.entry)?.hidden_offset())
 }
 
 /// Where each parameter lies in the argument segment.
@@ -102,7 +113,7 @@ pub fn supply(plan: &Plan, launch: &Launch, world: &mut World) {
         world.fix(Address::global(ARGUMENTS), &before);
         return world.fix(Address::global(ARGUMENTS + launch.pointers.implicit_arguments), &after);
     }
-    world.fix(Address::global(POINTERS.dispatch), &dispatch.packet_sizes().map(u32::to_le_bytes).concat());
+    world.fix(Address::global(POINTERS.dispatch), &dwords(dispatch.packet_sizes()));
     for hidden in HIDDEN_ARGUMENTS {
         let value = dispatch.hidden_value(hidden.name, 0).to_le_bytes();
         world.fix(Address::global(POINTERS.implicit_arguments).plus(hidden.offset), &value[..hidden.size as usize]);

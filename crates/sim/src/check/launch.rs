@@ -1,10 +1,14 @@
 //! How a group of each calling convention starts: its shape, its lanes and its arguments.
 
 use super::kernel;
-use super::world::{World, dice};
-use crate::interpreter::{Column, Launch, Plan, Pointers, Scalar, Slot, WaveLaunch, low_bits};
+use super::world::World;
+use crate::dispatch::MOST_WORK_ITEMS;
+use crate::emulator::MOST_ARGUMENT_BYTES;
+use crate::interpreter::{Column, Launch, Plan, Pointers, Scalar, Slot, WaveLaunch};
+use crate::{dice, low_bits};
 use amdgcn::ir::{BinaryOp, Convention, Gpu, Intrinsic, Op, Param, Triple, Value, space};
 use amdgcn::target::Features;
+use amdgcn::{Error, Result};
 use fastrand::Rng;
 use std::ops::Range;
 
@@ -41,7 +45,16 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn new(plan: &Plan) -> Self {
+    /// Fails if no group of the entry point could start.
+    pub fn new(plan: &Plan) -> Result<Self> {
+        let items = plan.entry.attributes.required_group_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
+        if items.is_some_and(|items| !(1..=MOST_WORK_ITEMS).contains(&items)) {
+            return Err(Error::invalid(format!("a group has from 1 to {MOST_WORK_ITEMS} work-items")));
+        }
+        if plan.entry.convention == Convention::Kernel && kernel::argument_bytes(plan)? > MOST_ARGUMENT_BYTES {
+            return Err(Error::invalid("the emulator takes at most 1 MiB of arguments"));
+        }
+
         let (entry, is_compute) = (plan.entry, plan.entry.convention == Convention::Cs);
         let params = |in_sgprs: bool| entry.params.iter().filter(move |param| is_compute && param.in_sgprs == in_sgprs);
         let ids: Vec<Value> = params(false).map(|param| param.value).collect();
@@ -53,7 +66,7 @@ impl Profile {
         let reads_lds = |value| matches!(plan.module[value].op, Op::Load(_, from) if plan.module[from].ty.address_space() == Some(space::LDS));
         let packs_ids = packed.is_some();
         let axes = packed.unwrap_or_else(|| words.iter().map(|&word| vec![word]).collect());
-        Self {
+        Ok(Self {
             merged: plan.chip.has(Features::MERGED_SHADERS)
                 && matches!(entry.convention, Convention::Hs | Convention::Gs),
             first_sgpr: if plan.module.triple == Triple::Mesa3d { 2 } else { 0 },
@@ -64,7 +77,7 @@ impl Profile {
                 && plan.steps().any(reads_lds),
             ids,
             packs_ids,
-        }
+        })
     }
 
     pub fn launch(&self, plan: &Plan, world: &mut World) -> Launch {
@@ -100,7 +113,7 @@ impl Profile {
     fn group_size(&self, plan: &Plan, dice: &mut Rng) -> [u32; 3] {
         let (attributes, wave) = (&plan.entry.attributes, plan.wave.lanes());
         let (least, most) = attributes.group_size.unwrap_or((1, 2 * wave));
-        let most = most.clamp(1, 1024);
+        let most = most.clamp(1, MOST_WORK_ITEMS);
         match plan.entry.convention {
             Convention::Kernel => kernel::group_size(plan, dice),
             Convention::Cs => attributes.required_group_size.unwrap_or_else(|| {

@@ -3,23 +3,26 @@
 //! The module needs no resources: the check makes up a world in which it can run.
 
 mod compare;
-mod devices;
+mod frozen;
+mod gcn;
 mod kernel;
 mod launch;
-mod machine;
+
 mod r600;
 mod roles;
+mod runner;
 mod search;
 mod steer;
 mod world;
 
-pub(crate) use world::dice;
-
-use crate::emulator::{Mix, Strictness};
+use crate::Strictness;
+use crate::emulator::Mix;
 use crate::interpreter::{Plan, Stop, StopKind};
 use amdgcn::ir::{Convention, Module};
 use amdgcn::target::Chip;
 use amdgcn::{Compiler, Error, Options, Result};
+use launch::Profile;
+use runner::Runner;
 use std::fmt;
 use std::ops::AddAssign;
 
@@ -130,7 +133,7 @@ fn check(
     settings: Settings,
 ) -> Result<Report> {
     let unusable = |fault: crate::Fault| Error::invalid(fault.detail());
-    let object = machine::Loaded::new(bytes, chip, module).map_err(unusable)?;
+    let object = Loaded::new(bytes, chip, module).map_err(unusable)?;
     let (mut verdicts, mut figures) = (Vec::new(), Figures::default());
     for (id, function) in &module.functions {
         if function.convention == Convention::Callable || function.blocks.is_empty() {
@@ -143,22 +146,53 @@ fn check(
                 continue;
             }
         };
-        let profile = launch::Profile::new(&plan);
+        let profile = Profile::new(&plan).map_err(|error| error.at(function.origin))?;
         let machine = object.runner(&plan, &profile, strictness).map_err(unusable)?;
         let report = search::Search::new(&plan, &profile, &*machine, settings.seed, settings.effort).run();
         verdicts.push(report.verdict);
         figures += report.figures;
     }
-    let rank = |verdict: &Verdict| [matches!(verdict, Verdict::Fail(_)), *verdict != Verdict::Pass];
-    let worst = verdicts.into_iter().rev().max_by_key(rank);
+    let worst = verdicts.into_iter().min_by_key(|verdict| match verdict {
+        Verdict::Fail(_) => 0,
+        Verdict::Inconclusive(_) => 1,
+        Verdict::Pass => 2,
+    });
     Ok(Report {
         verdict: worst.unwrap_or_else(|| Verdict::Inconclusive(Failure::new("it has no entry point"))),
         figures,
     })
 }
 
+/// An object, for the emulator of its chip.
+enum Loaded {
+    Gcn(crate::loader::Object),
+    Vliw(crate::r600::Object),
+}
+
+impl Loaded {
+    fn new(bytes: &[u8], chip: &'static Chip, module: &Module) -> crate::Result<Self> {
+        if chip.vliw.is_some() {
+            crate::r600::Object::load(bytes, chip).map(Self::Vliw)
+        } else {
+            gcn::load(bytes, chip, module).map(Self::Gcn)
+        }
+    }
+
+    fn runner<'a>(
+        &'a self,
+        plan: &'a Plan,
+        profile: &'a Profile,
+        strictness: Strictness,
+    ) -> crate::Result<Box<dyn Runner + 'a>> {
+        Ok(match self {
+            Self::Gcn(object) => Box::new(gcn::Machine::new(plan, profile, object, strictness)?),
+            Self::Vliw(object) => Box::new(r600::Machine::new(plan, object, strictness)?),
+        })
+    }
+}
+
 impl Failure {
-    fn new(message: impl Into<String>) -> Self {
+    pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), origin: None, instruction: None }
     }
 

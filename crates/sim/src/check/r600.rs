@@ -1,13 +1,12 @@
 //! Starts a kernel on the emulator of the VLIW chips, from the interpreter's launch.
 
-use super::devices::Frozen;
+use super::frozen::Frozen;
 use super::kernel;
-use super::machine::{Finished, Runner};
-use crate::emulator::{Argument, Devices, Strictness};
+use super::runner::{Finished, Runner};
 use crate::interpreter::{Launch, Plan};
 use crate::memory::Regions;
 use crate::r600::{Code, Entry, Kernel, Object};
-use crate::{Fault, Result};
+use crate::{Argument, Devices, Fault, Result, Strictness};
 use amdgcn::ir::Convention;
 use amdgcn::object::CLASSIC_HEADER_SIZE;
 

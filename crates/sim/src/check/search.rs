@@ -5,16 +5,16 @@
 //! run, or from one whose run had to be given up.
 
 use super::compare::{Comparison, telling, vague_output};
-use super::devices::Frozen;
+use super::frozen::Frozen;
 use super::launch::Profile;
-use super::machine::{Finished, Runner};
 use super::roles::{Roles, roles};
+use super::runner::{Finished, Runner};
 use super::steer::Steering;
-use super::world::{Genome, MOODS, World, dice};
+use super::world::{Genome, MOODS, World};
 use super::{Effort, Failure, Figures, Report, Share, Verdict};
 use crate::emulator::Group;
 use crate::interpreter::{Launch, Plan, Races, Site, StopKind, Trace};
-use crate::{Fault, Rule};
+use crate::{Fault, Rule, dice};
 use amdgcn::ir::{Block, Effects, Gpu, Intrinsic, Op, Value};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use fastrand::Rng;
@@ -307,13 +307,13 @@ impl<'a> Search<'a> {
         // No instruction of the IR becomes so many of the machine's.
         let step_limit = if trace.first_doubt.is_some() { 4 * self.step_limit } else { 200 * trace.steps + 100_000 };
         let frozen = Frozen::new(world, trace);
-        let Finished { outcome: result, steps, group } =
+        let Finished { outcome, steps, group } =
             self.machine.run(launch, &frozen, step_limit).map_err(|fault| verdict_on(&fault))?;
         self.steps += if self.effort.ignores_code { trace.steps } else { steps };
         let comparison = Comparison { plan: self.plan, launch, trace, frozen: &frozen, code: self.machine };
         let depends_on_data =
             |rule| matches!(rule, Rule::StrayAddress | Rule::Undefined | Rule::StepLimit | Rule::Trap);
-        match result {
+        match outcome {
             Err(fault) if trace.first_doubt.is_some() && depends_on_data(fault.rule()) => Ok(false),
             Err(fault) => Err(verdict_on(&fault)),
             Ok(()) if comparison.is_tainted() => Ok(false),

@@ -5,7 +5,8 @@
 
 use super::roles::{Role, Roles, is_setting};
 use super::world::{Gene, Genome, LARGE, MOODS, Style, TINY, ZERO};
-use crate::interpreter::{Format, Plan, Slot, low_bits};
+use crate::interpreter::{Format, Plan, Slot};
+use crate::low_bits;
 use amdgcn::ir::*;
 use cranelift_entity::EntitySet;
 use fastrand::Rng;

@@ -1,18 +1,13 @@
 //! The inputs of one run: arguments, memory, attributes and texels, all drawn from a seed.
 
 use super::roles::{Role, Roles};
-use crate::Word;
 use crate::image::{Level, Request};
-use crate::interpreter::{Address, Format, Inputs, Plan, Site, Slot, coarse, low_bits};
+use crate::interpreter::{Address, Format, Inputs, Plan, Site, Slot, coarse};
+use crate::{Word, dice, low_bits};
 use amdgcn::ir::ImageKind;
 use amdgcn::target::{Features, Generation};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use std::hash::{BuildHasher, Hash};
-
-/// Well-mixed bits that depend on nothing but the key.
-pub fn dice(key: impl Hash) -> fastrand::Rng {
-    fastrand::Rng::with_seed(FxBuildHasher.hash_one(key))
-}
+use std::hash::BuildHasher;
 
 /// A kind of value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,10 +2,9 @@
 
 use amdgcn::isa::Op;
 
-use super::Status;
 use super::machine::Machine;
 use super::step::Facts;
-use crate::{Fault, Result, Word};
+use crate::{Fault, Result, Status, Word};
 
 /// The number of the group's own barrier.
 const GROUP_BARRIER: i16 = -1;

@@ -7,6 +7,7 @@ use amdgcn::isa;
 use amdgcn::target::{Chip, WaveSize};
 
 use super::step::Step;
+use crate::loader::Object;
 use crate::memory::little_endian;
 use crate::{Fault, Result, Rule};
 
@@ -26,13 +27,6 @@ impl Code {
     pub fn new(chip: &'static Chip, wave: WaveSize, address: u64, bytes: &[u8]) -> Self {
         let words: Rc<[u32]> = bytes.chunks_exact(4).map(little_endian).collect();
         Self { chip, wave, address, steps: words.iter().map(|_| OnceCell::new()).collect(), words }
-    }
-
-    pub(crate) fn check_address(address: u64) -> Result<()> {
-        if address.is_multiple_of(256) && address >> 48 == 0 {
-            return Ok(());
-        }
-        Err(Fault::invalid(format!("code needs a 48-bit address aligned to 256 bytes, not {address:#x}")))
     }
 
     pub fn chip(&self) -> &'static Chip {
@@ -70,5 +64,11 @@ impl Code {
         }
         let step = Box::new(Step::decode(self.chip, self.wave, &self.words[index..])?);
         Ok(self.steps[index].get_or_init(|| step))
+    }
+}
+
+impl Object {
+    pub fn code(&self, wave: WaveSize) -> Code {
+        Code::new(self.chip, wave, self.address, &self.image)
     }
 }

@@ -3,34 +3,9 @@
 use amdgcn::target::Generation;
 
 use super::Code;
-use crate::bits;
+use crate::loader::Entry;
 use crate::math::Mode;
-
-/// How a wave must end.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Stage {
-    /// With `s_endpgm`. If it exports a position at all, one such export is marked done. This serves compute, LS,
-    /// HS, ES, GS and NGG.
-    #[default]
-    General,
-    /// A legacy vertex shader: every wave exports a position that is marked done.
-    Vertex,
-    /// Its last export is marked done, and one has the valid mask. From gfx10 on, a shader that never discards may
-    /// have no export.
-    Pixel { discards: bool },
-    /// A prolog or a main part: it may also run into [`Config::end`].
-    Part,
-}
-
-/// What becomes of the rules on which LLVM and ACO disagree.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Strictness {
-    /// They are errors.
-    #[default]
-    Own,
-    /// The code is another compiler's, so they are warnings.
-    Foreign,
-}
+use crate::{Stage, Strictness, bits};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
@@ -58,7 +33,6 @@ impl Config {
     /// The upper halves of the flat addresses that lead to LDS and to scratch.
     pub const SHARED_APERTURE: u32 = 0x1000_0000;
     pub const PRIVATE_APERTURE: u32 = 0x2000_0000;
-    pub const DEFAULT_STEP_LIMIT: u64 = 100_000_000;
 
     /// Starts at the code's first word, with all registers, no LDS, and floats that round to nearest and keep denormals.
     pub fn new(code: &Code) -> Self {
@@ -73,7 +47,7 @@ impl Config {
             private_base: 0,
             stage: Stage::General,
             strictness: Strictness::Own,
-            step_limit: Self::DEFAULT_STEP_LIMIT,
+            step_limit: crate::DEFAULT_STEP_LIMIT,
         }
     }
 
@@ -88,5 +62,13 @@ impl Config {
             wgp: generation >= Generation::Gfx10 && bits(rsrc1, 29, 1) != 0,
             ..Self::new(code)
         }
+    }
+}
+
+impl Entry {
+    /// What the object says about running this entry; the stage and the strictness are left for the caller.
+    pub fn config(&self, code: &Code) -> Config {
+        let end = (self.size != 0).then_some(self.address.saturating_add(self.size));
+        Config { entry: self.address, end, lds: self.lds, ..Config::from_rsrc1(code, self.rsrc1) }
     }
 }

@@ -3,12 +3,12 @@
 use amdgcn::isa::{Inst, Op, Operand};
 use amdgcn::target::Generation;
 
-use super::definedness::Wide;
 use super::machine::Machine;
 use super::step::{Action, Facts};
 use super::waits::Counter;
-use super::{Config, Stage, Status, Wave, barrier, messages};
-use crate::{Fault, Result, Rule, Word, bits};
+use super::{Config, Wave, barrier, messages};
+use crate::definedness::Wide;
+use crate::{Fault, Result, Rule, Stage, Status, Word, bits};
 
 const MODE: u32 = 1;
 const STATUS: u32 = 2;

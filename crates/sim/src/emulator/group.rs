@@ -8,37 +8,10 @@ use super::hazards::fixed_sgprs;
 use super::machine::Machine;
 use super::memory::Lds;
 use super::vector::Bench;
-use super::{Code, Config, LANES, Status, Wave};
-use crate::image::{Attributes, Images};
-use crate::memory::{Bytes, Memory};
+use super::{Code, Config, Wave};
+use crate::memory::Bytes;
 use crate::streamout::Counters;
-use crate::{Fault, Result, Rule, Word};
-
-/// The world outside a group.
-pub struct Devices<'a> {
-    pub memory: &'a mut dyn Memory,
-    pub images: &'a mut dyn Images,
-    pub attributes: &'a mut dyn Attributes,
-}
-
-/// One `exp` instruction.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Export {
-    pub wave: u32,
-    /// In bytes from the start of the code.
-    pub instruction: u64,
-    pub target: u32,
-    /// A bit for each channel; when compressed, two for each register.
-    pub enabled: u32,
-    pub done: bool,
-    pub compressed: bool,
-    /// From gfx11 on, the done bit of a pixel's export stands for it.
-    pub valid_mask: bool,
-    /// EXEC.
-    pub lanes: u64,
-    /// By register and lane; a compressed export has two registers. Undefined where nothing is exported.
-    pub values: Box<[[Word; LANES]; 4]>,
-}
+use crate::{Devices, Export, Fault, Result, Rule, Status, Word};
 
 /// One `s_sendmsg`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,12 +86,6 @@ impl Message {
     }
 }
 
-impl Export {
-    pub fn is_position(&self) -> bool {
-        (12..=16).contains(&self.target)
-    }
-}
-
 impl Group {
     pub fn new(code: &Code, config: Config) -> Result<Self> {
         let chip = code.chip();
@@ -170,7 +137,7 @@ impl Group {
         &self.shared.messages
     }
 
-    pub fn counters(&self) -> &Counters {
+    pub(crate) fn counters(&self) -> &Counters {
         &self.shared.counters
     }
 

@@ -3,14 +3,14 @@
 use amdgcn::isa::{Field, Format, Inst, Operand};
 use amdgcn::target::Generation;
 
-use super::definedness::Wide;
 use super::group::Shared;
 use super::registers::Type;
 use super::step::{Facts, Step};
 use super::waits::Counter;
-use super::{Code, Config, Devices, Strictness, Wave, vector};
+use super::{Code, Config, Wave, vector};
+use crate::definedness::Wide;
 use crate::memory::Origin;
-use crate::{Fault, Place, Result, Rule, Word};
+use crate::{Devices, Fault, Place, Result, Rule, Strictness, Word};
 
 pub struct Machine<'a, 'd> {
     pub code: &'a Code,

@@ -1,11 +1,11 @@
 //! Messages to the hardware around the shader.
 
 use super::Message;
-use super::definedness::Wide;
 use super::machine::Machine;
 use super::step::Facts;
 use super::waits::Queue;
 use crate::Result;
+use crate::definedness::Wide;
 
 const GET_REALTIME: u32 = 0x83;
 

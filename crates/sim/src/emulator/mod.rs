@@ -2,16 +2,16 @@
 //! hazards, so that it shares no mistake with the compiler.
 //!
 //! Make a [`Code`], a [`Config`] and from them a [`Group`]; add its waves and set their registers; run it on some
-//! [`Devices`]; read the exports, the messages and the registers.
+//! [`Devices`](crate::Devices); read the exports, the messages and the registers.
 
 mod barrier;
 mod code;
 mod config;
 mod control;
-pub(crate) mod definedness;
-mod dispatch;
+
 mod group;
 mod hazards;
+mod hsa;
 mod machine;
 mod memory;
 mod messages;
@@ -24,8 +24,7 @@ mod waits;
 mod wave;
 
 pub use code::Code;
-pub use config::{Config, Stage, Strictness};
-pub use dispatch::{Argument, Dispatch, Report};
-pub use group::{Devices, Export, Group, Message, Mix};
-pub use row::LANES;
-pub use wave::{Status, Wave};
+pub use config::Config;
+pub use group::{Group, Message, Mix};
+pub(crate) use hsa::MOST_ARGUMENT_BYTES;
+pub use wave::Wave;

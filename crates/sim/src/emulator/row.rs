@@ -3,11 +3,8 @@
 // Plain indexed loops vectorise even where iterators are not inlined.
 #![allow(clippy::needless_range_loop)]
 
-use super::definedness::Wide;
-use crate::{Word, ones};
-
-/// The lanes of the widest wave.
-pub const LANES: usize = 64;
+use crate::definedness::Wide;
+use crate::{LANES, Word, ones};
 
 #[derive(Clone, Copy)]
 pub struct Row {

@@ -2,10 +2,10 @@
 
 use amdgcn::isa::{Format, Operand};
 
-use super::definedness::{Dependence, Wide, fillings};
 use super::machine::Machine;
 use super::registers::Type;
 use super::step::{Action, Facts};
+use crate::definedness::{Dependence, Wide, fillings};
 use crate::math::{leading_sign_bits, whole_quads};
 use crate::{Result, Word, ones};
 

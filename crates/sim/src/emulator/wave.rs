@@ -3,26 +3,16 @@
 use amdgcn::isa::Operand;
 use amdgcn::target::Generation;
 
-use super::definedness::Wide;
 use super::hazards::History;
 use super::row::Row;
 use super::waits::{Ticket, Waits};
 use super::{Code, Config};
+use crate::definedness::Wide;
 use crate::math::Mode;
-use crate::{Fault, Result, Rule, Word};
+use crate::{Fault, Result, Rule, Status, Word};
 
 /// What a register holds before its first write: a value that stands out, and is no small number or plain float.
 const UNWRITTEN: Word = Word { bits: 0xcdcd_cdcd, undefined: u32::MAX };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Running,
-    AtBarrier,
-    /// By `s_endpgm`.
-    Ended,
-    /// A shader part ran into its end.
-    FellThrough,
-}
 
 pub struct Wave {
     pub(super) lanes: u32,
@@ -104,7 +94,7 @@ impl Wave {
 
     #[inline]
     pub(super) fn all_lanes(&self) -> u64 {
-        u64::MAX >> (64 - self.lanes)
+        crate::low_bits(self.lanes)
     }
 
     #[inline]

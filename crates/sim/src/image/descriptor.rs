@@ -4,8 +4,8 @@ use amdgcn::ir::Dim;
 use amdgcn::target::{Chip, Family, Generation};
 
 use super::{DIMS, gradient_count};
-use crate::format::{Format, Swizzle};
-use crate::{Fault, Result, bits, r600};
+use crate::format::{Format, Swizzle, vliw};
+use crate::{Fault, Result, bits};
 
 /// The alignment of a row whose pitch the descriptor does not give.
 const ROW_ALIGNMENT: u64 = 256;
@@ -170,8 +170,8 @@ impl Image {
         size[gradient_count(dim)..].fill(1);
         Ok(Self {
             address: u64::from(words[2]) << 8,
-            format: r600::image_format(family, words)?,
-            swizzle: r600::swizzle(words[4] >> 16),
+            format: vliw::image_format(family, words)?,
+            swizzle: vliw::swizzle(words[4] >> 16),
             dim,
             size,
             pitch: Some(8 * (pitch + 1)),

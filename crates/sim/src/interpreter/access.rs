@@ -3,10 +3,10 @@
 use super::column::Column;
 use super::memory::{Accessor, Address, SEVERAL, Space};
 use super::plan::{Part, Slot, unsupported};
-use super::scalar::{Scalar, low_bits};
+use super::scalar::Scalar;
 use super::wave::{Result, Run};
 use super::{Stop, StopKind};
-use crate::{math, ones};
+use crate::{low_bits, math, ones};
 use amdgcn::ir::{Access, AtomicOp, Flags, Op, Ordering, RmwOp, Triple, Value, space};
 use smallvec::SmallVec;
 

@@ -4,9 +4,11 @@ use super::column::Column;
 use super::float::Arithmetic;
 use super::integer::{self, Int, signed};
 use super::layout::{LDS_APERTURE, PRIVATE_APERTURE};
-use super::plan::{Needs, Plan, Slot};
-use super::scalar::{Scalar, low_bits};
+use super::needs::Needs;
+use super::plan::{Plan, Slot};
+use super::scalar::Scalar;
 use super::wave::{Result, Run};
+use crate::low_bits;
 use amdgcn::ir::{Aggregate, BinaryOp, CastOp, Flags, Intrinsic, Op, Type, Value, space};
 
 impl Run<'_> {

@@ -5,11 +5,11 @@
 
 use super::column::{Column, has_lane};
 use super::integer;
-use super::plan::Needs;
-use super::scalar::{Scalar, low_bits};
+use super::needs::Needs;
+use super::scalar::Scalar;
 use super::wave::Run;
 use crate::math::{self, whole_quads};
-use crate::{bits, ones};
+use crate::{bits, low_bits, ones};
 use amdgcn::ir::{FloatPredicate, Gpu, IntPredicate, Value};
 
 /// Where a lane's result comes from.

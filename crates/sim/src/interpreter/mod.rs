@@ -17,6 +17,7 @@ mod layout;
 mod math;
 mod matrix;
 mod memory;
+mod needs;
 mod order;
 mod plan;
 mod real;
@@ -30,18 +31,21 @@ mod wave;
 pub use attributes::attribute_address;
 pub use column::Column;
 pub use images::{coarse, narrowed, texel_address, widened};
-pub use layout::ARGUMENTS;
-pub(crate) use layout::{shared_places, shares_lds};
-pub use memory::{Address, Cell, Memory, Races, SEVERAL, Space};
-pub use plan::{Part, Plan, Site, Slot};
+pub use layout::{ARGUMENTS, shared_places, shares_lds};
+
+pub use memory::{Address, Memory, Races, SEVERAL, Space};
+pub use plan::{Plan, Site, Slot};
 pub use real::Format;
-pub use scalar::{Scalar, low_bits};
+pub use scalar::Scalar;
 
 use crate::image::Request;
 use crate::streamout::Counters;
 use amdgcn::ir::Value;
 use cranelift_entity::EntitySet;
 use wave::{Run, Wave};
+
+/// Bounds a run's memory: with more words and exports than this, it counts as endless.
+pub const MOST_RECORDS: usize = 1 << 20;
 
 /// What a program finds outside itself.
 pub trait Inputs {

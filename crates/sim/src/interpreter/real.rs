@@ -1,6 +1,7 @@
 //! Float formats, and intervals of real numbers.
 
-use super::scalar::{Scalar, low_bits};
+use super::scalar::Scalar;
+use crate::low_bits;
 use amdgcn::ir::{Type, TypeKind};
 use half::{bf16, f16};
 
@@ -226,10 +227,6 @@ impl Format {
     pub fn round_down(self, x: f64) -> f64 {
         let nearest = self.round(x);
         if nearest > x { self.step(nearest, -1) } else { nearest }
-    }
-
-    pub fn round_up(self, x: f64) -> f64 {
-        -self.round_down(-x)
     }
 
     /// A signalling NaN counts as unknown: LLVM may or may not treat it as a quiet one.

@@ -1,7 +1,7 @@
 //! What the IR says about one scalar in one lane. It may say less than everything.
 
 use super::real::Format;
-use crate::Word;
+use crate::{Word, low_bits};
 
 /// A scalar of up to 64 bits. Bits above its width are zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,11 +12,6 @@ pub enum Scalar {
     Between { low: u64, high: u64, format: Format },
     /// Anything. Unlike unknown bits it spreads to every result: `and poison, 0` is not 0.
     Poison,
-}
-
-#[inline]
-pub const fn low_bits(bits: u32) -> u64 {
-    if bits >= 64 { u64::MAX } else { (1 << bits) - 1 }
 }
 
 /// An interval of more steps than this says too little to count as a defined output.

@@ -203,6 +203,19 @@ fn a_run_stops_where_the_ir_has_no_meaning() {
 }
 
 #[test]
+fn a_run_that_fills_memory_stops_with_no_branch_to_count_its_steps() {
+    let fill = |n: u32| {
+        format!(
+            "%at{n} = getelementptr [16 x [65536 x i8]], ptr addrspace(1) null, i32 %id, i32 {n}
+            call void @llvm.memset.p1.i32(ptr addrspace(1) %at{n}, i8 1, i32 65536, i1 false)\n"
+        )
+    };
+    let trace = run("amdgpu_cs", 0xffff, &((0..16).map(fill).collect::<String>() + "ret i32 0"), "");
+    assert_eq!(trace.stop.map(|stop| stop.kind), Some(StopKind::StepLimit));
+    assert!(trace.memory.cells.len() < 2 * MOST_RECORDS);
+}
+
+#[test]
 fn partly_known_integers_cover_every_value() {
     let mut dice = fastrand::Rng::with_seed(1);
     for _ in 0..20_000 {

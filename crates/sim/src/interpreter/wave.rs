@@ -2,12 +2,13 @@
 
 use super::column::{Column, has_lane};
 use super::layout::PRIVATE_APERTURE;
+use super::needs::Needs;
 use super::order::Place;
-use super::plan::{Needs, Plan, Slot, unsupported};
-use super::scalar::{Scalar, low_bits};
-use super::{Ending, Inputs, Launch, Stop, StopKind, Trace};
+use super::plan::{Plan, Slot, unsupported};
+use super::scalar::Scalar;
+use super::{Ending, Inputs, Launch, MOST_RECORDS, Stop, StopKind, Trace};
 use crate::math::whole_quads;
-use crate::ones;
+use crate::{low_bits, ones};
 use amdgcn::ir::{Block, Convention, Edges, FunctionId, Gpu, Intrinsic, Op, Pointee, Value, space};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -124,6 +125,9 @@ impl Run<'_> {
         for (index, step) in plan.blocks[block].steps.iter().enumerate().skip(first) {
             if self.wave.active == 0 {
                 break;
+            }
+            if self.trace.memory.cells.len() + self.trace.exports.len() > MOST_RECORDS {
+                return Err(Stop { at: step.value, kind: StopKind::StepLimit });
             }
             self.trace.steps += 1;
             self.wave.needs = plan.needs[step.value];

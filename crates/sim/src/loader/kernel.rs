@@ -1,5 +1,7 @@
 //! The kernel descriptors and metadata of an HSA code object, version 3 or later.
 
+use std::collections::HashMap;
+
 use amdgcn::target::WaveSize;
 use object::read::elf::SectionHeader;
 use object::{LittleEndian, Object as _};
@@ -40,17 +42,20 @@ impl Kernel {
     }
 }
 
+/// `functions` are in the order of their addresses.
 pub(super) fn kernels(file: &Elf, object: &Object, functions: &[Variable]) -> Result<Vec<Entry>> {
     let metadata = metadata(file)?;
-    let described = metadata["amdhsa.kernels"].as_array().map_or(&[][..], Vec::as_slice);
+    let described = metadata["amdhsa.kernels"].as_array().into_iter().flatten();
+    let described: HashMap<_, _> = described.map(|kernel| (kernel[".symbol"].as_str(), kernel)).collect();
     let kernel = |descriptor: &Variable| {
         let malformed = || Fault::invalid(format!("the kernel descriptor {:?} is malformed", descriptor.name));
         let start = usize::try_from(descriptor.address.wrapping_sub(object.address)).ok();
         let bytes = start.and_then(|start| object.image.get(start..)?.get(..64)).ok_or_else(malformed)?;
         let word = |offset: usize| little_endian(&bytes[offset..offset + 4]);
         let address = descriptor.address.wrapping_add(u64::from(word(16)) | u64::from(word(20)) << 32);
-        let function = functions.iter().find(|function| function.address == address).ok_or_else(malformed)?;
-        let described = described.iter().find(|kernel| kernel[".symbol"].as_str() == Some(&descriptor.name));
+        let function = functions.get(functions.partition_point(|function| function.address < address));
+        let function = function.filter(|function| function.address == address).ok_or_else(malformed)?;
+        let described = described.get(&Some(descriptor.name.as_str()));
         let parameters = described.and_then(|kernel| kernel[".args"].as_array()).into_iter().flatten();
         let kernel = Kernel {
             wave: if bits(word(56), 10, 1) != 0 { WaveSize::Wave32 } else { WaveSize::Wave64 },

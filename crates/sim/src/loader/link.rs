@@ -26,12 +26,14 @@ pub(super) struct Layout<'a> {
     image: Vec<u8>,
     /// The offset of each loaded section in the image.
     sections: HashMap<SectionIndex, u64>,
-    lds: Vec<(SymbolIndex, Variable)>,
+    /// The place of each symbol in LDS.
+    lds: HashMap<SymbolIndex, u64>,
 }
 
 impl<'a> Layout<'a> {
     pub fn new(file: &'a Elf<'a>, address: u64, external: &'a dyn Fn(&str) -> Option<u64>) -> Result<Self> {
-        let mut layout = Self { file, address, external, image: Vec::new(), sections: HashMap::new(), lds: Vec::new() };
+        let mut layout =
+            Self { file, address, external, image: Vec::new(), sections: HashMap::new(), lds: HashMap::new() };
         let is_loaded =
             |flags| matches!(flags, SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(elf::SHF_ALLOC));
         for section in file.sections().filter(|section| is_loaded(section.flags())) {
@@ -72,7 +74,7 @@ impl<'a> Layout<'a> {
             if end > MOST_LDS_BYTES {
                 return Err(Fault::invalid("the object's LDS variables take more than 64 KiB"));
             }
-            self.lds.push((symbol.index(), Variable { name: symbol.name()?.into(), address, size: symbol.size() }));
+            self.lds.insert(symbol.index(), address);
         }
         Ok(end as u32)
     }
@@ -83,8 +85,8 @@ impl<'a> Layout<'a> {
 
     fn value(&self, symbol: &Symbol) -> Result<u64> {
         let name = symbol.name()?;
-        if let Some((_, variable)) = self.lds.iter().find(|(index, _)| *index == symbol.index()) {
-            return Ok(variable.address);
+        if let Some(&address) = self.lds.get(&symbol.index()) {
+            return Ok(address);
         }
         let base = match symbol.section_index() {
             Some(_) if self.file.kind() != ObjectKind::Relocatable => Some(self.address),
@@ -154,7 +156,7 @@ impl<'a> Layout<'a> {
         Ok(())
     }
 
-    pub fn finish(self) -> (Vec<u8>, Vec<Variable>) {
-        (self.image, self.lds.into_iter().map(|(_, variable)| variable).collect())
+    pub fn into_image(self) -> Vec<u8> {
+        self.image
     }
 }

@@ -3,13 +3,12 @@
 mod kernel;
 mod link;
 
-use amdgcn::target::{Chip, Generation, WaveSize};
+use amdgcn::target::{Chip, Generation};
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{LittleEndian, Object as _, ObjectSection, ObjectSymbol, SymbolKind, elf};
 
 pub use kernel::{Kernel, Parameter};
 
-use crate::emulator::{Code, Config};
 use crate::memory::little_endian;
 use crate::{Fault, Result, bits};
 
@@ -26,8 +25,6 @@ pub struct Object {
     pub entries: Vec<Entry>,
     /// The variables in the image, with their addresses.
     pub variables: Vec<Variable>,
-    /// The variables that the loader laid out in LDS, with their offsets.
-    pub lds_variables: Vec<Variable>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +46,7 @@ pub struct Entry {
     pub ps_input_addr: u32,
     /// Bytes for each wave.
     pub scratch: u32,
-    /// Bytes, with those of [`Object::lds_variables`].
+    /// Bytes, with those of the variables that the loader laid out.
     pub lds: u32,
     /// Only HSA code objects have it.
     pub kernel: Option<Kernel>,
@@ -71,7 +68,7 @@ impl Object {
         external: &dyn Fn(&str) -> Option<u64>,
     ) -> Result<Self> {
         let file = parse(bytes, chip)?;
-        Code::check_address(address)?;
+        check_address(address)?;
         let mut layout = link::Layout::new(&file, address, external)?;
         let symbols = |kind| {
             let defined =
@@ -84,8 +81,8 @@ impl Object {
         let mut entries = shaders(&file, chip, &functions)?;
         let lds_end = layout.place_lds(entries.iter().map(|entry| entry.lds).max().unwrap_or(0))?;
         layout.relocate()?;
-        let (image, lds_variables) = layout.finish();
-        let object = Self { chip, address, image, entries: Vec::new(), variables, lds_variables };
+
+        let object = Self { chip, address, image: layout.into_image(), entries: Vec::new(), variables };
         entries.extend(kernel::kernels(&file, &object, &functions)?);
         entries.iter_mut().for_each(|entry| entry.lds = entry.lds.max(lds_end));
         entries.sort_by_key(|entry| entry.address);
@@ -96,22 +93,19 @@ impl Object {
         let names = self.entries.iter().map(|entry| entry.name.as_str());
         self.entries.iter().find(|entry| entry.name == name).ok_or_else(|| no_entry(name, names))
     }
-
-    pub fn code(&self, wave: WaveSize) -> Code {
-        Code::new(self.chip, wave, self.address, &self.image)
-    }
 }
 
 impl Entry {
     fn of(function: &Variable) -> Self {
         Self { name: function.name.clone(), address: function.address, size: function.size, ..Self::default() }
     }
+}
 
-    /// What the object says about running this entry; the stage and the strictness are left for the caller.
-    pub fn config(&self, code: &Code) -> Config {
-        let end = (self.size != 0).then_some(self.address.saturating_add(self.size));
-        Config { entry: self.address, end, lds: self.lds, ..Config::from_rsrc1(code, self.rsrc1) }
+pub(crate) fn check_address(address: u64) -> Result<()> {
+    if address.is_multiple_of(256) && address >> 48 == 0 {
+        return Ok(());
     }
+    Err(Fault::invalid(format!("code needs a 48-bit address aligned to 256 bytes, not {address:#x}")))
 }
 
 pub(crate) fn no_entry<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Fault {

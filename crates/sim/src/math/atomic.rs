@@ -27,7 +27,7 @@ pub fn atomic(op: AtomicOp, width: u32, old: u64, data: u64, expected: u64) -> u
         _ if width == 32 => float::<f32>(op, old, data),
         _ => float::<f64>(op, old, data),
     };
-    new & u64::MAX >> (64 - width)
+    new & crate::low_bits(width)
 }
 
 fn float<F: Float>(op: AtomicOp, old: u64, data: u64) -> u64 {

@@ -15,7 +15,7 @@ pub use amdgcn::ir::Rounding;
 pub use atomic::{atomic, ordered_add};
 pub use division::trig_preop;
 pub use float::{Float, class, frexp_exp, frexp_mant};
-pub use graphics::{Cube, cube, pack_i16, pack_norm_i16, pack_norm_u16, pack_u8, pack_u16, to_snorm, to_unorm};
+pub use graphics::{cube, pack_i16, pack_norm_i16, pack_norm_u16, pack_u8, pack_u16, to_snorm, to_unorm};
 pub use half::f16;
 pub use integer::{
     align_byte, bfe_i32, bfe_u32, dot, leading_sign_bits, lerp, msad_u8, mul_i24, mul_u24, perm, sad_u8, sad_u16,

@@ -179,10 +179,6 @@ impl Mode {
         }
     }
 
-    pub fn canonicalize<F: Float>(self, value: F) -> F {
-        self.output(self.input(value).quieted())
-    }
-
     pub fn convert<F: Float, To: Float>(self, value: F) -> To {
         self.output(convert(self.input(value), 0, self.rounding::<To>()))
     }

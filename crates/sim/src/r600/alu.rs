@@ -8,11 +8,10 @@ use super::arithmetic::{Kind, Test, evaluate, kind};
 use super::group::Machine;
 use super::rules::illegal;
 use super::wave::{Row, UNDEFINED_ROW};
-use crate::emulator::definedness::Dependence;
-use crate::emulator::{LANES, Status};
+use crate::definedness::Dependence;
 use crate::image::Parameters;
 use crate::math::cube;
-use crate::{Fault, Result, Rule, Word, ones};
+use crate::{Fault, LANES, Result, Rule, Status, Word, ones};
 
 /// The shader engine that every wave runs on. It is not 0, so that code which forgets it goes wrong.
 pub const ENGINE: u32 = 1;

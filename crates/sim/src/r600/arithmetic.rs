@@ -7,7 +7,7 @@ use amdgcn::r600::isa::AluOp::{self, *};
 use amdgcn::target::Family;
 
 use crate::Word;
-use crate::emulator::definedness::{Dependence, Wide, fillings};
+use crate::definedness::{Dependence, Wide, fillings};
 use crate::math::{self, Float, Mode, Rounding, f16};
 
 /// One lane's sources, with the state that bears on the result.

@@ -9,9 +9,8 @@ use super::code::Step;
 use super::group::Machine;
 use super::rules::{illegal, pushes_badly_at_boundaries};
 use super::wave::{Clause, Frame};
-use crate::emulator::{Stage, Status};
 use crate::math::whole_quads;
-use crate::{Fault, Result, Rule};
+use crate::{Fault, Result, Rule, Stage, Status};
 
 /// The elements in a unit of the declared size of the stack, on every chip.
 const DECLARED_ELEMENTS: u32 = 4;

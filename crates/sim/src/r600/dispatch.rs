@@ -4,10 +4,10 @@ use amdgcn::target::Family;
 
 use super::alu::ENGINE;
 use super::{Bindings, Buffer, Code, Config, Group, Object, Target};
-use crate::emulator::{Argument, Devices, Dispatch, Report};
+use crate::dispatch::LINE;
 use crate::image::{AttributeTable, TextureUnit};
-use crate::memory::{Bytes, Regions};
-use crate::{Fault, Result};
+use crate::memory::{Bytes, Regions, dwords};
+use crate::{Argument, Devices, Dispatch, Fault, Result, Summary, low_bits};
 
 // Global memory is the first 4 GiB, and all else lies above it.
 const GLOBAL: Buffer = Buffer { address: 0, size: 1 << 32 };
@@ -15,8 +15,6 @@ const ARGUMENTS: u64 = 0x16_0000_0000;
 const RETURNS: Buffer = Buffer { address: 0x18_0000_0000, size: 1 << 20 };
 /// Lies before each buffer, so that a stray address finds nothing.
 const GAP: u64 = 1 << 24;
-/// A compiler may widen a load up to its alignment.
-const LINE: usize = 64;
 
 const GLOBAL_RESOURCE: u8 = 1;
 const TEXT_RESOURCE: u8 = 2;
@@ -32,11 +30,8 @@ const MOST_ARGUMENT_BYTES: usize = 1 << 16;
 pub fn runtime_words(dispatch: &Dispatch) -> (Vec<u8>, Vec<u8>) {
     let Dispatch { dimensions, grid, group, offset, .. } = *dispatch;
     let counts = [0, 1, 2].map(|axis| grid[axis].div_ceil(group[axis]));
-    let bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    (
-        bytes([counts, grid, group].as_flattened()),
-        bytes(&[dimensions, offset[0] as u32, offset[1] as u32, offset[2] as u32]),
-    )
+    let after = [dimensions].into_iter().chain(offset.map(|offset| offset as u32));
+    (dwords([counts, grid, group].concat()), dwords(after))
 }
 
 /// What all groups of a dispatch have in common.
@@ -99,7 +94,7 @@ impl Kernel {
         let (mut group, [x, y, z], lanes) = (Group::new(&self.code, self.config)?, self.group_size, self.code.lanes());
         for first in (0..x * y * z).step_by(lanes as usize) {
             let count = lanes.min(x * y * z - first);
-            let wave = group.add_wave(u64::MAX >> (64 - count))?;
+            let wave = group.add_wave(low_bits(count))?;
             for (lane, item) in (0..count).zip(first..) {
                 for (gpr, ids) in (0..self.config.gprs).zip([[item % x, item / x % y, item / x / y], id]) {
                     (0..).zip(ids).try_for_each(|(channel, id)| wave.set_gpr(gpr, channel, lane, id))?;
@@ -113,7 +108,7 @@ impl Kernel {
 impl Dispatch {
     /// As [`Dispatch::run`]. The object does not describe its arguments, so each is aligned to the greatest power of two
     /// that divides its size.
-    pub fn run_r600(&self, object: &Object, kernel: &str, arguments: &mut [Argument]) -> Result<Report> {
+    pub fn run_r600(&self, object: &Object, kernel: &str, arguments: &mut [Argument]) -> Result<Summary> {
         let (entry, mut memory) = (object.entry(kernel)?, Regions::default());
         let (code, mut config) = (object.code(entry)?, entry.config());
         let (mut segment, mut addresses, mut end) = (Vec::new(), Vec::new(), 0);
@@ -134,19 +129,20 @@ impl Dispatch {
             segment.resize(segment.len().next_multiple_of(1 << bytes.len().max(1).trailing_zeros()), 0);
             segment.extend(bytes);
         }
-        let (kernel, mut report) = (Kernel::new(self, object, code, config, &segment, &mut memory)?, Report::default());
+        let (kernel, mut summary) =
+            (Kernel::new(self, object, code, config, &segment, &mut memory)?, Summary::default());
         let (images, attributes) = (&mut TextureUnit(object.chip), &mut AttributeTable::default());
         for id in self.groups() {
             let mut group = kernel.start(id)?;
-            group.count_steps_from(report.steps);
+            group.count_steps_from(summary.steps);
             group.run(&kernel.bindings, &mut Devices { memory: &mut memory, images, attributes })?;
-            report.add(group.steps(), group.warnings());
+            summary.add(group.steps(), group.warnings());
         }
         let buffers =
             arguments.iter_mut().filter_map(|at| if let Argument::Buffer(data) = at { Some(data) } else { None });
         for (data, region) in buffers.zip(addresses.iter().filter_map(|&address| memory.region(address))) {
             data.copy_from_slice(region.data());
         }
-        Ok(report)
+        Ok(summary)
     }
 }

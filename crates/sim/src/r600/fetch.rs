@@ -4,12 +4,11 @@ use amdgcn::r600::isa::{ControlOp, Destination, Fetch, FetchOp, Select, Vertex};
 
 use super::code::Step;
 use super::group::Machine;
-use super::resource::format;
 use super::texture::Staged;
 use super::wave::refuse_relative;
-use crate::emulator::LANES;
+use crate::format::vliw::format;
 use crate::math::whole_quads;
-use crate::{Fault, Result, Rule, Word, ones};
+use crate::{Fault, LANES, Result, Rule, Word, ones};
 
 /// Four channels in every lane.
 pub type Vectors = [[Word; 4]; LANES];

@@ -7,10 +7,9 @@ use super::code::UNIT;
 use super::wave::FIRST_TEMPORARY;
 use super::writes::Unsettled;
 use super::{Bindings, Code, Wave};
-use crate::emulator::{self, Devices, Export, Stage, Status, Strictness};
 use crate::math::{Mode, whole_quads};
 use crate::memory::{Bytes, Origin};
-use crate::{Fault, Result, Rule, bits};
+use crate::{Devices, Export, Fault, Result, Rule, Stage, Status, Strictness, bits};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
@@ -37,7 +36,7 @@ impl Config {
             lds: 0,
             stage: Stage::General,
             strictness: Strictness::Own,
-            step_limit: emulator::Config::DEFAULT_STEP_LIMIT,
+            step_limit: crate::DEFAULT_STEP_LIMIT,
         }
     }
 }

@@ -2,7 +2,7 @@
 //! these chips, and keeps its own list of their rules, so that it shares no mistake with the compiler.
 //!
 //! Make a [`Code`] and a [`Config`], and from them a [`Group`]; add its waves and set their registers; run it on some
-//! [`Bindings`] and [`Devices`](crate::emulator::Devices); read the exports and the registers.
+//! [`Bindings`] and [`Devices`](crate::Devices); read the exports and the registers.
 
 mod alu;
 mod arithmetic;
@@ -26,4 +26,4 @@ pub use resource::{Bindings, Buffer, Stream, Target};
 pub use wave::Wave;
 
 pub(crate) use dispatch::{Kernel, runtime_words};
-pub(crate) use resource::{image_format, resource_words, swizzle};
+pub(crate) use resource::resource_words;

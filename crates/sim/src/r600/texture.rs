@@ -7,10 +7,9 @@ use amdgcn::target::Family;
 
 use super::fetch::{Vectors, pick};
 use super::group::Machine;
-use super::resource::image_format;
-use crate::emulator::LANES;
+use crate::format::vliw::image_format;
 use crate::image::{DIMS, Level, Request, gradient_count};
-use crate::{Fault, Result, Word, bits, ones};
+use crate::{Fault, LANES, Result, Word, bits, ones};
 
 /// What instructions leave for the later ones of their clause.
 #[derive(Default)]

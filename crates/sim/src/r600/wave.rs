@@ -6,8 +6,7 @@ use std::rc::Rc;
 use amdgcn::r600::isa::{CHANNELS, Lock, MoreLocks};
 
 use super::code::Step;
-use crate::emulator::{LANES, Status};
-use crate::{Fault, Result, Rule, Word};
+use crate::{Fault, LANES, Result, Rule, Status, Word};
 
 /// One channel of a register, in every lane.
 pub(super) type Row = [Word; LANES];

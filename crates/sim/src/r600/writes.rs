@@ -11,7 +11,6 @@ use super::lds::{masked_or, updated};
 use super::resource::Target;
 use super::rules::illegal;
 use super::wave::UNDEFINED_ROW;
-use crate::emulator;
 use crate::memory::{Origin, stray};
 use crate::{Fault, Result, Rule, Word, ones};
 
@@ -110,9 +109,9 @@ impl Machine<'_, '_> {
         for index in 0..export.burst {
             let target = match (export.kind, u32::from(export.base) + u32::from(index)) {
                 (ExportKind::Pixel, colour @ 0..8) => colour,
-                (ExportKind::Pixel, 61) => 8,
-                (ExportKind::Position, position @ 60..64) => position - 60 + 12,
-                (ExportKind::Parameter, parameter @ 0..32) => parameter + 32,
+                (ExportKind::Pixel, 61) => crate::Export::DEPTH,
+                (ExportKind::Position, position @ 60..64) => crate::Export::FIRST_POSITION + position - 60,
+                (ExportKind::Parameter, parameter @ 0..32) => crate::Export::FIRST_PARAMETER + parameter,
                 (kind, base) => return Err(illegal(format!("there is no {kind:?} {base} to export"))),
             };
             let reads = export.selects.iter().any(|select| Select::XYZW.contains(select));
@@ -123,7 +122,7 @@ impl Machine<'_, '_> {
                 pick(select, |from| register[from][lane], 1.0.into()).filter(|_| lanes >> lane & 1 != 0)
             };
             let row = |select| std::array::from_fn(|lane| value(select, lane).unwrap_or(Word::UNDEFINED));
-            self.shared.exports.push(emulator::Export {
+            self.shared.exports.push(crate::Export {
                 wave: self.index,
                 instruction: self.origin(0).instruction,
                 target,

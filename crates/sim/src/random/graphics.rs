@@ -2,6 +2,7 @@
 
 use super::memory::Descriptor;
 use super::{Classes, Generator, Spread};
+use crate::Export;
 use amdgcn::Result;
 use amdgcn::ir::{
     BinaryOp, Convention, Dim, FloatPredicate, Gpu, ImageKind, ImageOp, ImageVariant, IntPredicate, Sample, Type, Value,
@@ -13,8 +14,6 @@ const DIMS: [Dim; 6] = [Dim::D2, Dim::D2, Dim::D1, Dim::D3, Dim::D2Array, Dim::C
 const WRITTEN_IMAGE: u32 = Descriptor::FirstImage as u32 + Dim::ALL.len() as u32;
 
 const FIRST_COLOR: u32 = 0;
-const POSITION: u32 = 12;
-const FIRST_PARAMETER: u32 = 32;
 
 impl Generator {
     fn channel_and_attribute(&mut self) -> [Value; 2] {
@@ -175,9 +174,9 @@ impl Generator {
         for (index, channels) in (0..).zip(words.chunks(4)) {
             let (target, is_done) = match index {
                 _ if is_pixel => (FIRST_COLOR + index, index + 1 == count),
-                _ if self.chip_has(Features::NGG_ONLY) => (POSITION + index, index + 1 == count),
-                0 => (POSITION, true),
-                _ => (FIRST_PARAMETER + index - 1, false),
+                _ if self.chip_has(Features::NGG_ONLY) => (Export::FIRST_POSITION + index, index + 1 == count),
+                0 => (Export::FIRST_POSITION, true),
+                _ => (Export::FIRST_PARAMETER + index - 1, false),
             };
             let mut operands = vec![self.b.i32(target), self.b.i32((1 << channels.len()) - 1)];
             operands.extend(channels);

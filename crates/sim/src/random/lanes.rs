@@ -2,6 +2,7 @@
 
 use super::shader::lane_count;
 use super::{Generator, Spread};
+use crate::math::permute_reach;
 use amdgcn::Result;
 use amdgcn::ir::{BinaryOp, CastOp, Gpu, Math, Type, Value};
 use amdgcn::target::{Features, Generation, WaveSize};
@@ -65,7 +66,7 @@ impl Generator {
             }
             // On gfx10 and gfx11 it reaches only 32 lanes.
             2 if self.chip_has(Features::DPP) => {
-                let crosses = has_halves && self.chip.generation >= Generation::Gfx12;
+                let crosses = has_halves && permute_reach(self.chip, self.resources.wave) == 63;
                 let distance = self.masked(Spread::Divergent, if crosses { 63 } else { 31 })?;
                 let lane = lane_count(&mut self.b, self.resources.wave, None)?;
                 let source = self.b.binary(BinaryOp::Xor, lane, distance)?;

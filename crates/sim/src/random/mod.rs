@@ -88,7 +88,7 @@ const NOT_ON_VLIW: Classes = Classes::STAGES
 
 /// The shader of this seed. It has about half of the allowed classes: leaving some out lets the others be met in depth.
 pub fn generate(chip: &'static Chip, seed: u64, allowed: Classes) -> Result<Module> {
-    let mut dice = crate::check::dice(seed);
+    let mut dice = crate::dice(seed);
     if chip.vliw.is_some_and(|vliw| !vliw.has(Quirks::COMPUTE)) {
         return Err(chip.lacks("kernels, and random programs for the VLIW chips are kernels"));
     }

@@ -5,9 +5,9 @@ use amdgcn::ir::Module;
 use amdgcn::target::Chip;
 use amdgcn::text::Reader;
 use amdgcn::{Compiler, Options};
-use amdgcn_sim::emulator::{Argument, Dispatch, Strictness};
 use amdgcn_sim::loader::Object;
 use amdgcn_sim::math::Rounding;
+use amdgcn_sim::{Argument, Dispatch, Strictness};
 use fastrand::Rng;
 use std::fmt::Write;
 

@@ -1,6 +1,7 @@
 use amdgcn::target::{Chip, WaveSize};
 use amdgcn_sim::Rule::Hazard;
-use amdgcn_sim::emulator::{Code, Config, Group, Strictness};
+use amdgcn_sim::Strictness;
+use amdgcn_sim::emulator::{Code, Config, Group};
 
 use crate::{Bed, contrast};
 

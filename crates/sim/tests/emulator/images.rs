@@ -3,11 +3,10 @@
 
 use amdgcn::ir::Dim;
 use amdgcn::target::Generation;
-use amdgcn_sim::emulator::Devices;
 use amdgcn_sim::image::{AttributeTable, Image, Images, Position, Ray, Request};
 use amdgcn_sim::memory::{Bytes, Memory, Origin};
 
-use amdgcn_sim::{Result, Rule, Word};
+use amdgcn_sim::{Devices, Result, Rule, Word};
 
 use crate::Bed;
 

@@ -12,10 +12,10 @@ mod rules;
 mod waits;
 
 use amdgcn::target::{Chip, Generation, WaveSize};
-use amdgcn_sim::emulator::{Code, Config, Devices, Group};
+use amdgcn_sim::emulator::{Code, Config, Group};
 use amdgcn_sim::image::{AttributeTable, Parameters, TextureUnit};
 use amdgcn_sim::memory::{Memory, Origin, Regions};
-use amdgcn_sim::{Result, Rule, Word};
+use amdgcn_sim::{Devices, Result, Rule, Word};
 
 const CODE: u64 = 0x1_0000_0000;
 /// 1,024 dwords, each of which holds its own index.

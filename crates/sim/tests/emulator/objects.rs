@@ -4,12 +4,12 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use amdgcn::target::{Chip, WaveSize};
-use amdgcn_sim::emulator::{Argument, Devices, Dispatch, Group, Stage, Status, Strictness};
+use amdgcn_sim::emulator::Group;
 use amdgcn_sim::image::{AttributeTable, TextureUnit};
 use amdgcn_sim::loader::Object;
 use amdgcn_sim::math::Rounding;
 use amdgcn_sim::memory::{Bytes, Regions};
-use amdgcn_sim::{Result, Rule};
+use amdgcn_sim::{Argument, Devices, Dispatch, Result, Rule, Stage, Status, Strictness};
 
 use crate::{CODE, DATA, GENERATIONS, bytes};
 

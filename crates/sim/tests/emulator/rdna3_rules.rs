@@ -3,7 +3,8 @@
 use amdgcn::target::Chip;
 use amdgcn::target::WaveSize::Wave32;
 use amdgcn_sim::Rule::{Hazard, MissingWait};
-use amdgcn_sim::emulator::{Code, Strictness};
+use amdgcn_sim::Strictness;
+use amdgcn_sim::emulator::Code;
 
 use crate::{Bed, CODE, DATA, bytes, contrast};
 

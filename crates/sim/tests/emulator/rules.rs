@@ -1,8 +1,7 @@
 //! The strict rules other than waits and hazards.
 
 use amdgcn::target::Chip;
-use amdgcn_sim::emulator::Stage;
-use amdgcn_sim::{Rule, Word};
+use amdgcn_sim::{Rule, Stage, Word};
 
 use crate::{Bed, GENERATIONS, contrast};
 

@@ -1,5 +1,6 @@
 use amdgcn_sim::Rule::MissingWait;
-use amdgcn_sim::emulator::{Config, Stage};
+use amdgcn_sim::Stage;
+use amdgcn_sim::emulator::Config;
 
 use crate::{Bed, GENERATIONS, contrast};
 

@@ -7,11 +7,10 @@ mod rules;
 
 use amdgcn::r600::isa::*;
 use amdgcn::target::Chip;
-use amdgcn_sim::emulator::{Devices, Stage, Strictness};
 use amdgcn_sim::image::{AttributeTable, TextureUnit};
 use amdgcn_sim::memory::Regions;
 use amdgcn_sim::r600::{Bindings, Code, Config, Group};
-use amdgcn_sim::{Result, Rule};
+use amdgcn_sim::{Devices, Result, Rule, Stage, Strictness};
 
 const X: u8 = 0;
 const Y: u8 = 1;

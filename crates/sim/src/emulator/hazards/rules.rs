@@ -6,10 +6,10 @@ use amdgcn::isa::{Field, Form, Format, Op, Operand, slot};
 use amdgcn::target::Generation::{self, Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx10_3, Gfx11, Gfx11_5, Gfx12};
 use amdgcn::target::WaveSize;
 
-use crate::bits;
 use crate::emulator::registers::Registers;
 use crate::emulator::step::Facts;
 use crate::emulator::waits::Counter;
+use crate::{Export, bits};
 
 /// Whether both LLVM and ACO heed a rule.
 #[derive(Clone, Copy, PartialEq)]
@@ -276,7 +276,7 @@ const fn erratum(
 }
 
 fn exports_depth_without_x(facts: &Facts) -> bool {
-    let is_depth = facts.format == Format::Exp && facts.get(Field::TARGET) == 8;
+    let is_depth = facts.format == Format::Exp && facts.get(Field::TARGET) == Export::DEPTH;
     is_depth && facts.has(Field::ENABLE) && facts.get(Field::ENABLE) & 1 == 0 && facts.chip.name != "gfx602"
 }
 

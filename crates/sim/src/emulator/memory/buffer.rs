@@ -6,12 +6,11 @@ use smallvec::SmallVec;
 
 use super::transfer::{Kind, Space, Target, Transfer, d16_half};
 use crate::buffer::{Access, Buffer, Conversion};
-use crate::emulator::Export;
-use crate::emulator::definedness::Wide;
+use crate::definedness::Wide;
 use crate::emulator::machine::Machine;
 use crate::emulator::step::{Action, Facts};
 use crate::format::Format;
-use crate::{Fault, Result, Word, ones};
+use crate::{Export, Fault, Result, Word, ones};
 
 const ADDRESS_BITS: u64 = (1 << 48) - 1;
 

@@ -7,12 +7,7 @@ use crate::emulator::machine::Machine;
 use crate::emulator::registers::Registers;
 use crate::emulator::step::Facts;
 use crate::emulator::waits::Queue;
-use crate::emulator::{Export, LANES, Stage};
-use crate::{Result, Word, ones};
-
-const FIRST_POSITION: u32 = 12;
-const PRIMITIVE: u32 = 20;
-const FIRST_PARAMETER: u32 = 32;
+use crate::{Export, LANES, Result, Stage, Word, ones};
 
 pub fn run(machine: &mut Machine, facts: &Facts) -> Result<()> {
     // The rasteriser's coverage still decides, so a helper lane's export has no effect.
@@ -29,7 +24,7 @@ pub fn run(machine: &mut Machine, facts: &Facts) -> Result<()> {
         values: Box::new([[Word::UNDEFINED; LANES]; 4]),
     };
     if !facts.is_before(Generation::Gfx11) {
-        export.valid_mask = export.done && !export.is_position() && export.target != PRIMITIVE;
+        export.valid_mask = export.done && !export.is_position() && export.target != Export::PRIMITIVE;
     }
     if export.is_position() && export.done && machine.wave.waits.is_pending(machine.wave.ring_store) {
         machine.hazard(false, "on gfx11, stores to the attribute ring must end before the last position export")?;
@@ -38,13 +33,13 @@ pub fn run(machine: &mut Machine, facts: &Facts) -> Result<()> {
         ones(export.lanes).for_each(|lane| values[lane] = machine.word(source, 0, lane));
     }
     let is_dropped = export.lanes == 0 && !export.done && !export.valid_mask;
-    if is_dropped && export.target == FIRST_POSITION && facts.chip.generation == Generation::Gfx10 {
+    if is_dropped && export.target == Export::FIRST_POSITION && facts.chip.generation == Generation::Gfx10 {
         machine
             .hazard(true, "on gfx10.1, an export of position 0 with no lanes needs the valid mask or the done bit")?;
     }
     let queue = match export.target {
         _ if export.is_position() => Queue::Position,
-        FIRST_PARAMETER.. => Queue::Parameter,
+        Export::FIRST_PARAMETER.. => Queue::Parameter,
         _ => Queue::Colour,
     };
     machine.hold(queue, facts.reads & Registers::VECTORS | Registers::EXEC, None);

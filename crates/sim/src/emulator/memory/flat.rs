@@ -4,8 +4,8 @@ use amdgcn::isa::{Format, Operand, slot};
 use amdgcn::target::Generation;
 
 use super::transfer::{Space, Target, Transfer};
+use crate::definedness::Wide;
 use crate::emulator::Config;
-use crate::emulator::definedness::Wide;
 use crate::emulator::machine::Machine;
 use crate::emulator::step::{Action, Facts};
 use crate::emulator::waits::Queue;

@@ -95,10 +95,6 @@ impl Operation {
         self.suffixes.contains(&suffix)
     }
 
-    fn has_sampler(&self) -> bool {
-        matches!(self.kind, ImageKind::Sample | ImageKind::Gather4 | ImageKind::GetLod)
-    }
-
     fn run(&self, machine: &mut Machine, facts: &Facts) -> Result<()> {
         let exec = machine.exec()?;
         if exec != 0 {
@@ -138,8 +134,8 @@ impl Operation {
         };
         let dmask = facts.get(Field::DMASK);
         Ok(Request {
-            sampler: if self.has_sampler() { machine.descriptor(facts.inst.src[slot::SAMPLER])? } else { [0; 4] },
-            unnormalized: self.has_sampler() && facts.has(Field::UNORM),
+            sampler: if self.kind.has_sampler() { machine.descriptor(facts.inst.src[slot::SAMPLER])? } else { [0; 4] },
+            unnormalized: self.kind.has_sampler() && facts.has(Field::UNORM),
             channel: if returns_one_channel(facts.chip, self.kind) { dmask.trailing_zeros() % 4 } else { 0 },
             texel: match (self.has("pck"), self.has("sgn")) {
                 (false, _) => Texel::Converted,
@@ -194,7 +190,7 @@ impl Operation {
         let read_in = |lane: usize, slot: Slot| {
             let word = machine.word(slot.register, 0, lane);
             match slot.half.map(|first| word.extract(first, 16)) {
-                Some(half) if self.has_sampler() => widen_half(half),
+                Some(half) if self.kind.has_sampler() => widen_half(half),
                 half => half.unwrap_or(word),
             }
         };
@@ -205,7 +201,7 @@ impl Operation {
         };
         let level = match (&layout.slopes, layout.level) {
             (Some(slopes), _) => Level::Derivatives(slopes.each_ref().map(|slots| axes(lane, slots))),
-            (None, None) if self.has_sampler() && !self.has("lz") => {
+            (None, None) if self.kind.has_sampler() && !self.has("lz") => {
                 Level::Implicit([0, 1, 2, 3].map(|corner| axes(lane & !3 | corner, spatial)))
             }
             (None, level) => Level::Explicit(level.map_or(Word::ZERO, read)),

@@ -5,7 +5,7 @@ use amdgcn::target::Generation;
 
 use super::transfer::{Data, Kind, Space, Target, Transfer, rest_of};
 use crate::buffer::Buffer;
-use crate::emulator::definedness::Wide;
+use crate::definedness::Wide;
 use crate::emulator::machine::Machine;
 use crate::emulator::step::{Action, Facts};
 use crate::emulator::waits::Queue;

@@ -2,7 +2,7 @@
 
 use amdgcn::isa::{Op, slot};
 
-use crate::emulator::definedness::Wide;
+use crate::definedness::Wide;
 use crate::emulator::machine::Machine;
 use crate::emulator::step::Facts;
 use crate::streamout::Counter;

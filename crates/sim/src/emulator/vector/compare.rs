@@ -1,7 +1,7 @@
 //! Vector compares.
 
 use super::kernel::{Kernel, Lane, kernel, whole};
-use crate::emulator::definedness::Dependence;
+use crate::definedness::Dependence;
 use crate::math::{self, Float, f16};
 
 /// A relation's place in this list has a bit for each outcome that it allows: less, equal, greater, unordered.

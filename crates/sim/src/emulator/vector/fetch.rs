@@ -6,10 +6,10 @@ use amdgcn::target::Generation;
 use super::kernel::{Rows, words};
 use crate::emulator::machine::Machine;
 use crate::emulator::registers::Type;
-use crate::emulator::row::{LANES, Row};
+use crate::emulator::row::Row;
 use crate::emulator::step::Facts;
 use crate::math::{self, Float, f16};
-use crate::{Result, Word, bits, ones, signed_bits};
+use crate::{LANES, Result, Word, bits, ones, signed_bits};
 
 #[derive(Clone, Copy)]
 enum Origin {

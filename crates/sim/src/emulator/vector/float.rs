@@ -3,7 +3,7 @@
 use amdgcn::target::Generation;
 
 use super::kernel::{Kernel, Lane, kernel, whole};
-use crate::emulator::definedness::Dependence::{Halves, Steered};
+use crate::definedness::Dependence::{Halves, Steered};
 use crate::math::Element::{Bf16, F16, F32};
 use crate::math::{self, Float, Mode, Rounding, cube, dot_pairs, f16};
 use crate::{bits, signed_bits};

@@ -3,7 +3,7 @@
 use amdgcn::isa::Field;
 
 use super::kernel::{Kernel, Lane, kernel, whole};
-use crate::emulator::definedness::Dependence::{self, Halves, Monotonic, Product, Steered, Sum};
+use crate::definedness::Dependence::{self, Halves, Monotonic, Product, Steered, Sum};
 use crate::emulator::step::Facts;
 use crate::math::{self, mul_i24, mul_u24};
 use crate::{bits, signed_bits};

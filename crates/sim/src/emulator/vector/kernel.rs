@@ -1,10 +1,10 @@
 //! Turns a function on one lane into a loop over all lanes, which the host compiler vectorises.
 
-use crate::emulator::definedness::{Dependence, Wide, fillings};
+use crate::definedness::{Dependence, Wide, fillings};
 use crate::emulator::registers::Type;
-use crate::emulator::row::{LANES, Row};
+use crate::emulator::row::Row;
 use crate::math::{Float, Mode, f16};
-use crate::{Word, ones};
+use crate::{LANES, Word, low_bits, ones};
 
 /// The low and the high words of an operand.
 pub type Rows = [Row; 2];
@@ -199,7 +199,8 @@ impl Kernel {
     #[cold]
     fn trace_undefined(&self, bench: &mut Bench, taints: [u64; 4]) {
         let lanes = taints.iter().fold(0, |all, lanes| all | lanes);
-        let wide = |rows: &Rows, ty: Type, lane| Wide::join(rows[0].get(lane), rows[1].get(lane)).masked(mask(ty));
+        let wide =
+            |rows: &Rows, ty: Type, lane| Wide::join(rows[0].get(lane), rows[1].get(lane)).masked(low_bits(ty.bits));
         let mut operands = [[Wide::default(); 4]; LANES];
         ones(lanes)
             .for_each(|lane| operands[lane] = [0, 1, 2, 3].map(|at| wide(&bench.sources[at], self.sources[at], lane)));
@@ -213,21 +214,18 @@ impl Kernel {
             }
             (self.run)(bench);
             for lane in ones(lanes) {
-                differences[lane].0 |= (u64::get(&bench.result, lane) ^ u64::get(&result, lane)) & mask(self.result);
+                differences[lane].0 |=
+                    (u64::get(&bench.result, lane) ^ u64::get(&result, lane)) & low_bits(self.result.bits);
                 differences[lane].1 |= bench.flags.bits[lane] != flags.bits[lane];
             }
         }
         (bench.result, bench.flags) = (result, flags);
         for lane in ones(lanes) {
-            let undefined = self.dependence.of_value(&operands[lane], differences[lane].0) & mask(self.result);
+            let undefined = self.dependence.of_value(&operands[lane], differences[lane].0) & low_bits(self.result.bits);
             let value = Wide { bits: u64::get(&result, lane), undefined };
             (0..2).for_each(|word| bench.result[word].set(lane, value.word(word)));
             let flag_is_undefined = self.dependence.of_flag(&operands[lane], differences[lane].1);
             bench.flags.set(lane, Word { bits: flags.bits[lane], undefined: flag_is_undefined.into() });
         }
     }
-}
-
-fn mask(ty: Type) -> u64 {
-    u64::MAX.checked_shr(64 - ty.bits).unwrap_or(0)
 }

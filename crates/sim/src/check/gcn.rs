@@ -1,14 +1,16 @@
 //! Starts an object's entry point on the emulator as a driver and the hardware would, from the interpreter's launch.
 
-use super::devices::Frozen;
+use super::frozen::Frozen;
 use super::kernel;
 use super::launch::{MERGED_SCRATCH_OFFSET, Profile, RINGS, SCRATCH, SCRATCH_PER_WAVE};
-use crate::emulator::{Code, Config, Devices, Dispatch, Group, Stage, Strictness, Wave};
+use super::runner::{Finished, Runner};
+use crate::dispatch::MOST_WORK_ITEMS;
+use crate::emulator::{Code, Config, Group, Wave};
 use crate::interpreter::{Column, Launch, Plan, Scalar, shared_places, shares_lds};
 use crate::loader::{Entry, Object};
 use crate::math::Mode;
-use crate::memory::{Bytes, Regions};
-use crate::{Fault, Result, Rule, Word, bits};
+use crate::memory::{Bytes, Regions, dwords};
+use crate::{Devices, Dispatch, Fault, Result, Rule, Stage, Strictness, Word, bits};
 use amdgcn::ir::{Convention, Gpu, Intrinsic, Module, Op, Type, space};
 use amdgcn::target::{Chip, Features};
 
@@ -17,65 +19,7 @@ const PIXEL_INPUTS: [usize; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 
 /// The first two words of the scratch descriptor: its address, and the bit that interleaves the lanes.
 const SCRATCH_WORDS: [u32; 2] = [SCRATCH as u32, (SCRATCH >> 32) as u32 | 1 << 31];
 
-/// An object, for the emulator of its chip.
-pub enum Loaded {
-    Gcn(Object),
-    Vliw(crate::r600::Object),
-}
-
-impl Loaded {
-    pub fn new(bytes: &[u8], chip: &'static Chip, module: &Module) -> Result<Self> {
-        if chip.vliw.is_some() {
-            crate::r600::Object::load(bytes, chip).map(Self::Vliw)
-        } else {
-            load(bytes, chip, module).map(Self::Gcn)
-        }
-    }
-
-    pub fn runner<'a>(
-        &'a self,
-        plan: &'a Plan,
-        profile: &'a Profile,
-        strictness: Strictness,
-    ) -> Result<Box<dyn Runner + 'a>> {
-        Ok(match self {
-            Self::Gcn(object) => Box::new(Machine::new(plan, profile, object, strictness)?),
-            Self::Vliw(object) => Box::new(super::r600::Machine::new(plan, object, strictness)?),
-        })
-    }
-}
-
-/// Runs one entry point's machine code.
-pub trait Runner {
-    /// Fails if the group cannot be started.
-    fn run(&self, launch: &Launch, frozen: &Frozen, step_limit: u64) -> Result<Finished>;
-
-    /// The instruction `offset` bytes from the start of the code.
-    fn text(&self, offset: u64) -> String;
-}
-
-pub struct Finished {
-    pub outcome: Result<()>,
-    pub steps: u64,
-    /// `None` where memory is the only output.
-    pub group: Option<Group>,
-}
-
-impl Runner for Machine<'_> {
-    fn run(&self, launch: &Launch, frozen: &Frozen, step_limit: u64) -> Result<Finished> {
-        self.check_room()?;
-        let (mut group, own) = self.start(launch, frozen, step_limit)?;
-        frozen.own.replace(own);
-        let mut devices = Devices { memory: &mut { frozen }, images: &mut { frozen }, attributes: &mut { frozen } };
-        Ok(Finished { outcome: group.run(&mut devices), steps: group.steps(), group: Some(group) })
-    }
-
-    fn text(&self, offset: u64) -> String {
-        self.code.text(offset)
-    }
-}
-
-fn load(bytes: &[u8], chip: &'static Chip, module: &Module) -> Result<Object> {
+pub fn load(bytes: &[u8], chip: &'static Chip, module: &Module) -> Result<Object> {
     let places: Vec<_> = shared_places(module, chip.limits.lds).filter(|_| shares_lds(module)).collect();
     let external = |name: &str| {
         if let Some(&(_, place)) = places.iter().find(|(global, _)| global.name == name) {
@@ -89,7 +33,7 @@ fn load(bytes: &[u8], chip: &'static Chip, module: &Module) -> Result<Object> {
 
 /// The registers that hold a parameter or a result, each as a column of 32 bits.
 pub fn registers(plan: &Plan, ty: Type, columns: &[Column]) -> Vec<Column> {
-    let (width, lanes) = (ty.element_bits().min(64), u64::MAX >> (64 - plan.wave.lanes()));
+    let (width, lanes) = (ty.element_bits().min(64), crate::low_bits(plan.wave.lanes()));
     let unwritten = Scalar::undefined(32);
     if width == 16 && plan.chip.has(Features::ALU16) {
         let pair = |pair: &[Column]| [pair[0].clone(), pair.get(1).cloned().unwrap_or(Column::POISON)];
@@ -105,7 +49,7 @@ pub fn registers(plan: &Plan, ty: Type, columns: &[Column]) -> Vec<Column> {
     columns.iter().flat_map(|column| (0..width).step_by(32).map(move |start| word(column, start))).collect()
 }
 
-struct Machine<'a> {
+pub struct Machine<'a> {
     plan: &'a Plan<'a>,
     profile: &'a Profile,
     object: &'a Object,
@@ -142,12 +86,13 @@ impl<'a> Machine<'a> {
             .values()
             .filter(|global| global.space == space::LDS)
             .map(|global| module.layout(global.ty).size);
-        let declared: u32 = lds_sizes.clone().map(|size| size.next_multiple_of(16)).sum();
+        let declared: u64 = lds_sizes.clone().map(|size| u64::from(size).next_multiple_of(16)).sum();
         if shares_lds(module) || lds_sizes.clone().next().is_none() || lds_sizes.any(|size| size == 0) {
             config.lds = plan.chip.limits.lds;
         } else if !matches!(plan.entry.convention, Convention::Cs | Convention::Kernel | Convention::Ps) {
             // The objects of these stages have no field for it.
-            config.lds = config.lds.max(declared.next_multiple_of(plan.chip.limits.lds_unit));
+            let allocated = declared.next_multiple_of(plan.chip.limits.lds_unit.into());
+            config.lds = config.lds.max(allocated.try_into().unwrap_or(u32::MAX));
         }
         Ok(Self { plan, profile, object, entry, code, config })
     }
@@ -155,8 +100,8 @@ impl<'a> Machine<'a> {
     /// The check runs small groups, but the largest that the module allows must fit in the registers of one unit too.
     fn check_room(&self) -> Result<()> {
         let (attributes, lanes) = (&self.plan.entry.attributes, self.plan.wave.lanes());
-        let required = attributes.required_group_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
-        let items = required.or(attributes.group_size.map(|(_, most)| most)).unwrap_or(1).min(1024);
+        let required = attributes.required_group_size.map(|size| size.iter().product());
+        let items = required.or(attributes.group_size.map(|(_, most)| most)).unwrap_or(1).min(MOST_WORK_ITEMS);
         let simds = if self.plan.chip.has(Features::WGP) && attributes.cu_mode { 2 } else { 4 };
         let (waves, file) = (items.div_ceil(lanes).div_ceil(simds), self.plan.chip.limits.vgpr_file.0 * 64 / lanes);
         if waves * self.config.vgprs > file {
@@ -167,7 +112,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The group, ready to run, and the memory that is the machine's own.
-    pub fn start(&self, launch: &Launch, frozen: &Frozen, step_limit: u64) -> Result<(Group, Regions)> {
+    fn start(&self, launch: &Launch, frozen: &Frozen, step_limit: u64) -> Result<(Group, Regions)> {
         if self.plan.entry.convention == Convention::Kernel {
             if self.entry.kernel.is_none() {
                 return Err(Fault::unsupported("a kernel outside an HSA code object"));
@@ -178,7 +123,7 @@ impl<'a> Machine<'a> {
         }
         let mut memory = Regions::default();
         memory.map(Dispatch::CODE, self.object.image.clone())?;
-        memory.map(RINGS, SCRATCH_WORDS.map(u32::to_le_bytes).concat())?;
+        memory.map(RINGS, dwords(SCRATCH_WORDS))?;
         let mut group = Group::new(&self.code, Config { step_limit, ..self.config })?;
         for word in frozen.stage_lds() {
             group.lds_mut().store(word.offset(), 4, frozen.initial(word).into());
@@ -246,5 +191,19 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(())
+    }
+}
+
+impl Runner for Machine<'_> {
+    fn run(&self, launch: &Launch, frozen: &Frozen, step_limit: u64) -> Result<Finished> {
+        self.check_room()?;
+        let (mut group, own) = self.start(launch, frozen, step_limit)?;
+        frozen.own.replace(own);
+        let mut devices = Devices { memory: &mut { frozen }, images: &mut { frozen }, attributes: &mut { frozen } };
+        Ok(Finished { outcome: group.run(&mut devices), steps: group.steps(), group: Some(group) })
+    }
+
+    fn text(&self, offset: u64) -> String {
+        self.code.text(offset)
     }
 }

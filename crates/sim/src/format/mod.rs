@@ -1,5 +1,7 @@
 //! The formats of typed buffers and images, and the conversion of an element to channels and back.
 
+pub(crate) mod vliw;
+
 use amdgcn::target::{Chip, Generation};
 
 use crate::math::{Float, Mode, f16, to_snorm, to_unorm};

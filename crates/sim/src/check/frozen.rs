@@ -2,9 +2,11 @@
 
 use super::world::World;
 use crate::image::{Attributes, Images, Parameters, Request};
-use crate::interpreter::{Address, Inputs, Scalar, Space, Trace, attribute_address, narrowed, texel_address, widened};
+use crate::interpreter::{
+    Address, Inputs, MOST_RECORDS, Scalar, Space, Trace, attribute_address, narrowed, texel_address, widened,
+};
 use crate::memory::{Memory, Origin, Regions, stray};
-use crate::{Result, Word, math};
+use crate::{Fault, Result, Rule, Word, math};
 use amdgcn::ir::ImageKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -61,7 +63,7 @@ impl<'a> Frozen<'a> {
         })
     }
 
-    fn write(&self, address: Address, size: u32, value: Word, last: Origin) {
+    fn write(&self, address: Address, size: u32, value: Word, last: Origin) -> Result<()> {
         let is_lost =
             self.trace.endings.get(last.wave as usize).is_some_and(|ending| ending.lost >> last.lane & 1 != 0);
         let mut written = self.written.borrow_mut();
@@ -73,6 +75,11 @@ impl<'a> Frozen<'a> {
             entry.last = last;
             entry.by_lost_lanes |= if is_lost { piece.mask() } else { 0 };
         }
+        // The interpreter stayed below its limit, so this code is astray.
+        if written.len() > MOST_RECORDS {
+            return Err(Fault::new(Rule::StepLimit, format!("still running after stores to {MOST_RECORDS} words")));
+        }
+        Ok(())
     }
 
     fn is_own(&self, address: u64) -> bool {
@@ -102,10 +109,7 @@ impl Memory for &Frozen<'_> {
     fn store(&mut self, address: u64, size: u32, value: Word, origin: Origin) -> Result<()> {
         match Address::global(address) {
             global if self.is_own(global.offset()) => self.own.borrow_mut().store(global.offset(), size, value, origin),
-            global => {
-                self.write(global, size, value, origin);
-                Ok(())
-            }
+            global => self.write(global, size, value, origin),
         }
     }
 }
@@ -121,7 +125,10 @@ impl Images for &Frozen<'_> {
             _ if !is_defined => [Word::UNDEFINED; 4],
             ImageKind::Store => {
                 let stored = request.data.map(|word| if request.d16 { widened(word.into()).into() } else { word });
-                stored.into_iter().enumerate().for_each(|(index, word)| self.write(channel(index), 4, word, origin));
+                stored
+                    .into_iter()
+                    .enumerate()
+                    .try_for_each(|(index, word)| self.write(channel(index), 4, word, origin))?;
                 stored
             }
             ImageKind::Atomic(op) => {
@@ -131,9 +138,9 @@ impl Images for &Frozen<'_> {
                 let [before, data, expected] =
                     operands.map(|value| value.iter().rev().fold(0, |bits, word| bits << 32 | u64::from(word.bits)));
                 let new = math::atomic(op, 32 * request.atomic_words, before, data, expected);
-                let spoiled = !operands[..2].iter().copied().flatten().all(|word| word.is_defined());
+                let spoiled = !operands.into_iter().flatten().all(|word| word.is_defined());
                 for index in 0..words {
-                    self.write(channel(index), 4, Word::new((new >> (32 * index)) as u32).spoiled_if(spoiled), origin);
+                    self.write(channel(index), 4, Word::new((new >> (32 * index)) as u32).spoiled_if(spoiled), origin)?;
                 }
                 old
             }

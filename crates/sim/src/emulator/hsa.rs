@@ -3,12 +3,12 @@
 use amdgcn::target::{Chip, Generation, WaveSize};
 
 use super::hazards::least_initial_sgprs;
-use super::{Code, Config, Devices, Group, Strictness, Wave};
+use super::{Code, Config, Group, Wave};
+use crate::dispatch::LINE;
 use crate::image::{AttributeTable, TextureUnit};
 use crate::loader::{Entry, Kernel, Object, Parameter};
-use crate::math::Rounding;
-use crate::memory::{Bytes, Regions};
-use crate::{Fault, Result, Rule, Word, bits};
+use crate::memory::{Bytes, Regions, dwords};
+use crate::{Argument, Devices, Dispatch, Fault, Result, Rule, Summary, Word, bits, low_bits};
 
 // Everything lies far apart, so that a stray address finds nothing, and above 4 GiB, so that a lost high word does not.
 const PACKET: u64 = 0x12_0000_0000;
@@ -18,57 +18,10 @@ const SCRATCH: u64 = 0x18_0000_0000;
 const BUFFERS: u64 = 0x20_0000_0000;
 const BUFFER_SPACING: u64 = 0x2_0000_0000;
 
-const MOST_WORK_ITEMS: u32 = 1024;
-const MOST_ARGUMENT_BYTES: u32 = 1 << 20;
+pub const MOST_ARGUMENT_BYTES: u32 = 1 << 20;
 /// Bytes for each lane: what the hardware's field can hold, and what is added for a stack of unknown depth.
 const MOST_PRIVATE_BYTES: u32 = 1 << 18;
 const DYNAMIC_STACK_BYTES: u32 = 1 << 14;
-/// A compiler may widen a load up to its alignment, which is at most that of a cache line.
-const LINE: usize = 64;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Argument {
-    /// Global memory. After a run it holds what the kernel left there.
-    Buffer(Vec<u8>),
-    Value(Vec<u8>),
-    /// Bytes of LDS.
-    Lds(u32),
-}
-
-#[derive(Clone, Debug)]
-pub struct Dispatch {
-    /// From 1 to 3.
-    pub dimensions: u32,
-    /// In work-items. The last group along an axis may be partial.
-    pub grid: [u32; 3],
-    pub group: [u32; 3],
-    pub offset: [u64; 3],
-    pub strictness: Strictness,
-    /// For all groups together.
-    pub step_limit: u64,
-    /// See [`Mode::approximation`](crate::math::Mode::approximation).
-    pub approximation: Rounding,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Report {
-    pub steps: u64,
-    /// Once for each instruction.
-    pub warnings: Vec<Fault>,
-}
-
-impl Report {
-    /// Takes in a group, whose count of steps went on from this one.
-    pub(crate) fn add(&mut self, steps: u64, warnings: &[Fault]) {
-        self.steps = steps;
-        let offset = |fault: &Fault| fault.place().map(|place| place.offset);
-        for warning in warnings {
-            if !self.warnings.iter().any(|known| offset(known) == offset(warning)) {
-                self.warnings.push(warning.clone());
-            }
-        }
-    }
-}
 
 /// What all groups of a dispatch have in common.
 struct Launch<'a> {
@@ -82,26 +35,18 @@ struct Launch<'a> {
 }
 
 impl Dispatch {
-    /// Where an object must be loaded.
-    pub const CODE: u64 = 0x10_0000_0000;
-
     /// Runs the groups one after another, with x changing fastest.
-    pub fn run(&self, object: &Object, kernel: &str, arguments: &mut [Argument]) -> Result<Report> {
+    pub fn run(&self, object: &Object, kernel: &str, arguments: &mut [Argument]) -> Result<Summary> {
         let (launch, mut memory) = self.prepare(object, kernel, arguments)?;
-        let mut report = Report::default();
-        self.groups().try_for_each(|id| launch.run_group(id, &mut memory, &mut report))?;
+        let mut summary = Summary::default();
+        self.groups().try_for_each(|id| launch.run_group(id, &mut memory, &mut summary))?;
         for (index, argument) in arguments.iter_mut().enumerate() {
             if let (Argument::Buffer(data), Some(region)) = (argument, memory.region(buffer_address(index))) {
                 let size = data.len();
                 data.copy_from_slice(&region.data()[..size]);
             }
         }
-        Ok(report)
-    }
-
-    pub(crate) fn groups(&self) -> impl Iterator<Item = [u32; 3]> + use<> {
-        let [x, y, z] = [0, 1, 2].map(|axis| self.grid[axis].div_ceil(self.group[axis]));
-        (0..z).flat_map(move |z| (0..y).flat_map(move |y| (0..x).map(move |x| [x, y, z])))
+        Ok(summary)
     }
 
     /// One group, ready to run on memory that the caller may add to.
@@ -166,24 +111,10 @@ impl Dispatch {
             _ => 0,
         }
     }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        if self.grid.contains(&0) || self.group.contains(&0) {
-            return Err(Fault::invalid("a grid and a group have at least one work-item along each axis"));
-        }
-        match self.group.iter().try_fold(1u32, |items, &extent| items.checked_mul(extent)) {
-            Some(..=MOST_WORK_ITEMS) => Ok(()),
-            _ => Err(Fault::invalid(format!("a group has at most {MOST_WORK_ITEMS} work-items"))),
-        }
-    }
 }
 
 fn buffer_address(argument: usize) -> u64 {
     BUFFERS + argument as u64 * BUFFER_SPACING
-}
-
-fn dwords(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
-    words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
 fn halves(value: u64) -> [u32; 2] {
@@ -273,7 +204,7 @@ impl Launch<'_> {
         group.count_steps_from(steps, step_limit);
         for index in 0..waves {
             let active = lanes.min(items - index * lanes);
-            let wave = group.add_wave(u64::MAX >> (64 - active));
+            let wave = group.add_wave(low_bits(active));
             self.set_scalars(wave, id, index, waves)?;
             (0..active).try_for_each(|lane| self.set_item(wave, lane, index * lanes + lane, size))?;
         }
@@ -282,14 +213,14 @@ impl Launch<'_> {
         Ok(group)
     }
 
-    fn run_group(&self, id: [u32; 3], memory: &mut Regions, report: &mut Report) -> Result<()> {
-        let mut group = self.start_group(id, memory, report.steps)?;
+    fn run_group(&self, id: [u32; 3], memory: &mut Regions, summary: &mut Summary) -> Result<()> {
+        let mut group = self.start_group(id, memory, summary.steps)?;
         group.run(&mut Devices {
             memory,
             images: &mut TextureUnit(self.chip()),
             attributes: &mut AttributeTable::default(),
         })?;
-        report.add(group.steps(), group.warnings());
+        summary.add(group.steps(), group.warnings());
         Ok(())
     }
 
