@@ -73,6 +73,10 @@ impl Thrift {
         Self { is_huge: instructions > Self::HUGE }
     }
 
+    pub fn is_huge(self) -> bool {
+        self.is_huge
+    }
+
     pub fn release<T: Default>(self, buffers: &mut T) {
         if self.is_huge {
             *buffers = T::default();

@@ -2,6 +2,8 @@
 //!
 //! Dominators come from Semi-NCA (Georgiadis, Tarjan and Werneck, "Finding Dominators in Practice").
 
+use crate::recycled::Thrift;
+
 /// Nodes are numbered as they are added, and node 0 is the entry.
 #[derive(Debug, Default)]
 pub struct Graph {
@@ -61,6 +63,9 @@ impl Graph {
         self.collect_predecessors();
         self.find_dominators();
         self.rank_dominator_tree();
+        let thrift = Thrift::for_size(self.nodes.len());
+        thrift.release(&mut self.visits);
+        thrift.release(&mut self.stack);
     }
 
     /// The reachable nodes in reverse postorder, a node's first successor before its second where that is free.

@@ -126,7 +126,7 @@ pub fn set_input_homes(body: &mut Body, function: &Function) {
 }
 
 /// Enables the hidden arguments that the code loads, or all of them if a pointer to them may go elsewhere.
-pub fn enable_hidden_arguments(body: &Body, kernel: &mut Kernel) {
+fn enable_hidden_arguments(body: &Body, kernel: &mut Kernel) {
     let Some(&(_, pointer)) = body.inputs.iter().find(|input| input.0 == Input::System(Gpu::KernargSegmentPtr)) else {
         return;
     };
@@ -244,6 +244,7 @@ impl Abi {
         body: &Body,
         has_scratch: bool,
     ) {
+        enable_hidden_arguments(body, kernel);
         let sets_up_scratch = has_scratch && !chip.has(Features::ARCHITECTED_SCRATCH);
         let mut inputs: Inputs = used_inputs(body).map(|(input, _)| kernel_input(input)).collect();
         if triple == Triple::Bare {

@@ -40,6 +40,10 @@ pub struct Registers {
 }
 
 impl Registers {
+    pub fn new(chip: &'static Chip, wave: WaveSize, least_waves: u32, is_stressed: bool) -> Self {
+        Self { chip, wave, least_waves, is_stressed, may_spill: [false; 3], set_aside: 0, flat_scratch: 0 }
+    }
+
     fn temporaries(&self) -> u32 {
         if self.may_spill.contains(&true) { 3 } else { 1 }
     }

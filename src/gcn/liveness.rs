@@ -8,12 +8,13 @@
 
 use super::machine::{Arg, FILES, Function, Instr, Kind};
 use super::pressure::{Counts, Peak, Pressure, highest};
-use crate::recycled::{make_room, refill};
+use crate::recycled::{Thrift, make_room, refill};
 use std::mem::replace;
 use std::ops::Range;
 
 /// The longest list of each file. A longer one is cut to a quarter of this. Whole-wave VGPRs cannot be spilled.
 const LONGEST: [usize; 3] = [160, 384, usize::MAX];
+const THRIFTY_LONGEST: [usize; 3] = [64, 256, usize::MAX];
 const STRESSED_LONGEST: [usize; 3] = [36, 26, usize::MAX];
 
 /// A run in the pool of lists.
@@ -149,8 +150,12 @@ impl Liveness {
         &self.pool[start as usize..end as usize]
     }
 
-    pub fn analyse(&mut self, function: &mut Function, is_stressed: bool) {
-        self.live.longest = if is_stressed { STRESSED_LONGEST } else { LONGEST };
+    pub fn analyse(&mut self, function: &mut Function, is_stressed: bool, thrift: Thrift) {
+        self.live.longest = match (is_stressed, thrift.is_huge()) {
+            (true, _) => STRESSED_LONGEST,
+            (_, true) => THRIFTY_LONGEST,
+            _ => LONGEST,
+        };
         let count = function.blocks.len();
         refill(&mut self.live_in, count, Default::default());
         refill(&mut self.block_pressure, count, [0; 3]);
@@ -176,6 +181,7 @@ impl Liveness {
             self.walk(function, block);
             self.total_loop(function, block);
         }
+        thrift.release(&mut self.live);
         self.pressure = self.block_pressure.iter().copied().fold([0; 3], highest);
     }
 

@@ -17,7 +17,7 @@ use crate::ir::{self, Convention, Module, Triple};
 use crate::object::{Entry, Kernel, Program, Usage};
 use crate::opt::{self, Builder};
 use crate::recycled::Thrift;
-use crate::target::{Chip, Features, WaveSize};
+use crate::target::{Chip, Features, VGPRS, WaveSize};
 use crate::{Error, Options, Result};
 use allocate::Overflow;
 use budget::Registers;
@@ -89,40 +89,27 @@ impl Backend {
     ) -> Result<()> {
         let (chip, wave) = (self.builder.chip, wave_size(self.builder.chip, source)?);
         let mut kernel = (source.convention == Convention::Kernel).then(|| Kernel::new(module, source)).transpose()?;
+        let least_waves = least_waves(chip, wave, &source.attributes, kernel.as_ref());
+        let mut registers = Registers::new(chip, wave, least_waves, options.stress.few_registers);
 
-        let input = opt::Source {
-            module,
-            function: source,
-            kernel: kernel.as_ref(),
-            wave,
-            relaxed_float: options.relaxed_float,
-        };
-        self.lowering.lower(input, &mut self.builder, program)?;
-        self.thrift = Thrift::for_size(self.builder.nodes.len() + self.builder.blocks.len());
-        self.builder.finish(self.thrift);
-        let body = &mut self.builder.body;
-        opt::structure(body);
-        self.pruner.prune(body);
-        kernel.iter_mut().for_each(|kernel| abi::enable_hidden_arguments(body, kernel));
-        abi::set_input_homes(body, source);
-        self.uniformity.analyse(body, |body, node, operands| home::home(chip, body, node, operands));
-        self.merger.merge(body, chip);
-
-        let mut registers = Registers {
-            chip,
-            wave,
-            least_waves: least_waves(chip, wave, &source.attributes, kernel.as_ref()),
-            is_stressed: options.stress.few_registers,
-            may_spill: [false; 3],
-            set_aside: 0,
-            flat_scratch: if body.has_flat_frame { chip.flat_scratch_sgprs() } else { 0 },
-        };
-        self.select_and_schedule(module, source, kernel.as_mut(), &registers)?;
-        while !self.allocate(&mut registers)? {
-            // Spilling VGPRs takes a scratch descriptor, which can change where the inputs arrive.
-            self.select_and_schedule(module, source, kernel.as_mut(), &registers)?;
+        // Spilling VGPRs takes a scratch descriptor, which can change where the inputs arrive. Then all starts again.
+        loop {
+            let relaxed_float = options.relaxed_float;
+            self.simplify(
+                opt::Source { module, function: source, kernel: kernel.as_ref(), wave, relaxed_float },
+                program,
+            )?;
+            self.select(module, source, kernel.as_mut(), &mut registers)?;
+            self.liveness.analyse(&mut self.function, registers.is_stressed, self.thrift);
+            registers.may_spill[Kind::Vector as usize] |= self.liveness.pressure[Kind::Vector as usize] > VGPRS;
+            if !self.lacks_scratch(&registers) {
+                self.schedule(&registers);
+                self.allocate(&mut registers)?;
+            }
+            if !self.lacks_scratch(&registers) {
+                break;
+            }
         }
-        self.builder.release_code(self.thrift);
         self.thrift.release(&mut self.liveness);
         self.allocator.release_all_but_spills(self.thrift);
         if options.verify {
@@ -152,14 +139,31 @@ impl Backend {
         Ok(())
     }
 
-    fn select_and_schedule(
+    /// The passes on the scalar IR.
+    fn simplify(&mut self, input: opt::Source<'_>, program: &mut Program) -> Result<()> {
+        self.lowering.lower(input, &mut self.builder, program)?;
+        self.thrift = Thrift::for_size(self.builder.nodes.len() + self.builder.blocks.len());
+        self.lowering.finish(self.thrift);
+        self.builder.finish(self.thrift);
+        let (chip, body) = (self.builder.chip, &mut self.builder.body);
+        opt::structure(body);
+        self.pruner.prune(body);
+        abi::set_input_homes(body, input.function);
+        self.uniformity.analyse(body, |body, node, operands| home::home(chip, body, node, operands));
+        self.merger.merge(body, chip);
+        self.thrift.release(&mut self.merger);
+        Ok(())
+    }
+
+    fn select(
         &mut self,
         module: &Module,
         source: &ir::Function,
         kernel: Option<&mut Kernel>,
-        registers: &Registers,
+        registers: &mut Registers,
     ) -> Result<()> {
         let (Registers { chip, wave, may_spill, .. }, body) = (*registers, &self.builder.body);
+        registers.flat_scratch = if body.has_flat_frame { chip.flat_scratch_sgprs() } else { 0 };
         let has_scratch = may_spill[Kind::Vector as usize]
             || body.has_flat_frame
             || body.accesses.iter().any(|access| access.storage == opt::Storage::Private);
@@ -179,33 +183,36 @@ impl Backend {
         )?;
         self.thrift.release(&mut self.selection);
         self.thrift.release(&mut self.plan.steps);
-        self.liveness.analyse(&mut self.function, registers.is_stressed);
-        let allowance = registers.allowance(&self.function, self.liveness.pressure);
-        self.liveness.pressure = self.scheduler.schedule(&mut self.function, &self.liveness, chip, allowance);
-        self.thrift.release(&mut self.scheduler);
+        self.builder.release_code(self.thrift);
         Ok(())
     }
 
-    /// Tries with no spills first. False if the function must be selected again, with scratch memory.
-    fn allocate(&mut self, registers: &mut Registers) -> Result<bool> {
-        loop {
+    fn schedule(&mut self, registers: &Registers) {
+        let allowance = registers.allowance(&self.function, self.liveness.pressure);
+        self.liveness.pressure = self.scheduler.schedule(&mut self.function, &self.liveness, registers.chip, allowance);
+        self.thrift.release(&mut self.scheduler);
+    }
+
+    fn lacks_scratch(&self, registers: &Registers) -> bool {
+        registers.may_spill[Kind::Vector as usize] && self.abi.scratch.is_none()
+    }
+
+    /// Tries with no spills first. It gives up as soon as it [lacks scratch](Self::lacks_scratch).
+    fn allocate(&mut self, registers: &mut Registers) -> Result<()> {
+        while !self.lacks_scratch(registers) {
             let budget = registers.final_budget(&self.function, self.liveness.pressure);
             match self.allocator.allocate(&mut self.function, &self.liveness, &budget) {
-                Ok(()) if registers.fit(&self.function, &self.allocator) => {
-                    return Ok(true);
-                }
+                Ok(()) if registers.fit(&self.function, &self.allocator) => break,
                 Ok(()) if registers.needed_aside(&self.allocator) > registers.set_aside => {
                     registers.set_aside = registers.needed_aside(&self.allocator)
                 }
                 Err(Overflow(file)) if file != Kind::WholeWave && !registers.may_spill[file as usize] => {
-                    registers.may_spill[file as usize] = true;
-                    if file == Kind::Vector && self.abi.scratch.is_none() {
-                        return Ok(false);
-                    }
+                    registers.may_spill[file as usize] = true
                 }
                 _ => return Err(too_many_registers()),
             }
         }
+        Ok(())
     }
 
     fn usage(&self, source: &ir::Function, registers: &Registers, layout: &emit::Layout, vgprs: u32) -> Result<Usage> {

@@ -6,6 +6,7 @@
 
 use super::{Block, Convention, Flags, Function, Module, Op, Type, Value, limits};
 use crate::cfg::Graph;
+use crate::recycled::Thrift;
 use crate::{Error, Result};
 use cranelift_entity::EntityRef;
 
@@ -57,6 +58,7 @@ impl Verifier {
             self.function(module, function).map_err(|error| error.at(function.origin))?;
             self.base += function.blocks.len() as u32 + 1;
         }
+        Thrift::for_size(module.values.len()).release(self);
         Ok(())
     }
 

@@ -58,8 +58,7 @@ impl Node {
     }
 }
 
-/// That a node follows another. The edge for an operand has that operand's place among the arguments; those that only
-/// keep an order come after all of these.
+/// That a node follows another. Each operand has an edge, and those that only keep an order come after all of these.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Edge {
     pub node: u32,
@@ -90,11 +89,13 @@ impl Scheduler {
         self.nodes.resize(instrs.len() + 1, Node::BLANK);
         self.pressure.clear();
         self.pressure.push(self.live);
-        self.edges.truncate(args.len());
+        self.operand_edges = instrs.iter().map(|instr| usize::from(instr.uses)).sum();
+        self.edges.resize(self.operand_edges, Edge::default());
         self.readers.iter_mut().for_each(Vec::clear);
-        let (mut index, mut last_effects, mut live) = (1, [0; 3], self.live);
+        let (mut index, mut edge, mut last_effects, mut live) = (1, 0, [0; 3], self.live);
         for (position, instr) in instrs.iter().enumerate() {
-            live = self.add_operands(index, instr, args, live);
+            live = self.add_operands(index, edge, instr, args, live);
+            edge += u32::from(instr.uses);
             if instr.has(Traits::FENCE | Traits::READS_MEMORY | Traits::READS_LDS) {
                 self.add_order(index, instr.traits, &mut last_effects);
             }
@@ -116,27 +117,24 @@ impl Scheduler {
 
     /// Returns the pressure after the instruction.
     #[inline(always)]
-    fn add_operands(&mut self, index: u32, instr: &Instr, args: &[Arg], mut live: Counts) -> Counts {
-        let (values, edges) = (self.values.as_mut_slice(), &mut self.edges[..args.len()]);
+    fn add_operands(&mut self, index: u32, first_edge: u32, instr: &Instr, args: &[Arg], mut live: Counts) -> Counts {
+        let (values, edges) = (self.values.as_mut_slice(), self.edges.as_mut_slice());
         let (earlier, [node, ..]) = self.nodes.split_at_mut(index as usize) else { return live };
-        for place in instr.use_range() {
-            let arg = &args[place];
-            if !arg.is_virtual() {
-                continue;
-            }
+        let (defs, uses) = args[instr.first as usize..instr.use_range().end].split_at(instr.defs.into());
+        for (arg, edge) in uses.iter().zip(first_edge..).filter(|(arg, _)| arg.is_virtual()) {
             let (value, is_last) = (&mut values[arg.index()], arg.has(ArgFlags::LAST));
             value.readers = (value.readers | OUTLIVES) + 1 - u32::from(is_last) * OUTLIVES;
             live = live - Counts::word_if(is_last, arg);
             match earlier.get_mut(value.def.wrapping_sub(self.base) as usize) {
                 Some(def) => {
-                    edges[place] = Edge { node: index, next: replace(&mut def.first_dependent, place as u32) };
+                    edges[edge as usize] = Edge { node: index, next: replace(&mut def.first_dependent, edge) };
                     (node.waiting_for, node.depth) = (node.waiting_for + 1, node.depth.max(def.depth));
                 }
                 None => node.earliest = node.earliest.max(value.arrival),
             }
         }
         let mut made = Counts::NONE;
-        for def in args[instr.def_range()].iter().filter(|def| def.is_virtual()) {
+        for def in defs.iter().filter(|def| def.is_virtual()) {
             values[def.index()].def = self.base + index;
             made = made + Counts::word_if(!def.has(ArgFlags::LAST), def);
         }

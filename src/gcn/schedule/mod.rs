@@ -21,6 +21,8 @@ use std::cell::Cell;
 
 /// The VGPRs that stay free while loads are to come, so that their tuples fit without moving other values.
 pub const VECTOR_SLACK: u32 = 1;
+/// Bounds the size of the tables.
+const LONGEST_STRETCH: usize = 4096;
 const URGENCIES: usize = Urgency::Other as usize + 1;
 const UNITS: usize = Unit::Other as usize + 1;
 const NONE: u32 = u32::MAX;
@@ -29,6 +31,8 @@ const NONE: u32 = u32::MAX;
 pub struct Scheduler {
     nodes: Vec<Node>,
     edges: Vec<Edge>,
+    /// How many of the edges are for operands.
+    operand_edges: usize,
     values: Vec<Value>,
     /// The pressure after each node if the rest keep their order. Before the first of those, it is `live`.
     pressure: Vec<Counts>,
@@ -84,7 +88,6 @@ impl Scheduler {
         allowance: Allowance,
     ) -> Pressure {
         refill(&mut self.values, function.files.len(), Value::default());
-        self.edges.resize(function.args.len(), Edge::default());
         (self.base, self.now, self.is_in_clause, self.most) = (1, 0, false, Peak::default());
         (self.latencies, self.sgprs) = (by_unit(&chip.limits.latency), allowance.sgprs as i32);
         self.dpp_delay = if chip.suffers(Hazards::WAIT_STATES) { DPP_WAIT_STATES } else { 0 };
@@ -109,8 +112,10 @@ impl Scheduler {
         }
     }
 
-    fn schedule_block(&mut self, instrs: &mut [Instr], args: &mut [Arg], trade: &mut Trade) {
-        for instrs in instrs.chunk_by_mut(|a, b| !(a.traits | b.traits).contains(Traits::BOUNDARY)) {
+    fn schedule_block(&mut self, mut rest: &mut [Instr], args: &mut [Arg], trade: &mut Trade) {
+        while !rest.is_empty() {
+            let instrs;
+            (instrs, rest) = rest.split_at_mut(stretch_len(rest));
             match instrs {
                 [only] if only.unit != Unit::VectorMemory => self.pass_over(only, args),
                 _ => {
@@ -193,7 +198,7 @@ impl Scheduler {
         if node.is_load {
             self.start_load(index, arrival, stretch);
         }
-        self.release_dependents(first_dependent, arrival, stretch.args.len());
+        self.release_dependents(first_dependent, arrival, self.operand_edges);
     }
 
     #[inline(never)]
@@ -231,6 +236,13 @@ impl Scheduler {
             self.live = self.live + Counts::word_if(!def.has(ArgFlags::LAST), def);
         }
     }
+}
+
+/// A boundary is a stretch by itself.
+fn stretch_len(instrs: &[Instr]) -> usize {
+    let len = instrs.iter().take(LONGEST_STRETCH).position(|instr| instr.has(Traits::BOUNDARY));
+    let glued = || instrs.iter().skip(LONGEST_STRETCH - 1).take_while(|instr| instr.has(Traits::GLUED)).count();
+    len.unwrap_or_else(|| instrs.len().min(LONGEST_STRETCH + glued())).max(1)
 }
 
 /// Marks the last uses among the operands of an instruction that has its place. Returns the registers that it frees.

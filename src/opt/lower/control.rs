@@ -8,7 +8,7 @@ use super::values::Lanes;
 use crate::Result;
 use crate::ir::{self, Block, IntPredicate, Module, Value};
 use crate::opt::{Exit, Id, Op};
-use crate::recycled::refill;
+use crate::recycled::{Thrift, refill};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
@@ -48,6 +48,12 @@ struct Arrival {
 }
 
 impl Flow {
+    pub(super) fn finish(&mut self, thrift: Thrift) {
+        let nodes = std::mem::take(&mut self.nodes);
+        thrift.release(self);
+        self.nodes = nodes;
+    }
+
     pub(super) fn start(&mut self, module: &Module) {
         refill(&mut self.nodes, module.blocks.len(), NONE);
     }

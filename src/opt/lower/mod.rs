@@ -26,7 +26,7 @@ mod whole_wave;
 use super::{Builder, Id, Marks};
 use crate::ir::{self, Flags, Function, Inst, Module, Type, Value};
 use crate::object::{Kernel, Program};
-use crate::recycled::refill;
+use crate::recycled::{Thrift, refill};
 use crate::target::WaveSize;
 use crate::{Error, Result};
 use cranelift_entity::EntityRef;
@@ -79,6 +79,12 @@ impl Lowering {
         self.flow.start(module);
         self.globals.start(module);
         self.exposed_by_constants = None;
+    }
+
+    /// The function's own tables are no longer needed.
+    pub fn finish(&mut self, thrift: Thrift) {
+        thrift.release(&mut self.lanes);
+        self.flow.finish(thrift);
     }
 
     /// Fills the Builder's body. The symbols and data that the function uses go into the program.
