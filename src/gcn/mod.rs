@@ -14,7 +14,7 @@ mod schedule;
 mod select;
 
 use crate::ir::{self, Convention, Module, Triple};
-use crate::object::{Entry, Kernel, Program, Usage};
+use crate::object::{CODE_ALIGN, Entry, Kernel, Program, Usage};
 use crate::opt::{self, Builder};
 use crate::recycled::Thrift;
 use crate::target::{Chip, Features, VGPRS, WaveSize};
@@ -23,8 +23,6 @@ use allocate::Overflow;
 use budget::Registers;
 use machine::{Kind, Special};
 
-/// Entry points are aligned to this many words.
-const ENTRY_ALIGN: usize = 64;
 /// `s_nop 0`, on every chip.
 const PADDING: u32 = 0xbf80_0000;
 
@@ -128,7 +126,7 @@ impl Backend {
         self.stream.follows_part =
             module.triple == Triple::Bare && !matches!(source.convention, Convention::Cs | Convention::Kernel);
         self.stream.lacks_vgprs = self.abi.scratch.is_none() && chip.occupancy(wave, vgprs, 0) < chip.limits.waves;
-        program.code.resize(program.code.len().next_multiple_of(ENTRY_ALIGN), PADDING);
+        program.code.resize(program.code.len().next_multiple_of(CODE_ALIGN as usize / 4), PADDING);
         let offset = 4 * program.code.len() as u32;
         let instructions = self.finisher.finish(chip, wave, &mut self.stream, options, program)?;
         self.thrift.release(&mut self.stream.lines);
@@ -257,7 +255,7 @@ fn least_waves(chip: &Chip, wave: WaveSize, attributes: &ir::Attributes, kernel:
     let required = attributes.required_group_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
     let most = kernel.map(|kernel| kernel.max_group_size).or(attributes.group_size.map(|(_, most)| most));
     let simds = if chip.has(Features::WGP) && attributes.cu_mode { 2 } else { 4 };
-    required.or(most).unwrap_or(1).clamp(1, 1024).div_ceil(simds * wave.lanes())
+    required.or(most).unwrap_or(1).clamp(1, ir::limits::GROUP_ITEMS).div_ceil(simds * wave.lanes())
 }
 
 fn too_many_registers() -> Error {

@@ -66,6 +66,10 @@ impl Verifier {
         if function.convention == Convention::Kernel && function.result != Type::VOID {
             return Err(Error::invalid("a kernel must return void"));
         }
+        let items = function.attributes.required_group_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
+        if items.is_some_and(|items| !(1..=limits::GROUP_ITEMS).contains(&items)) {
+            return Err(Error::invalid(format!("a group must have from 1 to {} work-items", limits::GROUP_ITEMS)));
+        }
         self.build_graph(module, function)?;
         let whole = Run { start: self.base, end: self.base + function.blocks.len() as u32 };
         function.params.iter().for_each(|param| self.available[param.value.index()] = whole);

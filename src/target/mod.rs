@@ -126,9 +126,8 @@ pub const DPP_WAIT_STATES: u8 = 2;
 /// The VGPRs that one wave can name, on every chip.
 pub const VGPRS: u32 = 256;
 
-/// LLVM's and Mesa's names for the compute-only line, which get an error of their own.
-const CDNA: [&str; 11] =
-    ["gfx908", "gfx90a", "gfx940", "gfx941", "gfx942", "gfx950", "arcturus", "aldebaran", "mi100", "mi200", "mi300"];
+/// How LLVM's, Mesa's and AMD's names for the compute-only line start. Those get an error of their own.
+const CDNA: [&str; 9] = ["gfx908", "gfx90a", "gfx94", "gfx95", "arcturus", "aldebaran", "mi1", "mi2", "mi3"];
 
 impl Chip {
     /// The VLIW chips, and then those of GCN and RDNA.
@@ -159,7 +158,8 @@ impl Chip {
     fn unknown(name: &str) -> Error {
         let (processor, settings) = name.split_once(':').unwrap_or((name, ""));
         let name = name.escape_debug();
-        Error::unsupported(if CDNA.iter().any(|known| known.eq_ignore_ascii_case(processor)) {
+        let is_cdna = CDNA.iter().any(|start| processor.to_ascii_lowercase().starts_with(start));
+        Error::unsupported(if is_cdna {
             format!("'{name}' is a CDNA chip (Instinct), which is not supported; LLVM's llc compiles for it")
         } else if !settings.is_empty() && Self::named(processor).is_ok() {
             format!("'{name}' has settings after the chip, which are not supported; give '{processor}' alone")

@@ -61,14 +61,23 @@ pub struct Place {
 
 /// Boxed, so that a `Result` fits in registers.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault(Box<(Rule, String, Option<Place>)>);
+pub struct Fault(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    rule: Rule,
+    detail: String,
+    place: Option<Place>,
+    depends_on_data: bool,
+}
 
 pub type Result<T> = std::result::Result<T, Fault>;
 
 impl Fault {
     #[cold]
     pub fn new(rule: Rule, detail: impl Into<String>) -> Self {
-        Self(Box::new((rule, detail.into(), None)))
+        let depends_on_data = matches!(rule, Rule::StrayAddress | Rule::Undefined | Rule::StepLimit | Rule::Trap);
+        Self(Box::new(Details { rule, detail: detail.into(), place: None, depends_on_data }))
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {
@@ -81,20 +90,31 @@ impl Fault {
 
     #[must_use]
     pub fn at(mut self, place: Place) -> Self {
-        self.0.2 = Some(place);
+        self.0.place = Some(place);
         self
     }
 
+    /// For a hazard that the same code would not run into with another descriptor.
+    pub(crate) fn of_descriptor(mut self) -> Self {
+        self.0.depends_on_data = true;
+        self
+    }
+
+    /// Whether right code can cause it, given wrong inputs.
+    pub(crate) fn depends_on_data(&self) -> bool {
+        self.0.depends_on_data
+    }
+
     pub fn rule(&self) -> Rule {
-        self.0.0
+        self.0.rule
     }
 
     pub fn detail(&self) -> &str {
-        &self.0.1
+        &self.0.detail
     }
 
     pub fn place(&self) -> Option<&Place> {
-        self.0.2.as_ref()
+        self.0.place.as_ref()
     }
 }
 

@@ -19,8 +19,6 @@ const DEPTH_TARGET: u32 = 8;
 const NULL_TARGET: u32 = 9;
 const POSITIONS: std::ops::Range<u32> = 12..17;
 const FIRST_PARAMETER: u32 = 32;
-/// `v_interp_mov_f32` reads the first vertex's value with this.
-const FIRST_VERTEX: u32 = 2;
 
 impl Selector<'_> {
     fn special_mask(&mut self, special: Special) -> Words {
@@ -173,7 +171,7 @@ impl Selector<'_> {
             }
             Gpu::InterpP1F16 if has_16_banks => {
                 let (first, i) = (self.temporary(self.vector_file(), 1), self.vgpr(args[0]));
-                let whole = modifiers.with(Field::HIGH, 0).with(Field::PARAMETER, FIRST_VERTEX);
+                let whole = modifiers.with(Field::HIGH, 0).with(Field::PARAMETER, Gpu::FIRST_VERTEX);
                 self.emit(v_interp_mov_f32, &[&first], &[&m0]).add(traits).set(whole, 0);
                 self.emit(v_interp_p1lv_f16, &[&result], &[&[i], NONE, &first, &m0])
             }

@@ -311,10 +311,8 @@ impl<'a> Search<'a> {
             self.machine.run(launch, &frozen, step_limit).map_err(|fault| verdict_on(&fault))?;
         self.steps += if self.effort.ignores_code { trace.steps } else { steps };
         let comparison = Comparison { plan: self.plan, launch, trace, frozen: &frozen, code: self.machine };
-        let depends_on_data =
-            |rule| matches!(rule, Rule::StrayAddress | Rule::Undefined | Rule::StepLimit | Rule::Trap);
         match outcome {
-            Err(fault) if trace.first_doubt.is_some() && depends_on_data(fault.rule()) => Ok(false),
+            Err(fault) if trace.first_doubt.is_some() && fault.depends_on_data() => Ok(false),
             Err(fault) => Err(verdict_on(&fault)),
             Ok(()) if comparison.is_tainted() => Ok(false),
             Ok(()) => {

@@ -67,7 +67,7 @@ fn for_each_lane(
         let scalar_offset = machine.source(facts, slot::OFFSET)?.defined("the scalar offset")? as u32;
         if buffer.is_swizzled() && !facts.is_before(Generation::Gfx11) {
             fills_ring = facts.stores() && facts.is_before(Generation::Gfx12);
-            check_swizzled(machine, facts, fills_ring)?;
+            check_swizzled(machine, facts, fills_ring).map_err(crate::Fault::of_descriptor)?;
         }
         for lane in ones(exec) {
             let part = |field, word| {
