@@ -46,7 +46,7 @@ pub(super) fn form(chip: &Chip, stream: &mut Stream) {
     let members = if chip.has(Features::STORE_CLAUSES) { Flags::LOAD | Flags::STORE } else { Flags::LOAD };
     // Instructions may share a clause if this is the same for them.
     let kind = |line: &Line| {
-        let format = line.inst.op.has(members).then(|| line.format)?;
+        let format = line.inst.op.has(members).then_some(line.format)?;
         let is_barred = format == Format::Mimg && line.inst.modifiers.has(Field::NSA) && chip.suffers(Hazards::NSA);
         (format.is_vector_memory() && !is_barred)
             .then_some((format, line.inst.op.signature().flags & (Flags::SAMPLER | Flags::STORE)))

@@ -5,7 +5,7 @@
 use super::registers::each_alu_read;
 use super::{Line, Remedies};
 use crate::isa::{AluDelay, Flags, Format, Operand, OperandType};
-use crate::target::{Chip, Features};
+use crate::target::{Chip, Features, VGPRS};
 
 /// How many instructions back `s_delay_alu` can point, among all of the VALU's and among its transcendentals.
 const REACH: [u32; 2] = [4, 3];
@@ -24,9 +24,11 @@ pub(super) fn announce(chip: &Chip, lines: &mut [Line]) {
     if !chip.has(Features::ALU_DELAY) {
         return;
     }
-    let (mut results, latency) = ([Result::default(); 512], &chip.limits.latency);
+    let (mut results, latency) = ([Result::default(); VGPRS as usize], &chip.limits.latency);
+    // A lane mask is forwarded at once, so only VGPRs count.
     let registers = |operand: Operand| {
-        usize::from(operand.code).min(512)..usize::from(operand.code + u16::from(operand.words)).min(512)
+        let first = usize::from(operand.code.wrapping_sub(Operand::FIRST_VGPR));
+        if operand.is_vgpr() { first..first + usize::from(operand.words) } else { 0..0 }
     };
     let (mut now, mut issued) = (0, [0; 2]);
     for line in lines {

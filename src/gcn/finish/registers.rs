@@ -89,13 +89,13 @@ pub(super) fn overlap(a: Operand, b: Operand) -> bool {
     a.code < b.code + u16::from(b.words) && b.code < a.code + u16::from(a.words)
 }
 
-/// The registers that an instruction names as sources, or keeps a part of.
+/// The registers that an instruction names as sources, or adds to.
 #[inline]
 pub(super) fn reads(inst: &Inst, is_image: bool) -> impl Iterator<Item = Operand> {
     let further = if is_image { inst.modifiers.get(Field::NSA) as usize } else { 0 };
     let implicit = if inst.op.has(Flags::READS_VCC) {
         VCC
-    } else if inst.op.has(Flags::ACCUMULATES) {
+    } else if inst.op.has(Flags::ACCUMULATES) && !inst.op.has(Flags::LOAD) {
         inst.dst[0]
     } else {
         Operand::NONE

@@ -6,7 +6,7 @@ use super::values::Words;
 use super::vector::{Masks, Source};
 use super::{Selector, opcodes};
 use crate::gcn::machine::{Arg, Instr, Kind, Traits};
-use crate::ir::{Gpu, IntPredicate};
+use crate::ir::{FloatPredicate, Gpu, IntPredicate};
 use crate::isa::{self, Modifiers, OperandType};
 use crate::opt::{Format, Home, Id, Node, Op};
 use crate::target::Features;
@@ -197,6 +197,26 @@ impl Selector<'_> {
         }
     }
 
+    /// The maximum or minimum that gives the same bits as a choice between a computed float and a constant.
+    fn as_bound(&self, node: &Node) -> Option<isa::Op> {
+        let [condition, yes, no] = node.args;
+        let &Node { op: Op::FCmp(predicate), format, args: [x, limit, _], .. } = self.sole(condition)? else {
+            return None;
+        };
+        let op = match predicate {
+            FloatPredicate::Ogt => Op::FMax,
+            FloatPredicate::Olt => Op::FMin,
+            _ => return None,
+        };
+        // The hardware takes +0 to be greater than -0.
+        let least_normal = f64::from(half::f16::MIN_POSITIVE);
+        let is_exact = |bound: f64| bound.abs() >= least_normal || op == Op::FMax && bound.to_bits() == 0;
+        let is_bound = (x, limit) == (yes, no)
+            && is_exact(self.body.float_value(format, limit)?)
+            && self.body.is_canonical(self.chip, format, x, 0);
+        opcodes::float(op, format).filter(|op| is_bound && op.exists_on(self.chip))
+    }
+
     pub(super) fn choose(&mut self, id: Id, node: &Node) {
         let (result, [condition, yes, no]) = (self.result(id), node.args);
         if node.home == Home::Scalar {
@@ -205,6 +225,9 @@ impl Selector<'_> {
             let (yes, no) = if self.test(condition) { (no, yes) } else { (yes, no) };
             self.emit(isa::Op::s_cselect_b32, &[&result], &[&[yes], &[no]]);
             return;
+        }
+        if let Some(op) = self.as_bound(node) {
+            return self.plain(op, &result, [no, yes]);
         }
         let mut sources = [no, yes].map(|id| self.float_source(id, Format::F32));
         // Only the first source of the short form can be a constant, and an inverse compare is free.

@@ -119,6 +119,10 @@ impl Selector<'_> {
                 v_mad_u32_u24,
                 [all[0], Source::number(1 << body.constant(y).filter(|&amount| amount < 24)?), all[2]],
             )),
+            (Op::Or | Op::Add | Op::Xor, Op::Shl) if self.rest_of_rotation(y, other).is_some() => {
+                let [low, amount, _] = self.rest_of_rotation(y, other)?;
+                Some((v_alignbit_b32, [x, low, amount].map(Source::from)))
+            }
             (Op::And, Op::LShr) => {
                 let mask = body.constant(other).filter(|&mask| mask & mask.wrapping_add(1) == 0)?;
                 Some((v_bfe_u32, [all[0], all[1], Source::number(mask.count_ones())]))
@@ -147,6 +151,12 @@ impl Selector<'_> {
             (Op::UMax, Op::UMin) if bounds.is_some_and(|(high, low)| low <= high) => Some((v_med3_u32, all)),
             _ => Some((opcodes::fused(outer, inner.op)?, all)),
         }
+    }
+
+    /// The operands of a right shift that fills just the bits which a left shift by `amount` leaves empty.
+    fn rest_of_rotation(&self, amount: Id, shift: Id) -> Option<[Id; 3]> {
+        let args = self.sole_word(shift, Op::LShr)?;
+        (self.body.constant(amount)? + self.body.constant(args[1])? == 32).then_some(args)
     }
 
     /// The other operand of an exclusive or with `base`.
@@ -282,7 +292,7 @@ impl Selector<'_> {
                 (_, true) => self.sop2(s_pack_lh_b32_b16, result, low, high_word),
                 _ => self.sop2(s_pack_ll_b32_b16, result, low, high),
             };
-        } else if self.pack_mixed(result, low, high) {
+        } else if self.pack_in_load(low, high) || self.pack_mixed(result, low, high) {
         } else if self.body.fits_unsigned(low, 16) && v_lshl_or_b32.exists_on(self.chip) {
             self.vop(v_lshl_or_b32, result, &[high.into(), Source::number(16), low.into()], Modifiers::NONE);
         } else if low_is_high && !high_is_high {

@@ -24,6 +24,8 @@ struct Piece {
     data: SmallVec<[Id; 4]>,
     /// A narrow store takes the high half of its register.
     from_high_half: bool,
+    /// A load of a half goes to the high half of this word.
+    low_half: Option<Id>,
 }
 
 /// The address operands of a vector memory instruction.
@@ -51,10 +53,18 @@ impl Address {
     }
 }
 
+/// The part of an offset that an instruction with this range cannot hold. Offsets near each other have the same.
+fn step_towards(offset: i32, (least, most): (i32, i32)) -> i64 {
+    let [offset, least, most] = [offset, least, most].map(i64::from);
+    (offset - least) & !(most - least)
+}
+
 impl Selector<'_> {
     pub(super) fn access(&mut self, id: Id, node: &Node) {
         let (mut access, args) = (*self.body.access(id), self.body.args(id));
-        let mut result = if self.is_wanted(id) || node.op == Op::Load { self.result(id) } else { Words::new() };
+        let pack = if access.size == 2 { self.state.packed_loads.remove(&id) } else { None };
+        let has_result = self.is_wanted(id) || node.op == Op::Load;
+        let mut result = if has_result { self.result(pack.unwrap_or(id)) } else { Words::new() };
         if node.op == Op::Load && access.is_plain() && node.words > 1 {
             self.trim(&mut access, &mut result, node);
         }
@@ -90,7 +100,8 @@ impl Selector<'_> {
             };
             let (result, data) =
                 (Words::from_slice(&result[words(result.len())]), SmallVec::from_slice(&data[words(data.len())]));
-            let piece = Piece { op: node.op, access: Access { size, ..rest }, result, data, from_high_half };
+            let low_half = pack.map(|pack| self.body[pack].args[0]);
+            let piece = Piece { op: node.op, access: Access { size, ..rest }, result, data, from_high_half, low_half };
             if matches!(access.storage, Storage::Lds | Storage::Gds) {
                 self.lds(piece, args[arg::ADDRESS])
             } else {
@@ -99,6 +110,27 @@ impl Selector<'_> {
             done += size;
         }
         self.acquire(node.op, &access);
+    }
+
+    /// Has the load of a pair's high half write it over the load of the low one, if that needs no wait between them.
+    pub(super) fn pack_in_load(&mut self, low: Id, high: Id) -> bool {
+        let is_half = |id: Id| {
+            let is_plain = |access: &Access| {
+                let is_in_order = access.storage == Storage::Buffer || access.storage == Storage::Global;
+                is_in_order && access.size == 2 && access.is_plain() && access.conversion == Conversion::None
+            };
+            self.sole(id).is_some_and(|node| node.op == Op::Load && node.home != Home::Scalar)
+                && is_plain(self.body.access(id))
+                && !self.body.access(id).traits.contains(opt::Traits::TFE)
+        };
+        let keeps_half = self.chip.has(Features::PACKED_MATH) && !self.chip.has(Features::SRAM_ECC_SETTING);
+        let is_cheap = keeps_half && !self.chip.has(Features::SPLIT_COUNTERS) && !self.chip.has(Features::XNACK);
+        let packs = is_cheap && low < high && is_half(low) && is_half(high);
+        if packs {
+            self.want(high);
+            self.state.packed_loads.insert(high, self.node);
+        }
+        packs
     }
 
     /// Leaves out the words at the ends of a load that nothing uses.
@@ -147,14 +179,8 @@ impl Selector<'_> {
             }
             _ => (args[arg::ADDRESS], Id::ZERO),
         };
-        let (mut base, mut offset) = (self.wide_sgprs(base), access.offset);
-        if offset < 0 && !is_buffer {
-            let moved = self.temporary(Kind::Scalar, 2);
-            self.emit(isa::Op::s_add_u32, &[&moved[..1]], &[&base[..1], &[self.number(offset as u32)]])
-                .add(Traits::GLUED);
-            self.emit(isa::Op::s_addc_u32, &[&moved[1..]], &[&base[1..], &[Arg::ALL_ONES]]);
-            (base, offset) = (moved, 0);
-        }
+        let step = if is_buffer { 0 } else { access.offset.min(0) };
+        let (base, mut offset) = (self.moved_pointer(base, step.into()), access.offset - step);
         while !result.is_empty() {
             // A constant buffer reads as zero past its end, so a load from one may be rounded up.
             let len = if is_buffer && 4 * result.len() >= 3 * result.len().next_power_of_two() {
@@ -300,6 +326,14 @@ impl Selector<'_> {
         let traits = self.memory_traits(piece.op, &access) | address.traits;
         let shares_registers = address.family == opcodes::Family::Buffer;
         let operands = [&address.base[..], &[address.scalar_offset], &address.vector];
+        if let Some(low) = piece.low_half {
+            let (result, kept) = (flagged(piece.result, ArgFlags::TIED), [self.vgpr(low).with(ArgFlags::TIED)]);
+            let op =
+                if shares_registers { isa::Op::buffer_load_short_d16_hi } else { isa::Op::global_load_short_d16_hi };
+            let sources = [operands[0], operands[1], operands[2], NONE, &kept];
+            self.emit(op, &[&result], &sources).add(traits).set(modifiers, address.offset);
+            return;
+        }
         self.transfer(op, piece.result, operands, &piece.data, shares_registers, modifiers.has(Field::TFE))
             .add(traits)
             .set(modifiers, address.offset);
@@ -427,46 +461,53 @@ impl Selector<'_> {
         if (least..=most).contains(&offset) {
             return (self.wide_vgprs(address), offset);
         }
-        let (sum, (low, high)) = (self.temporary(self.vector_file(), 2), self.body.halves(address));
-        self.vector_carry_chain(
-            &sum,
-            false,
-            &[[low.into(), Source::number(offset as u32)], [high.into(), Source::number((offset >> 31) as u32)]],
-        );
-        (sum, 0)
+        let (step, (low, high)) = (step_towards(offset, (least, most)), self.body.halves(address));
+        let sum = self.shared(address, Purpose::Moved(step), (self.vector_file(), 2), |this, first| {
+            let words = [[low.into(), Source::number(step as u32)], [high.into(), Source::number((step >> 32) as u32)]];
+            this.vector_carry_chain(&row(first, 2), false, &words);
+        });
+        (row(sum, 2), (i64::from(offset) - step) as i32)
     }
 
-    /// An address as a pointer in SGPRs and an unsigned word in a VGPR.
-    fn scalar_base(&mut self, address: Id) -> Option<(Words, Words)> {
+    /// A scalar pointer plus `step`.
+    fn moved_pointer(&mut self, base: Id, step: i64) -> Words {
+        let pointer = self.wide_sgprs(base);
+        if step == 0 {
+            return pointer;
+        }
+        let sum = self.shared(base, Purpose::Moved(step), (Kind::Scalar, 2), |this, first| {
+            let [low, high] = [step, step >> 32].map(|half| [this.number(half as u32)]);
+            this.emit(isa::Op::s_add_u32, &[&[first]], &[&pointer[..1], &low]).add(Traits::GLUED);
+            this.emit(isa::Op::s_addc_u32, &[&[first.next(1)]], &[&pointer[1..], &high]);
+        });
+        row(sum, 2)
+    }
+
+    /// An address plus `step`, as a pointer in SGPRs and an unsigned word in a VGPR.
+    fn scalar_base(&mut self, address: Id, step: i64) -> Option<(Words, Words)> {
         if self.is_scalar(address) {
-            return Some((self.wide_sgprs(address), self.vgprs(&[Id::ZERO])));
+            return Some((self.moved_pointer(address, step), self.vgprs(&[Id::ZERO])));
         }
         if let Some((base, _, word)) = self.scalar_plus_word(address, false) {
-            return Some((self.wide_sgprs(base), self.vgprs(&[word])));
+            return Some((self.moved_pointer(base, step), self.vgprs(&[word])));
         }
         // A signed word becomes unsigned by adding 2^31, which the pointer gives back.
         let (base, _, word) = self.scalar_plus_word(address, true)?;
-        let pointer = self.wide_sgprs(base);
-        let lowered = self.shared(base, Purpose::Biased, (Kind::Scalar, 2), |this, first| {
-            this.emit(isa::Op::s_add_u32, &[&[first]], &[&pointer[..1], &[this.number(BIAS)]]).add(Traits::GLUED);
-            this.emit(isa::Op::s_addc_u32, &[&[first.next(1)]], &[&pointer[1..], &[Arg::ALL_ONES]]);
-        });
+        let lowered = self.moved_pointer(base, step - i64::from(BIAS));
         let raised = self.shared(word, Purpose::Biased, (self.vector_file(), 1), |this, to| {
             let sum = this.body.with_constant(word, Op::Add).filter(|_| this.is_near(&this.body[word]));
             let (variable, constant) = sum.unwrap_or((word, 0));
             this.vop(this.adder(false), &[to], &[variable.into(), Source::number(constant ^ BIAS)], Modifiers::NONE);
         });
-        Some((row(lowered, 2), row(raised, 1)))
+        Some((lowered, row(raised, 1)))
     }
 
     fn flat_address(&mut self, access: &Access, address: Id) -> Address {
         let is_global = access.storage == Storage::Global && self.chip.has(Features::GLOBAL);
         let range = if is_global { self.chip.limits.global_offsets } else { (0, 0) };
-        let (base, (vector, offset)) = match (is_global && (range.0..=range.1).contains(&access.offset))
-            .then(|| self.scalar_base(address))
-            .flatten()
-        {
-            Some((base, word)) => (base, (word, access.offset)),
+        let step = step_towards(access.offset, range);
+        let (base, (vector, offset)) = match is_global.then(|| self.scalar_base(address, step)).flatten() {
+            Some((base, word)) => (base, (word, (i64::from(access.offset) - step) as i32)),
             None => (absent(), self.vector_pointer(address, access.offset, range)),
         };
         let family = if is_global { opcodes::Family::Global } else { opcodes::Family::Flat };

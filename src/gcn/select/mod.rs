@@ -54,6 +54,8 @@ pub struct Selection {
     starts: Vec<u32>,
     /// The flags that are wanted from nodes not yet selected.
     flags: Vec<Id>,
+    /// The same for loads that are to make a pair of halves.
+    packed_loads: rustc_hash::FxHashMap<Id, Id>,
     /// The unit of each operation that has come up on this chip.
     units: Vec<Option<Unit>>,
 }

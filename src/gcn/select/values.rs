@@ -25,6 +25,8 @@ pub(super) enum Purpose {
     Sgpr,
     Descriptor,
     Biased,
+    /// An address plus so many bytes.
+    Moved(i64),
 }
 
 /// Registers that are made from a value, just before the earliest user selected so far.

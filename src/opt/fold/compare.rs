@@ -156,8 +156,36 @@ impl Builder {
             (Op::Xor, _) if a == b => Id::FALSE,
             _ if a == b => a,
             _ if self.complement_of(second) == Some(first) => Self::boolean(op != Op::And),
-            _ => self.intern(Node::new(op, Format::Bool, &[first, second])),
+            _ => self
+                .fold_range(op, first, second)
+                .unwrap_or_else(|| self.intern(Node::new(op, Format::Bool, &[first, second]))),
         }
+    }
+
+    /// Whether a word lies between two constants, or outside them, is one comparison of its distance from the lower.
+    fn fold_range(&mut self, op: Op, a: Id, b: Id) -> Option<Id> {
+        use IntPredicate::*;
+        // The word, whether it is signed, and the values for which the whole can be inside.
+        let allowed = |id: Id| {
+            let Node { op: Op::ICmp(predicate), format: Format::B32, args: [word, bound, _], .. } = self[id] else {
+                return None;
+            };
+            let bound = self.constant(bound)?;
+            let bound = if predicate.is_signed() { i64::from(bound as i32) } else { bound.into() };
+            let (least, most) = match if op == Op::And { predicate } else { predicate.inverse() } {
+                Ugt | Sgt => (bound + 1, i64::MAX),
+                Uge | Sge => (bound, i64::MAX),
+                Ult | Slt => (i64::MIN, bound - 1),
+                Ule | Sle => (i64::MIN, bound),
+                Eq | Ne => return None,
+            };
+            Some(((word, predicate.is_signed()), least, most))
+        };
+        let (first, second) = allowed(a).zip(allowed(b)).filter(|(first, second)| first.0 == second.0)?;
+        let (least, most) = (first.1.max(second.1), first.2.min(second.2));
+        let span = most.checked_sub(least).and_then(|span| u32::try_from(span).ok()).filter(|_| op != Op::Xor)?;
+        let distance = self.int_by(Op::Sub, first.0.0, least as u32);
+        Some(self.icmp_with(if op == Op::And { Ule } else { Ugt }, distance, span))
     }
 
     /// Chooses between two values of any one size.

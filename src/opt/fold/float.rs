@@ -2,7 +2,7 @@
 
 use crate::ir::{Gpu, Rounding};
 use crate::opt::{Body, Builder, Format, Id, Marks, Node, Op};
-use crate::target::Features;
+use crate::target::{Chip, Features};
 use half::{bf16, f16};
 
 impl Body {
@@ -26,6 +26,27 @@ impl Body {
     /// Whether it is this very constant; the two zeros differ.
     pub fn is_float(&self, format: Format, id: Id, value: f64) -> bool {
         self.float_value(format, id).is_some_and(|known| known.to_bits() == value.to_bits())
+    }
+
+    pub fn is_canonical(&self, chip: &Chip, format: Format, id: Id, depth: u32) -> bool {
+        use Gpu::*;
+        let node = &self[id];
+        let all = |args: &[Id]| depth > 0 && args.iter().all(|&arg| self.is_canonical(chip, format, arg, depth - 1));
+        match node.op {
+            Op::Const | Op::Tuple => self.float_value(format, id).is_some_and(|value| !value.is_nan()),
+            Op::Select => all(&node.args[1..]),
+            Op::Widen => node.format.wider() == format,
+            Op::Gpu(InterpP2) => format == Format::F32,
+            _ if node.format != format => false,
+            Op::FNeg | Op::FAbs => all(&node.args[..1]),
+            Op::FMin | Op::FMax | Op::Clamp | Op::Gpu(FMed3) => chip.has(Features::MIN_MAX_FLUSH) || all(self.args(id)),
+            Op::FAdd | Op::FMul | Op::Fma | Op::Canonicalize | Op::Narrow | Op::UToF | Op::SToF => true,
+            Op::Floor | Op::Ceil | Op::Trunc | Op::Rint => true,
+            Op::Gpu(op) => {
+                matches!(op, Rcp | Rsq | Sqrt | Sin | Cos | Exp2 | Log | Fract | FMulLegacy | DivFixup | Ldexp)
+            }
+            _ => false,
+        }
     }
 }
 
@@ -199,7 +220,7 @@ impl Builder {
         if matches!(self[a].op, Op::FMin | Op::FMax) && !self.ieee && !self.chip.has(Features::MIN_MAX_FLUSH) {
             a = self.raw_extreme(format, a, 3);
         }
-        if self.is_canonical(format, a, 4) {
+        if self.is_canonical(self.chip, format, a, 4) {
             return a;
         }
         self.float_node(Op::Canonicalize, format, &[a])
@@ -215,29 +236,6 @@ impl Builder {
                 if raw == [x, y] { id } else { self.marked(marks, |this| this.float(op, format, raw[0], raw[1])) }
             }
             _ => self.raw(format, id),
-        }
-    }
-
-    fn is_canonical(&self, format: Format, id: Id, depth: u32) -> bool {
-        use Gpu::*;
-        let node = &self[id];
-        let all = |args: &[Id]| depth > 0 && args.iter().all(|&arg| self.is_canonical(format, arg, depth - 1));
-        match node.op {
-            Op::Const | Op::Tuple => self.float_value(format, id).is_some_and(|value| !value.is_nan()),
-            Op::Select => all(&node.args[1..]),
-            Op::Widen => node.format.wider() == format,
-            Op::Gpu(InterpP2) => format == Format::F32,
-            _ if node.format != format => false,
-            Op::FNeg | Op::FAbs => all(&node.args[..1]),
-            Op::FMin | Op::FMax | Op::Clamp | Op::Gpu(FMed3) => {
-                self.chip.has(Features::MIN_MAX_FLUSH) || all(self.args(id))
-            }
-            Op::FAdd | Op::FMul | Op::Fma | Op::Canonicalize | Op::Narrow | Op::UToF | Op::SToF => true,
-            Op::Floor | Op::Ceil | Op::Trunc | Op::Rint => true,
-            Op::Gpu(op) => {
-                matches!(op, Rcp | Rsq | Sqrt | Sin | Cos | Exp2 | Log | Fract | FMulLegacy | DivFixup | Ldexp)
-            }
-            _ => false,
         }
     }
 

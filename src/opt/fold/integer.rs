@@ -74,6 +74,15 @@ impl Builder {
             (Op::And, _) => return self.fold_mask(a, b),
             (Op::LShr | Op::AShr, _) => return self.fold_field(a, b, 32 - b, op == Op::AShr),
             (Op::Shl, _) => return self.fold_left_shift(a, b),
+            (Op::Add, _)
+                if self[a].op == Op::Sub
+                    && self[a].format == Format::B32
+                    && self.constant(self[a].args[0]).is_some() =>
+            {
+                let [first, subtrahend, _] = self[a].args;
+                let sum = self.word_constant(self[first].imm.wrapping_add(b));
+                self.int(Op::Sub, sum, subtrahend)
+            }
             (Op::Add | Op::Mul | Op::Or | Op::Xor | Op::UMin | Op::UMax | Op::SMin | Op::SMax, _) => {
                 let Some((inner, first)) = self.with_constant(a, op) else { return self.fold_into_select(op, a, b) };
                 let both = self.word_constant(evaluate(op, first, b)?);
@@ -124,10 +133,10 @@ impl Builder {
                 let amount = self.low_bits(b, 5);
                 (amount != b).then(|| self.int(op, a, amount))
             }
-            Op::Add => {
-                let (a, b) = self.negation_of(b).map(|b| (a, b)).or_else(|| self.negation_of(a).map(|a| (b, a)))?;
-                Some(self.int(Op::Sub, a, b))
-            }
+            Op::Add => match self.negation_of(b).map(|b| (a, b)).or_else(|| self.negation_of(a).map(|a| (b, a))) {
+                Some((a, b)) => Some(self.int(Op::Sub, a, b)),
+                None => self.fold_dot_product(a, b),
+            },
             Op::Sub => self.negation_of(b).map(|b| self.int(Op::Add, a, b)),
             Op::Mul => self.multiply_by_flag(a, b).or_else(|| self.multiply_by_flag(b, a)),
             _ => None,

@@ -4,6 +4,7 @@
 //! adding its negation, and a bit field is one node.
 
 mod compare;
+mod dot;
 mod float;
 mod integer;
 mod wide;
