@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::check_everywhere;
+use common::{Folder, check_everywhere};
 use std::fs;
 
 #[test]
@@ -16,4 +16,19 @@ fn every_program_gives_the_interpreters_results() {
         .map(|path| (path.file_name().unwrap().to_str().unwrap().to_owned(), fs::read_to_string(path).unwrap()))
         .collect();
     check_everywhere(&programs, &["", " --stress"]);
+}
+
+#[test]
+fn registers_are_not_released_between_an_export_and_its_pause() {
+    let shader = r#"define amdgpu_ps void @main(ptr addrspace(1) inreg %out, float %x) {
+      call void asm sideeffect "", "~{v200}"()
+      store float 1.0, ptr addrspace(1) %out
+      call void @llvm.amdgcn.exp.f32(i32 0, i32 15, float %x, float %x, float %x, float %x, i1 true, i1 true)
+      ret void
+    }"#;
+    let folder = Folder::with(&[("a.ll", shader)]);
+    for (chip, releases) in [("gfx1100", true), ("gfx1151", false)] {
+        assert_eq!(folder.print(&format!("compile a.ll --mcpu {chip} --emit asm -o -")).contains("DEALLOC"), releases);
+        assert_eq!(folder.check(&["a.ll"], chip, "").0, 1, "{chip}");
+    }
 }

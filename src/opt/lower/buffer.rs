@@ -123,7 +123,7 @@ impl Lowerer<'_> {
             let piece = piece_size(size - done, widest);
             let access = Access { size: piece as u8, offset: access.offset + done as i32, ..access };
             let loaded = self.add_access(Op::Load, access, args, words_for(8 * piece));
-            if piece == size {
+            if piece == size && ty.bits() > 1 {
                 return self.unpacked(loaded, ty);
             }
             self.append_piece(&mut words, loaded, done, piece);

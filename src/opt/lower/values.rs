@@ -270,7 +270,7 @@ impl Lowerer<'_> {
         pieces.chunks(words_for(bits)).map(element).collect()
     }
 
-    /// A scalar or a vector from one value that holds its bits.
+    /// A scalar or a vector from one value that holds its bits. An `i1` must be a truth value already.
     #[inline]
     pub(super) fn unpacked(&mut self, id: Id, ty: Type) -> Slot {
         if ty.element_count() == 1 && words_for(ty.bits()) >= usize::from(self.b[id].words) {
