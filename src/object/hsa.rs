@@ -5,7 +5,7 @@ use super::container::{File, Section, SectionType, flag, pad, put_words};
 use super::{Argument, ArgumentKind, Config, Entry, Kernel, Program};
 use crate::ir::{Triple, space};
 use crate::target::{Chip, Features, WaveSize};
-use rmpv::Value;
+use rmpv::ValueRef as Value;
 
 pub const DESCRIPTOR_SIZE: u32 = 64;
 /// Turns the name of a kernel into that of its descriptor.
@@ -77,25 +77,31 @@ pub fn add_note(file: &mut File, metadata: &[u8]) -> Section {
 }
 
 /// A MessagePack map, less the keys whose value is `None`.
-fn map(fields: Vec<(&str, Option<Value>)>) -> Value {
+fn map<'a>(fields: Vec<(&'a str, Option<Value<'a>>)>) -> Value<'a> {
     Value::Map(fields.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect())
 }
 
-fn some(value: impl Into<Value>) -> Option<Value> {
+fn some<'a>(value: impl Into<Value<'a>>) -> Option<Value<'a>> {
     Some(value.into())
+}
+
+fn array<'a>(items: impl IntoIterator<Item: Into<Value<'a>>>) -> Option<Value<'a>> {
+    Some(Value::Array(items.into_iter().map(Into::into).collect()))
 }
 
 pub fn metadata(program: &Program) -> Vec<u8> {
     let chip = program.chip;
     let no_replay = if chip.has(Features::XNACK_SETTING) && !chip.has(Features::XNACK) { ":xnack-" } else { "" };
+    let target = format!("amdgcn-amd-amdhsa--{}{no_replay}", chip.name);
+    let kernels: Vec<_> = kernels(program).map(|kernel| (kernel.descriptor_name().concat(), kernel)).collect();
     let document = map(vec![
-        ("amdhsa.kernels", Some(kernels(program).map(|kernel| kernel.metadata(chip)).collect())),
-        ("amdhsa.target", some(format!("amdgcn-amd-amdhsa--{}{no_replay}", chip.name))),
-        ("amdhsa.version", Some([1, 2].into_iter().collect())),
+        ("amdhsa.kernels", array(kernels.iter().map(|(symbol, kernel)| kernel.metadata(chip, symbol)))),
+        ("amdhsa.target", some(target.as_str())),
+        ("amdhsa.version", array([1, 2])),
     ]);
     let mut bytes = Vec::new();
     // A vector takes whatever is written to it.
-    let _ = rmpv::encode::write_value(&mut bytes, &document);
+    let _ = rmpv::encode::write_value_ref(&mut bytes, &document);
     bytes
 }
 
@@ -104,25 +110,25 @@ impl HsaKernel<'_> {
         [&self.entry.name, DESCRIPTOR_SUFFIX]
     }
 
-    fn metadata(&self, chip: &Chip) -> Value {
+    fn metadata<'a>(&'a self, chip: &Chip, symbol: &'a str) -> Value<'a> {
         let (kernel, usage) = (self.kernel, &self.entry.usage);
         let hidden = kernel.hidden_arguments().map(|argument| {
             let offset = kernel.hidden_offset() + argument.offset;
             map(vec![(".offset", some(offset)), (".size", some(argument.size)), (".value_kind", some(argument.name))])
         });
         map(vec![
-            (".args", Some(kernel.arguments.iter().map(argument_metadata).chain(hidden).collect())),
+            (".args", array(kernel.arguments.iter().map(argument_metadata).chain(hidden))),
             (".group_segment_fixed_size", some(usage.lds)),
             (".kernarg_segment_align", some(kernel.kernarg_align)),
             (".kernarg_segment_size", some(kernel.kernarg_size())),
             (".max_flat_workgroup_size", some(kernel.max_group_size)),
             (".name", some(self.entry.name.as_str())),
             (".private_segment_fixed_size", some(usage.scratch)),
-            (".reqd_workgroup_size", kernel.required_group_size.map(Value::from_iter)),
+            (".reqd_workgroup_size", kernel.required_group_size.and_then(array)),
             (".sgpr_count", some(usage.sgprs)),
             (".sgpr_spill_count", some(usage.spilled_sgprs)),
-            (".symbol", some(self.descriptor_name().concat())),
-            (".uses_dynamic_stack", some(false)),
+            (".symbol", some(symbol)),
+            (".uses_dynamic_stack", Some(Value::Boolean(false))),
             (".vgpr_count", some(usage.vgprs)),
             (".vgpr_spill_count", some(usage.spilled_vgprs)),
             (".wavefront_size", some(usage.wave.lanes())),
@@ -131,7 +137,7 @@ impl HsaKernel<'_> {
     }
 }
 
-fn argument_metadata(argument: &Argument) -> Value {
+fn argument_metadata(argument: &Argument) -> Value<'_> {
     let (kind, space, pointee_align, read_only) = match argument.kind {
         ArgumentKind::Value => ("by_value", None, None, false),
         ArgumentKind::Buffer { space, read_only } => ("global_buffer", space_name(space), None, read_only),

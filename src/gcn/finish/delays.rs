@@ -24,11 +24,11 @@ pub(super) fn announce(chip: &Chip, lines: &mut [Line]) {
     if !chip.has(Features::ALU_DELAY) {
         return;
     }
-    let (mut results, latency) = ([Result::default(); VGPRS as usize], &chip.limits.latency);
-    // A lane mask is forwarded at once, so only VGPRs count.
-    let registers = |operand: Operand| {
+    let (mut results, latency) = ([Result::default(); VGPRS as usize + 1], &chip.limits.latency);
+    // A lane mask is forwarded at once, so all but VGPRs share one entry. Of a wide operand, the last word comes last.
+    let entry = |operand: Operand| {
         let first = usize::from(operand.code.wrapping_sub(Operand::FIRST_VGPR));
-        if operand.is_vgpr() { first..first + usize::from(operand.words) } else { 0..0 }
+        (first + usize::from(operand.words) - 1).min(VGPRS as usize)
     };
     let (mut now, mut issued) = (0, [0; 2]);
     for line in lines {
@@ -41,7 +41,8 @@ pub(super) fn announce(chip: &Chip, lines: &mut [Line]) {
         }
         let (mut distances, mut ready) = ([u32::MAX; 2], now);
         each_alu_read(inst, |source| {
-            for result in results[registers(source)].iter().filter(|result| result.ready >= now + LEAST_STALL) {
+            let result = results[entry(source)];
+            if result.ready >= now + LEAST_STALL {
                 let pipeline = result.serial as usize % 2;
                 distances[pipeline] = distances[pipeline].min(issued[pipeline] - result.serial / 2);
                 ready = ready.max(result.ready);
@@ -57,7 +58,9 @@ pub(super) fn announce(chip: &Chip, lines: &mut [Line]) {
             _ => [latency.vector, latency.transcendental][pipeline],
         };
         let result = Result { ready: ready + u32::from(cycles), serial: 2 * issued[pipeline] + pipeline as u32 };
-        inst.dst.into_iter().for_each(|written| results[registers(written)].fill(result));
+        for written in inst.dst.into_iter().filter(|written| written.is_vgpr()) {
+            (results[entry(Operand { words: 1, ..written })], results[entry(written)]) = (result, result);
+        }
         (now, issued[pipeline]) = (ready, issued[pipeline] + 1);
     }
 }

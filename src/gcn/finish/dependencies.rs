@@ -24,6 +24,7 @@ const ALL_SGPRS: Sgprs = (1 << (Operand::VCC + 2)) - 1;
 const VCC_BITS: Sgprs = 3 << Operand::VCC;
 const LOW_HALVES: Sgprs = Sgprs::MAX / 3;
 
+const SGPR_HAZARDS: Hazards = Hazards::VALU_READ_SGPR.union(Hazards::MASK_WRITE);
 const RESULT_WAITS: Remedies =
     Remedies::SCALAR_RESULTS.union(Remedies::VECTOR_RESULTS).union(Remedies::MASK_RESULTS).union(Remedies::VCC_RESULT);
 
@@ -84,7 +85,7 @@ pub(super) fn await_results(chip: &Chip, wave: WaveSize, stream: &mut Stream, fl
     let last = if stream.falls_through { stream.lines.len() - 1 } else { usize::MAX };
     flow.run(&mut stream.lines, |state, lines, index, format| {
         let line = &mut lines[index];
-        if index == 0 && stream.follows_part && hazards.intersects(Hazards::VALU_READ_SGPR | Hazards::MASK_WRITE) {
+        if index == 0 && stream.follows_part && hazards.intersects(SGPR_HAZARDS) {
             state.armed = ALL_SGPRS;
         }
         if line.is_verbatim() || index == last {
@@ -118,11 +119,13 @@ impl InFlight {
             });
         }
         let (mut read, mut remedies) = (0, Remedies::empty());
-        each_alu_read(inst, |source| read |= sgprs(source));
-        remedies.set(Remedies::SCALAR_RESULTS, read & self.from_scalar != 0);
-        if format.is_vector_alu() || hazards.contains(Hazards::MASK_WRITE) {
-            remedies.set(Remedies::MASK_RESULTS, read & self.from_vector & !VCC_BITS != 0);
-            remedies.set(Remedies::VCC_RESULT, read & self.from_vector & VCC_BITS != 0);
+        if hazards.intersects(SGPR_HAZARDS) {
+            each_alu_read(inst, |source| read |= sgprs(source));
+            remedies.set(Remedies::SCALAR_RESULTS, read & self.from_scalar != 0);
+            if format.is_vector_alu() || hazards.contains(Hazards::MASK_WRITE) {
+                remedies.set(Remedies::MASK_RESULTS, read & self.from_vector & !VCC_BITS != 0);
+                remedies.set(Remedies::VCC_RESULT, read & self.from_vector & VCC_BITS != 0);
+            }
         }
         if format.is_vector_alu() {
             remedies.set(Remedies::VECTOR_INSTRUCTION, self.has_compared && is_permlane(inst.op));
@@ -195,17 +198,25 @@ impl InFlight {
     }
 
     /// Moves past an ALU instruction that reads these SGPRs.
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, hazards: Hazards, inst: &Inst, format: Format, read: Sgprs) {
         let [first, second] = writes(inst);
-        let (written, writes_exec) = (sgprs(first) | sgprs(second), overlap(first, EXEC) || overlap(second, EXEC));
+        if hazards.intersects(SGPR_HAZARDS) {
+            self.record_sgprs(hazards, inst, format, [read, sgprs(first) | sgprs(second)]);
+        }
+        let writes_exec = overlap(first, EXEC) || overlap(second, EXEC);
+        if format.is_vector_alu() {
+            self.has_compared = writes_exec || self.has_compared && inst.op == Op::v_nop;
+            self.record_vgprs(hazards, inst, [first, second]);
+        } else if writes_exec && hazards.contains(Hazards::PARTIAL_FORWARDING) {
+            self.writes.iter_mut().for_each(|write| write.exec_changes = MOST_EXEC_CHANGES.min(write.exec_changes + 1));
+        }
+    }
+
+    #[inline]
+    fn record_sgprs(&mut self, hazards: Hazards, inst: &Inst, format: Format, [read, written]: [Sgprs; 2]) {
         if !format.is_vector_alu() {
             self.from_scalar |= written & self.armed;
-            if writes_exec && hazards.contains(Hazards::PARTIAL_FORWARDING) {
-                self.writes
-                    .iter_mut()
-                    .for_each(|write| write.exec_changes = MOST_EXEC_CHANGES.min(write.exec_changes + 1));
-            }
             return;
         }
         if hazards.contains(Hazards::VALU_READ_SGPR) {
@@ -222,14 +233,15 @@ impl InFlight {
             let mask = if inst.op.signature().src[2] == OperandType::Mask { sgprs(inst.src[2]) } else { 0 };
             self.armed |= if inst.op.has(Flags::READS_VCC) { VCC_BITS } else { mask };
         }
-        self.has_compared = writes_exec || self.has_compared && inst.op == Op::v_nop;
-        self.record_vgprs(hazards, inst, [first, second]);
     }
 
     #[inline]
     fn record_vgprs(&mut self, hazards: Hazards, inst: &Inst, results: [Operand; 2]) {
         let is_transcendental = inst.op.has(Flags::TRANSCENDENTAL) && hazards.contains(Hazards::TRANS_USE);
         let (is_matrix, forwards) = (inst.op.has(Flags::MATRIX), hazards.contains(Hazards::PARTIAL_FORWARDING));
+        if self.writes.is_empty() && !(forwards || is_transcendental || is_matrix) {
+            return;
+        }
         let is_split = self.writes.iter().any(|write| write.exec_changes != 0);
         let forwarding_age =
             if is_split { FORWARDING_AGE + FORWARDING_GAP + 1 } else { FORWARDING_GAP * u8::from(forwards) };

@@ -109,13 +109,15 @@ pub(super) fn reads(inst: &Inst, is_image: bool) -> impl Iterator<Item = Operand
 /// Visits what an ALU instruction reads, both halves of a pair included.
 #[inline(always)]
 pub(super) fn each_alu_read(inst: &Inst, mut visit: impl FnMut(Operand)) {
-    let mut visit_all = |inst: &Inst| {
-        inst.src[..3].iter().filter(|source| !source.is_none()).for_each(|&source| visit(source));
-        if inst.op.has(Flags::READS_VCC | Flags::ACCUMULATES) || inst.op == Op::v_swap_b32 {
-            visit(if inst.op.has(Flags::READS_VCC) { VCC } else { inst.dst[0] });
-        }
-    };
-    if inst.op == Op::v_dual { isa::split(inst).iter().for_each(visit_all) } else { visit_all(inst) }
+    let [a, b, c, _] = inst.src;
+    let (mut sources, mut count) = ([a, b, c, Operand::NONE, Operand::NONE, Operand::NONE], 3);
+    if inst.op == Op::v_dual {
+        let [x, y] = isa::split(inst).map(|half| half.src);
+        (sources, count) = ([x[0], x[1], x[2], y[0], y[1], y[2]], 6);
+    } else if inst.op.has(Flags::READS_VCC | Flags::ACCUMULATES) || inst.op == Op::v_swap_b32 {
+        (sources[3], count) = (if inst.op.has(Flags::READS_VCC) { VCC } else { inst.dst[0] }, 4);
+    }
+    sources[..count].iter().filter(|source| !source.is_none()).for_each(|&source| visit(source));
 }
 
 pub(super) fn is_permlane(op: Op) -> bool {
