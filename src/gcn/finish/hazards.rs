@@ -122,7 +122,8 @@ impl Recent {
     #[inline]
     fn pass_arithmetic(&mut self, line: &mut Line) -> bool {
         let inst = &line.inst;
-        let is_usual = inst.dst[0].is_vgpr() && !inst.op.has(Flags::READS_VCC) && inst.op != Op::v_writelane_b32;
+        let is_usual =
+            inst.dst[0].is_vgpr() && !inst.op.has(Flags::READS_VCC | Flags::READS_M0) && inst.op != Op::v_writelane_b32;
         if !is_usual || self.events.iter().any(|event| event.cause == Cause::WideStore) {
             return false;
         }
