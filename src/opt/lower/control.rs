@@ -298,7 +298,8 @@ impl Lowerer<'_> {
         self.state.flow.incoming.clear();
         for &(block, result) in &returns {
             self.b.block = block;
-            let row = result.map_or(Ok(Lanes::from_elem(Id::UNDEF, in_vgprs.len())), |result| self.pieces(result))?;
+            let row =
+                result.map_or(Ok(Lanes::from_elem(Id::UNDEF, in_vgprs.len())), |result| self.result_words(result))?;
             self.state.flow.incoming.push(row);
             self.b.end_block(if block == last { Exit::Return } else { Exit::Jump(last) });
         }

@@ -2,14 +2,16 @@
 
 use super::Lowerer;
 use super::memory::Place;
-use super::values::Slot;
-use crate::ir::{Convention, Flags, Gpu, Intrinsic, Pointee, Triple, Type, space};
+use super::values::{Lanes, Slot};
+use crate::ir::{Convention, Flags, Gpu, Intrinsic, Pointee, Triple, Type, Value, space};
 use crate::object::{HIDDEN_ARGUMENTS, Hidden};
+use crate::opt::expand::words_for;
 use crate::opt::{Access, Format, Id, Input, Marks, Node, Op, Storage, Traits};
 use crate::target::Features;
 use crate::{Error, Result};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
+use std::iter::repeat_n;
 
 /// The alignment of the kernel arguments, and the least of what other system pointers lead to.
 const KERNARG_ALIGN: u32 = 16;
@@ -30,12 +32,24 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    /// What starts a register of its own in a shader's argument or result. As in LLVM, only 16-bit elements share one.
+    fn register_parts(&self, ty: Type) -> Result<impl Iterator<Item = Type> + use<>> {
+        let pairs_halves = self.b.chip.has(Features::ALU16);
+        Ok(self.leaves(ty)?.into_iter().flat_map(move |(leaf, _)| match leaf.element_bits() {
+            32 => repeat_n(leaf, 1),
+            16 if pairs_halves => repeat_n(leaf, 1),
+            _ => repeat_n(leaf.element(), leaf.element_count()),
+        }))
+    }
+
     fn shader_argument(&mut self, index: u16, ty: Type) -> Result<Slot> {
-        let mut words = 0..=u8::MAX;
-        self.assemble(ty, |this, is_bool| {
-            let word = this.new_input(Input::Param { index, word: words.next().unwrap_or(u8::MAX) }, 1);
-            if is_bool { this.b.resize(word, 32, 1, false) } else { word }
-        })
+        let (mut numbers, mut lanes) = (0..=u8::MAX, Lanes::new());
+        for part in self.register_parts(ty)? {
+            let input = |_| self.new_input(Input::Param { index, word: numbers.next().unwrap_or(u8::MAX) }, 1);
+            let words: Lanes = (0..words_for(part.bits())).map(input).collect();
+            lanes.extend(self.unpack(&words, part));
+        }
+        Ok(self.keep(&lanes))
     }
 
     fn argument_place(&mut self, offset: u32) -> Result<Place> {
@@ -117,14 +131,21 @@ impl Lowerer<'_> {
 
     /// For each word that a shader part returns, whether it goes in a VGPR: floats do, integers go in SGPRs.
     pub(super) fn result_files(&self, ty: Type) -> Result<SmallVec<[bool; 32]>> {
-        let leaves = self.leaves(ty)?;
-        if !leaves.is_empty() && self.source.kernel.is_some() || leaves.iter().any(|(leaf, _)| leaf.element_bits() == 1)
-        {
-            return Err(Error::unsupported("an entry point cannot return this type"));
+        let mut files = SmallVec::new();
+        for part in self.register_parts(ty)? {
+            if self.source.kernel.is_some() || part.element_bits() == 1 {
+                return Err(Error::unsupported("an entry point cannot return this type"));
+            }
+            files.extend(repeat_n(part.is_float(), words_for(part.bits())));
         }
-        Ok(leaves
-            .iter()
-            .flat_map(|(leaf, _)| std::iter::repeat_n(leaf.is_float(), leaf.bits().div_ceil(32) as usize))
-            .collect())
+        Ok(files)
+    }
+
+    pub(super) fn result_words(&mut self, result: Value) -> Result<Lanes> {
+        let (mut lanes, mut words) = (self.lanes(result)?.into_iter(), Lanes::new());
+        for part in self.register_parts(self.type_of(result))? {
+            words.extend(self.pack(lanes.by_ref().take(part.element_count()).collect(), part.element_bits()));
+        }
+        Ok(words)
     }
 }
