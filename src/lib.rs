@@ -43,6 +43,7 @@ pub mod object;
 mod opt;
 pub mod r600;
 mod recycled;
+mod short_float;
 pub mod target;
 pub mod text;
 

@@ -2,6 +2,7 @@
 
 use super::Builder;
 use crate::ir::{Aggregate, BinaryOp, CastOp, Flags, GlobalId, Op, Type, TypeKind, Value};
+use crate::short_float;
 use crate::{Error, Result};
 use cranelift_entity::EntityRef;
 
@@ -84,8 +85,8 @@ impl Builder {
     /// The float of this type that is nearest to `value`.
     pub fn float(&mut self, ty: Type, value: f64) -> Result<Value> {
         let bits = match ty {
-            Type::HALF => half::f16::from_f64(value).to_bits().into(),
-            Type::BFLOAT => half::bf16::from_f64(value).to_bits().into(),
+            Type::HALF => short_float::half(value).to_bits().into(),
+            Type::BFLOAT => short_float::bfloat(value).to_bits().into(),
             Type::FLOAT => (value as f32).to_bits().into(),
             Type::DOUBLE => value.to_bits(),
             _ => return Err(self.mismatch("the type of a float constant", ty, "a float")),

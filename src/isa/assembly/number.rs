@@ -2,13 +2,12 @@
 
 use std::fmt::{self, Write};
 
-use half::{bf16, f16};
-
 use super::read::{Term, Value, Wrappers};
 use crate::Result;
 use crate::isa::constant::{FIRST_FLOAT, HALVES, inline_integer};
 use crate::isa::vocabulary::FLOAT_CONSTANTS;
 use crate::isa::{Op, Operand, OperandType, inline_constant, inline_value};
+use crate::short_float;
 use crate::target::Chip;
 
 pub enum Constant {
@@ -74,7 +73,9 @@ pub fn inline_bfloat(chip: &Chip, bits: u32) -> Option<u16> {
 pub fn bfloat_constant(chip: &Chip, term: &Term, ty: OperandType, folded: Wrappers) -> Result<Constant> {
     let bits = match (&term.value, constant(chip, term, ty, folded)) {
         (Value::Float(_), Ok(Constant::Inline(code))) => return Ok(Constant::Inline(code)),
-        (&Value::Float(value), _) if bf16::from_f64(value).is_normal() => bf16::from_f64(value).to_bits().into(),
+        (&Value::Float(value), _) if short_float::bfloat(value).is_normal() => {
+            short_float::bfloat(value).to_bits().into()
+        }
         (&Value::Integer(value), Ok(Constant::Inline(FIRST_FLOAT..))) => value as u32,
         (_, Ok(Constant::Literal(literal))) => literal,
         (_, other) => return other,
@@ -88,7 +89,7 @@ fn float_bits(value: f64, ty: OperandType) -> Option<u64> {
     let (bits, rounded, is_normal) = match ty {
         OperandType::B64 | OperandType::F64 => (value.to_bits(), value, value.is_normal()),
         OperandType::B16 | OperandType::F16 | OperandType::PackedF16 => {
-            let half = f16::from_f64(value);
+            let half = short_float::half(value);
             (half.to_bits().into(), half.into(), half.is_normal())
         }
         _ => ((value as f32).to_bits().into(), f64::from(value as f32), (value as f32).is_normal()),

@@ -2,8 +2,9 @@
 
 use crate::ir::{Gpu, Rounding};
 use crate::opt::{Body, Builder, Format, Id, Marks, Node, Op};
+use crate::short_float;
 use crate::target::{Chip, Features};
-use half::{bf16, f16};
+use half::f16;
 
 impl Body {
     /// The value of a float constant. A denormal has none, since the mode decides what it is.
@@ -53,11 +54,11 @@ impl Body {
 impl Builder {
     /// The nearest constant of this format.
     pub fn float_constant(&mut self, format: Format, value: f64) -> Id {
-        let half = || u64::from(f16::from_f64(value).to_bits());
+        let half = || u64::from(short_float::half(value).to_bits());
         let bits = match format {
             Format::F16 => half(),
             Format::V2F16 => half() * 0x1_0001,
-            Format::BF16 => bf16::from_f64(value).to_bits().into(),
+            Format::BF16 => short_float::bfloat(value).to_bits().into(),
             Format::F32 => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         };

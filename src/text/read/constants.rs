@@ -3,8 +3,8 @@
 use super::Parser;
 use super::cursor::unescape;
 use crate::ir::{BinaryOp, CastOp, Type, TypeKind, Value};
+use crate::short_float;
 use crate::{Error, Result};
-use half::{bf16, f16};
 
 impl Parser<'_> {
     /// A constant that must have the type `ty`.
@@ -164,8 +164,8 @@ impl Parser<'_> {
 /// The bits of the nearest value of a float type, and whether it is exact. A NaN keeps its payload and stays signalling.
 fn narrow(wide: f64, ty: Type) -> (u64, bool) {
     let (bits, back, fraction_bits) = match ty {
-        Type::HALF => (f16::from_f64(wide).to_bits().into(), f16::from_f64(wide).to_f64(), 10),
-        Type::BFLOAT => (bf16::from_f64(wide).to_bits().into(), bf16::from_f64(wide).to_f64(), 7),
+        Type::HALF => (short_float::half(wide).to_bits().into(), short_float::half(wide).to_f64(), 10),
+        Type::BFLOAT => (short_float::bfloat(wide).to_bits().into(), short_float::bfloat(wide).to_f64(), 7),
         Type::FLOAT => ((wide as f32).to_bits().into(), (wide as f32).into(), 23),
         _ => return (wide.to_bits(), true),
     };

@@ -138,9 +138,10 @@ impl Arithmetic {
 
     #[inline(always)]
     pub fn fused(self, [a, b, c]: [f64; 3]) -> f64 {
-        // A double holds a 16-bit format's result closely enough that rounding it again does no harm.
+        // A double holds a half's result closely enough that rounding it again does no harm.
         match self.format {
             Format::Single => (a as f32).mul_add(b as f32, c as f32).into(),
+            Format::BFloat => crate::math::fused_to_odd(a, b, c),
             _ => a.mul_add(b, c),
         }
     }

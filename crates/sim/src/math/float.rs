@@ -171,7 +171,7 @@ impl Float for f16 {
 /// `a * b + c` for operands whose product is exact, rounded to odd so that a second rounding does no harm (Boldo and
 /// Melquiond). Unlike `mul_add`, this vectorises on hosts without a fused instruction.
 #[inline]
-fn fused_to_odd(a: f64, b: f64, c: f64) -> f64 {
+pub fn fused_to_odd(a: f64, b: f64, c: f64) -> f64 {
     let product = a * b;
     let sum = product + c;
     let part = sum - product;

@@ -14,7 +14,7 @@ mod mode;
 pub use amdgcn::ir::Rounding;
 pub use atomic::{atomic, ordered_add};
 pub use division::trig_preop;
-pub use float::{Float, class, frexp_exp, frexp_mant};
+pub use float::{Float, class, frexp_exp, frexp_mant, fused_to_odd};
 pub use graphics::{cube, pack_i16, pack_norm_i16, pack_norm_u16, pack_u8, pack_u16, to_snorm, to_unorm};
 pub use half::f16;
 pub use integer::{
