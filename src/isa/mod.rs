@@ -43,5 +43,5 @@ pub(crate) use shape::{halves_fit_short, operand_words};
 pub use signature::{Flags, OperandType, Signature};
 pub use table::Op;
 pub use validate::validate;
-pub(crate) use vocabulary::hardware_register;
+pub(crate) use vocabulary::{DPP_CONTROLS, EXPORT_TARGETS, hardware_register};
 pub(crate) use waitcnt::{AluDelay, Dependency, Waitcnt};

@@ -61,6 +61,10 @@ impl Selector<'_> {
             .with_dimension(modifiers, image.op.dim)
             .with(Field::DMASK, dmask)
             .with_flag(Field::R128, self.body[resource].words == 4);
+        // Its bit for them went to 16-bit addresses.
+        if modifiers.has(Field::R128) && self.chip.has(Features::A16) && !self.chip.has(Features::IMAGE_DIM) {
+            self.fail(crate::Error::unsupported(format!("{} has no image descriptors of four words", self.chip.name)));
+        }
         if has(opt::Traits::D16) && self.chip.suffers(Hazards::D16_REGISTER_COUNT) {
             self.function.spare_vgprs = 2;
         }

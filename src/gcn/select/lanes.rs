@@ -5,9 +5,9 @@ use super::values::Words;
 use super::{Selector, opcodes};
 use crate::gcn::machine::{Arg, ArgFlags, Kind, Special, Traits};
 use crate::ir::Gpu;
-use crate::isa::{Field, Form, Modifiers, Op, Op::*, OperandType};
+use crate::isa::{DPP_CONTROLS, Field, Form, Modifiers, Op, Op::*, OperandType};
 use crate::opt::{self, Id, Node};
-use crate::target::{Features, WaveSize};
+use crate::target::WaveSize;
 
 /// DPP controls up to this one permute within a quad.
 const LAST_QUAD_PERMUTATION: u32 = 0xff;
@@ -209,9 +209,7 @@ impl Selector<'_> {
     }
 
     fn has_dpp_control(&self, args: &[Id]) -> bool {
-        let is_broadcast = matches!(self.body[args[2]].imm, 0x130..=0x13f | 0x142 | 0x143);
-        let is_row_share = self.body[args[2]].imm >= 0x150;
-        if self.chip.has(Features::DPP_BROADCASTS) { !is_row_share } else { !is_broadcast }
+        DPP_CONTROLS.name(self.chip, self.body[args[2]].imm).is_some()
     }
 
     /// Whether the old value of an `update.dpp` cannot show.

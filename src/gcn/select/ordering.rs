@@ -48,7 +48,13 @@ impl Selector<'_> {
         let (streams, returns) = (has(opt::Traits::NONTEMPORAL), !is_load && !is_store && self.is_wanted(self.node));
         if self.chip.has(Features::CACHE_SCOPES) {
             let hint = (access.traits & opt::Traits::HINT).bits();
-            let hint = if is_load || is_store { hint | u32::from(streams) } else { hint & !1 | u32::from(returns) };
+            // A hint changes no result, so one that the operation lacks is dropped: 7 on a load, or a cascade that returns.
+            let hint = match op {
+                opt::Op::Load => (hint | u32::from(streams)) % 7,
+                opt::Op::Store => hint | u32::from(streams),
+                _ if returns => hint & 2 | 1,
+                _ => hint & !1,
+            };
             return Modifiers::NONE.with(Field::TH, hint).with(Field::SCOPE, reach.max(access.traits.cache_scope()));
         }
         let is_narrow = is_store && access.size < 4 && access.conversion == opt::Conversion::None;

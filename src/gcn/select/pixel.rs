@@ -10,7 +10,7 @@ use crate::Error;
 use crate::gcn::finish::Request;
 use crate::gcn::machine::{Arg, ArgFlags, Kind, Role, Special, Traits};
 use crate::ir::{Convention, Function, Gpu, Type};
-use crate::isa::{Field, Modifiers, Op::*};
+use crate::isa::{EXPORT_TARGETS, Field, Modifiers, Op::*};
 use crate::opt::{Id, Node, Op};
 use crate::target::{Chip, Features, Hazards};
 
@@ -261,6 +261,9 @@ impl Selector<'_> {
                 false,
             ),
         };
+        if EXPORT_TARGETS.name(self.chip, modifiers.get(Field::TARGET)).is_none() {
+            return self.fail(Error::unsupported(format!("{} has no export target {target}", self.chip.name)));
+        }
         if done != 0 && POSITIONS.contains(&target) && self.chip.suffers(Hazards::ATTRIBUTE_RING_WAIT) {
             self.wait(Request::STORES);
         }

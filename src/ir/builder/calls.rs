@@ -70,6 +70,7 @@ impl Builder {
                 Slot::Is(ty) => inst.ty == ty,
                 Slot::Immediate(ty) => inst.ty == ty && matches!(inst.op, Op::Bits(..)),
                 Slot::Field(bits) => inst.ty == Type::I32 && matches!(inst.op, Op::Bits(low, _) if low >> bits == 0),
+                Slot::Below(end) => inst.ty == Type::I32 && matches!(inst.op, Op::Bits(low, _) if low < end.into()),
                 _ => slot.bind(inst.ty, &mut overloads, &self.module),
             };
             if !fits {
@@ -86,6 +87,7 @@ impl Builder {
             (_, Some(expected)) if expected != ty => self.mismatch(role, ty, self.module.type_name(expected)),
             (Slot::Any(_, class), _) => self.mismatch(role, ty, Class::description(class)),
             (Slot::Field(bits), _) => Error::invalid(format!("{role} must be a constant below {}", 1u32 << bits)),
+            (Slot::Below(end), _) => Error::invalid(format!("{role} must be a constant below {end}")),
             _ => Error::invalid(format!("{role} must be a constant")),
         }
     }

@@ -10,6 +10,8 @@ pub enum Slot {
     Immediate(Type),
     /// An `i32` constant that goes into an instruction field of this many bits.
     Field(u8),
+    /// An `i32` constant below this.
+    Below(u8),
     /// An overload: all slots with one number have one type. Names are mangled in the order of these numbers.
     Any(u8, Class),
     /// `i1`, or a vector of it that is as long as overload 0.
@@ -40,7 +42,7 @@ pub enum Class {
     I32OrI64,
     /// Any scalar or vector.
     Data,
-    /// 32 or 64 bits.
+    /// A scalar of 32 or 64 bits.
     Atomic,
     /// One 32-bit channel of an export.
     Channel,
@@ -73,7 +75,7 @@ impl Class {
             Self::I16OrI32 => matches!(ty, Type::I16 | Type::I32),
             Self::I32OrI64 => matches!(ty, Type::I32 | Type::I64),
             Self::Data => !matches!(ty.kind(), TypeKind::Void | TypeKind::Aggregate),
-            Self::Atomic => matches!(ty.bits(), 32 | 64),
+            Self::Atomic => matches!(ty.bits(), 32 | 64) && !ty.is_vector(),
             Self::Channel => matches!(ty, Type::I32 | Type::FLOAT),
             Self::ChannelPair => ty.lanes() == 2 && ty.element_bits() == 16,
             Self::Texel => is_texel(ty),
@@ -101,7 +103,7 @@ impl Class {
             Self::I16OrI32 => "i16 or i32",
             Self::I32OrI64 => "i32 or i64",
             Self::Data => "a scalar or a vector",
-            Self::Atomic => "32 or 64 bits wide",
+            Self::Atomic => "a scalar of 32 or 64 bits",
             Self::Channel => "i32 or float",
             Self::ChannelPair => "<2 x i16> or <2 x half>",
             Self::Texel | Self::TexelOrStatus => "one to four channels of 16 or 32 bits",
@@ -172,7 +174,7 @@ impl Slot {
     pub fn resolve(self, overloads: &Overloads) -> Option<Type> {
         match self {
             Self::Is(ty) | Self::Immediate(ty) => Some(ty),
-            Self::Field(_) => Some(Type::I32),
+            Self::Field(_) | Self::Below(_) => Some(Type::I32),
             Self::Any(number, _) => Some(overloads[usize::from(number)]).filter(|&ty| ty != Type::VOID),
             Self::Truth => Some(Type::I1.with_lanes(overloads[0].lanes())),
         }

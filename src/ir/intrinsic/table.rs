@@ -76,7 +76,7 @@ const DIRECTION1: Slot = Any(1, Class::Direction);
 const TARGET: Slot = Field(6);
 const MASK: Slot = Field(4);
 const COMPONENT: Slot = Field(2);
-const ATTRIBUTE: Slot = Field(6);
+const ATTRIBUTE: Slot = Slot::Below(33);
 const DPP_CONTROL: Slot = Field(9);
 
 intrinsics! {
@@ -215,7 +215,7 @@ intrinsics! {
         WmmaIu8 "wmma.i32.16x16x16.iu8" (IMM1, INTS1, IMM1, INTS1, INTS, IMM1) -> (INTS) CONVERGENT;
         WmmaIu4 "wmma.i32.16x16x16.iu4" (IMM1, INTS1, IMM1, INTS1, INTS, IMM1) -> (INTS) CONVERGENT;
 
-        InterpMov "interp.mov" (Field(2), COMPONENT, ATTRIBUTE, I32) -> (F32);
+        InterpMov "interp.mov" (Slot::Below(3), COMPONENT, ATTRIBUTE, I32) -> (F32);
         InterpP1 "interp.p1" (F32, COMPONENT, ATTRIBUTE, I32) -> (F32);
         InterpP2 "interp.p2" (F32, F32, COMPONENT, ATTRIBUTE, I32) -> (F32);
         InterpP1F16 "interp.p1.f16" (F32, COMPONENT, ATTRIBUTE, IMM1, I32) -> (F32);

@@ -21,19 +21,15 @@ impl Lowerer<'_> {
         traits.set(Traits::LWE, failure & 2 != 0);
         traits.set(Traits::UNORM, operands.unorm.is_none_or(|unorm| self.immediate(unorm) != 0));
 
-        let data = match (operands.data, operands.compare_data) {
-            (Some(new), Some(expected)) => self.exchange_data(new, expected),
-            (Some(data), None) if op.kind == ImageKind::Store => {
-                let words = self.texel_words(data)?;
-                self.b.tuple(&words)
-            }
-            (data, _) => data.map_or(Id::UNDEF, |data| self.packed(data)),
-        };
-        let mut dmask = operands.dmask.map_or((1 << self.b[data].words) - 1, |dmask| self.immediate(dmask));
+        let atomic_words = (1 + u32::from(operands.compare_data.is_some())) * texel.bits() / 32;
+        let mut dmask = operands.dmask.map_or(crate::opt::low_mask(atomic_words), |dmask| self.immediate(dmask));
         let whole_texel = op.kind == ImageKind::Gather4
             || op.kind == ImageKind::MsaaLoad && self.b.chip.has(Features::MSAA_LOAD_GATHERS);
         while operands.dmask.is_some() && !whole_texel && dmask.count_ones() as usize > texel.element_count() {
             dmask &= !(1 << dmask.ilog2());
+        }
+        if op.kind == ImageKind::Gather4 && dmask.count_ones() > 1 {
+            return Err(Error::invalid("the dmask of a gather must choose one channel"));
         }
         // The hardware takes an empty mask as one channel.
         let channels = if whole_texel { 4 } else { dmask.max(1).count_ones() as usize };
@@ -45,6 +41,14 @@ impl Lowerer<'_> {
         if dmask == 0 && op.kind == ImageKind::Store {
             return Ok(Slot::EMPTY);
         }
+        let data = match (operands.data, operands.compare_data) {
+            (Some(new), Some(expected)) => self.exchange_data(new, expected),
+            (Some(data), None) if op.kind == ImageKind::Store => {
+                let words = self.texel_words(data)?;
+                self.b.tuple(&words[..self.texel_word_count(channels, is_d16)])
+            }
+            (data, _) => data.map_or(Id::UNDEF, |data| self.packed(data)),
+        };
         let sampler = operands.sampler.map_or(Id::UNDEF, |sampler| self.packed(sampler));
         let args = [self.packed(operands.resource), sampler, address, data];
         let result = self.add_image(Image { op, dmask: dmask.max(1) as u8, traits }, &args, words);

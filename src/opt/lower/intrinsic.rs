@@ -115,6 +115,9 @@ impl Lowerer<'_> {
                 Intrinsic::Gpu(op)
             )));
         }
+        if operands.iter().any(|&operand| self.type_of(operand).element_bits() > 32) {
+            return Err(Error::invalid(format!("no element of {} has more than 32 bits", Intrinsic::Gpu(op))));
+        }
         let args: Lanes = operands.iter().map(|&operand| self.packed(operand)).collect();
         let node = self.b.node_with(Op::Gpu(op), Format::B32, &args).words(ty.bits().div_ceil(32) as u8);
         let product = self.b.append(node);
