@@ -10,6 +10,17 @@ use crate::isa::{self, Field, Modifiers};
 use crate::opt::{self, Access, Id, Node, Op, Storage};
 use crate::target::{Features, Hazards};
 
+/// Drops the words of a load that nothing uses, and gives the mask of the channels that are left.
+fn keep_used(node: &Node, dmask: u8, result: &mut Words) -> u32 {
+    if node.words == 1 || node.bits == 0 {
+        return dmask.into();
+    }
+    let is_used = |word: usize| node.bits >> word & 1 != 0;
+    *result = result.iter().enumerate().filter(|&(word, _)| is_used(word)).map(|(_, &word)| word).collect();
+    let channels = (0..4).filter(|channel| dmask >> channel & 1 != 0);
+    channels.enumerate().filter(|&(word, _)| is_used(word)).map(|(_, channel)| 1 << channel).sum()
+}
+
 impl Selector<'_> {
     pub(super) fn image(&mut self, id: Id, node: &Node) {
         let (image, &[resource, sampler, address, data]) = (self.body.images[node.imm as usize], self.body.args(id))
@@ -28,27 +39,11 @@ impl Selector<'_> {
         let access = Access { storage: Storage::Buffer, size: 4, traits: image.traits, ..Access::default() };
         let mut modifiers = self.cache_bits(kind, &access);
         let mut result = if self.is_wanted(id) || kind == Op::Load { self.result(id) } else { Words::new() };
-        let mut dmask = u32::from(image.dmask);
-        let is_one_per_channel =
-            kind == Op::Load && !op.has(isa::Flags::GATHER) && image.op.kind != ImageKind::MsaaLoad;
-        if is_one_per_channel
-            && node.words > 1
-            && node.bits != 0
-            && !has(opt::Traits::D16 | opt::Traits::TFE | opt::Traits::LWE)
-        {
-            let channels = (0..4).filter(|channel| image.dmask >> channel & 1 != 0);
-            dmask = channels
-                .enumerate()
-                .filter(|(word, _)| node.bits >> word & 1 != 0)
-                .map(|(_, channel)| 1 << channel)
-                .sum();
-            result = result
-                .into_iter()
-                .enumerate()
-                .filter(|(word, _)| node.bits >> word & 1 != 0)
-                .map(|(_, word)| word)
-                .collect();
-        }
+        let is_one_per_channel = kind == Op::Load
+            && !op.has(isa::Flags::GATHER)
+            && image.op.kind != ImageKind::MsaaLoad
+            && !has(opt::Traits::D16 | opt::Traits::TFE | opt::Traits::LWE);
+        let dmask = if is_one_per_channel { keep_used(node, image.dmask, &mut result) } else { image.dmask.into() };
         let flags = [
             (Field::UNORM, opt::Traits::UNORM),
             (Field::TFE, opt::Traits::TFE),
@@ -63,7 +58,7 @@ impl Selector<'_> {
             .with_flag(Field::R128, self.body[resource].words == 4);
         // Its bit for them went to 16-bit addresses.
         if modifiers.has(Field::R128) && self.chip.has(Features::A16) && !self.chip.has(Features::IMAGE_DIM) {
-            self.fail(crate::Error::unsupported(format!("{} has no image descriptors of four words", self.chip.name)));
+            self.fail(Error::unsupported(format!("{} has no image descriptors of four words", self.chip.name)));
         }
         if has(opt::Traits::D16) && self.chip.suffers(Hazards::D16_REGISTER_COUNT) {
             self.function.spare_vgprs = 2;

@@ -3,6 +3,7 @@
 //! It walks backwards, so a user can absorb what it needs (modifiers, fields, products, compares) and a node whose
 //! register nobody asked for is never emitted. The code of each node is staged in forward order.
 
+mod addresses;
 mod assembly;
 mod compare;
 mod control;
@@ -20,6 +21,7 @@ mod ordering;
 mod pixel;
 mod registers;
 mod scalar_float;
+mod scalar_loads;
 mod stage;
 mod values;
 mod vector;
