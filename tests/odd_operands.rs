@@ -52,8 +52,8 @@ enum Source {
     Literal(&'static str),
 }
 
-/// A pixel shader that makes the call and stores its result.
-fn shader(intrinsic: Intrinsic, oddity: Oddity) -> Option<String> {
+/// A function that makes the call and stores its result: a pixel shader, or a kernel where only those can store.
+fn shader(chip: &Chip, intrinsic: Intrinsic, oddity: Oddity) -> Option<String> {
     let (module, signature, mut overloads) = (Module::default(), intrinsic.signature(), [Type::VOID; 6]);
     let (preferred, source) =
         if let Oddity::Type(ty, source) = oddity { (ty, source) } else { (Type::I32, Source::Uniform) };
@@ -84,7 +84,8 @@ fn shader(intrinsic: Intrinsic, oddity: Oddity) -> Option<String> {
         [only] => stored(only),
         several => stored(&format!("{{{}}}", several.join(", "))),
     };
-    Some(format!("define amdgpu_ps void @main(ptr addrspace(1) inreg %out{params}) {{\n{body}\nret void\n}}"))
+    let stage = if chip.vliw.is_some() { "kernel" } else { "ps" };
+    Some(format!("define amdgpu_{stage} void @main(ptr addrspace(1) inreg %out{params}) {{\n{body}\nret void\n}}"))
 }
 
 /// Compiles each intrinsic with each of its oddities, of which at least `least` must be accepted.
@@ -99,7 +100,7 @@ fn sweep(oddities: impl Fn(&[Slot]) -> Vec<Oddity>, least: usize) {
             let signature = intrinsic.signature();
             faults.extend(oddities(&[signature.params(), signature.results()].concat()).into_iter().find_map(
                 |oddity| {
-                    let (mut module, source) = (Module::default(), shader(intrinsic, oddity)?);
+                    let (mut module, source) = (Module::default(), shader(chip, intrinsic, oddity)?);
                     reader.read(source.as_bytes(), &mut module).ok()?;
                     let program = compiler.compile(&module, &Options { verify: true, ..Options::default() });
                     let error = program.inspect(|_| compiled += 1).err()?;
@@ -151,4 +152,15 @@ fn an_atomic_on_two_halves_is_not_taken_for_one_on_a_float() {
     let mut reader = text::Reader::for_chip(Chip::named("gfx1200").unwrap());
     let error = reader.read(source.as_bytes(), &mut Module::default()).unwrap_err();
     assert!(error.to_string().contains("must be a scalar"), "{error}");
+}
+
+#[test]
+fn a_barrier_whose_result_is_wider_than_its_operand_is_refused() {
+    let source = r#"define amdgpu_vs <2 x float> @main(float %x) {
+      %y = call <2 x float> asm sideeffect "", "=v,0"(float %x)
+      ret <2 x float> %y
+    }"#;
+    let (chip, mut module) = (Chip::named("gfx900").unwrap(), Module::default());
+    text::Reader::for_chip(chip).read(source.as_bytes(), &mut module).unwrap();
+    assert_eq!(Compiler::new(chip).compile(&module, &Options::default()).unwrap_err().kind(), ErrorKind::Invalid);
 }

@@ -20,7 +20,7 @@ impl Lowerer<'_> {
         match (asm.constraints.as_str(), operands) {
             ("", []) if is_blank => Ok(self.effect(Gpu::WaveBarrier, &[], ty)),
             // Mesa's optimisation barrier.
-            ("=v,0" | "=s,0", &[operand]) if is_blank => {
+            ("=v,0" | "=s,0", &[operand]) if is_blank && self.type_of(operand).bits() == ty.bits() => {
                 let mut words = self.lane_words(operand)?;
                 words.iter_mut().for_each(|word| *word = self.b.append(Node::new(Op::Opaque, Format::B32, &[*word])));
                 let lanes = self.unpack(&words, ty);

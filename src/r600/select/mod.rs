@@ -91,7 +91,9 @@ impl Selector<'_> {
     fn node(&mut self, id: Id) -> Result<()> {
         let node = &self.body[id];
         let result = match node.op {
-            _ if node.format == Format::F64 || node.op == Op::Widen && node.format == Format::F32 => {
+            _ if node.format == Format::F64
+                || matches!((node.op, node.format), (Op::Widen | Op::Narrow, Format::F32)) =>
+            {
                 return Err(self.lacks("double precision, which double and frem need"));
             }
             Op::Part | Op::Tuple | Op::Opaque | Op::Symbol => return Ok(()),

@@ -93,9 +93,15 @@ pub fn arguments(plan: &Plan, world: &mut World) -> Vec<Column> {
             (Pointee::ByReference(_), _) => columns.push(Column::exact(address.offset())),
             (_, Some(space::LDS)) => columns.push(Column::exact(plan.pointees[param.value])),
             _ => {
+                // The elements of a vector may share a byte.
+                let mut last_byte = 0;
                 for &slot in plan.parts(param.value) {
                     let (part, bits) = (plan.slots[slot].part, world.argument(slot, 0));
-                    world.fix(address.plus(part.offset / 8), &bits.to_le_bytes()[..part.bits.div_ceil(8) as usize]);
+                    let shift = part.offset % 8;
+                    let bytes = (u128::from(bits) << shift | u128::from(last_byte) & ((1 << shift) - 1)).to_le_bytes();
+                    let bytes = &bytes[..(shift + part.bits).div_ceil(8) as usize];
+                    world.fix(address.plus(part.offset / 8), bytes);
+                    last_byte = bytes[bytes.len() - 1];
                     columns.push(Column::exact(bits));
                 }
             }
