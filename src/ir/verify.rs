@@ -125,6 +125,10 @@ impl Verifier {
                     // Two thirds of all instructions, which a direct test predicts better than a table of jumps.
                     Op::Cast(_, a) => soonest_end = available[a.index()].end,
                     Op::Binary(_, a, b) => soonest_end = available[a.index()].end.min(available[b.index()].end),
+                    // An alloca may have gone in front of it.
+                    Op::Phi(_) if rank == self.base => {
+                        return Err(Error::invalid("the entry block cannot have a phi").at(module[value].origin));
+                    }
                     Op::Phi(_) => {}
                     Op::Call(callee, _) if is_shader(&module.functions[callee]) => {
                         return Err(Error::invalid("a shader cannot be called").at(module[value].origin));
@@ -172,9 +176,6 @@ impl Verifier {
     fn phi(&mut self, module: &Module, function: &Function, node: u32, phi: Value) -> Result<()> {
         let Op::Phi(list) = module[phi].op else { return Ok(()) };
         let (found, expected) = (module.edges(list).len(), self.graph.predecessors(node).len());
-        if node == 0 {
-            return Err(Error::invalid("the entry block cannot have a phi"));
-        }
         if found != expected {
             let message = format!("the phi has {found} incoming values, but {expected} edges lead to its block");
             return Err(Error::invalid(message));

@@ -159,6 +159,18 @@ fn a_reader_gives_the_same_module_whatever_it_read_before() {
 }
 
 #[test]
+fn a_phi_behind_an_alloca_in_the_entry_block_is_refused() -> amdgcn::Result<()> {
+    let mut b = Builder::new();
+    let function = b.declare_function("f", Convention::Cs, Type::VOID, &[])?;
+    b.begin_function(function)?;
+    b.phi(Type::I32)?;
+    b.entry_alloca(Type::I32)?;
+    b.ret(None)?;
+    assert!(amdgcn::ir::verify(b.module()).is_err_and(|error| error.to_string().contains("entry block")));
+    Ok(())
+}
+
+#[test]
 fn phis_can_be_added_to_a_finished_block_and_filled_in_turn() -> amdgcn::Result<()> {
     let mut b = Builder::new();
     let function = b.declare_function("f", Convention::Cs, Type::VOID, &[Type::I32])?;
