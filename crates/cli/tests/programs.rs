@@ -32,3 +32,18 @@ fn registers_are_not_released_between_an_export_and_its_pause() {
         assert_eq!(folder.check(&["a.ll"], chip, "").0, 1, "{chip}");
     }
 }
+
+#[test]
+fn a_geometry_shader_waits_for_its_stores_once_before_it_is_done() {
+    let vertex = "call void @llvm.amdgcn.raw.buffer.store(i32 %x, <4 x i32> %ring, i32 %x, i32 0, i32 3)
+      call void @llvm.amdgcn.s.sendmsg(i32 34, i32 %wave)\n";
+    let shader = format!(
+        "define amdgpu_gs void @main(<4 x i32> inreg %ring, i32 inreg %wave, i32 %x) {{
+          {vertex} {vertex} call void @llvm.amdgcn.s.sendmsg(i32 3, i32 %wave)
+          ret void
+        }}"
+    );
+    let listing = Folder::with(&[("a.ll", &shader)]).print("compile a.ll --mcpu gfx803 --emit asm -o -");
+    let (emits, end) = listing.split_at(listing.rfind("GS_OP_EMIT").unwrap());
+    assert!(!emits.contains("vmcnt") && end[..end.find("MSG_GS_DONE").unwrap()].contains("vmcnt(0)"), "{listing}");
+}

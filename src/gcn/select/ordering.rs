@@ -18,6 +18,8 @@ const SYSTEM: u32 = 3;
 const GROUP_BARRIER: i32 = -1;
 /// The message that is answered with the real time.
 const REAL_TIME: i32 = 131;
+/// The message of a geometry shader that ends a vertex or a strip.
+const EMIT_OR_CUT: i32 = 2;
 
 impl Selector<'_> {
     /// Whether a group is a single wave, whose accesses are in order without any help.
@@ -215,8 +217,10 @@ impl Selector<'_> {
         let imm = self.body[node.args[0]].imm as i32 & 0xffff;
         let (op, imm) = match op {
             Gpu::SSendMsg => {
-                // A message may tell other hardware to read what was stored.
-                self.wait_for(true, false);
+                // A message may tell other hardware to read what was stored. Vertices are read only once all is done.
+                if imm & 15 != EMIT_OR_CUT || self.chip.has(Features::NGG_ONLY) {
+                    self.wait_for(true, false);
+                }
                 let m0 = self.scalar(node.args[1]);
                 self.emit(s_sendmsg, &[], &[&[m0]]).add(Traits::READS_M0 | Traits::FENCE).imm = imm;
                 return;
