@@ -75,7 +75,8 @@ const DEPTH_EXPORT: &str = "amdgpu-depth-export";
 const WQM_OUTPUTS: &str = "amdgpu-ps-wqm-outputs";
 const DENORMALS: &str = "denormal-fp-math";
 const DENORMALS_F32: &str = "denormal-fp-math-f32";
-// LLVM has no attributes for rounding, and ignores these.
+// LLVM ignores these.
+const BYTE_DESCRIPTORS: &str = "amdgcn-byte-descriptors";
 const ROUND_F32: &str = "amdgcn-round-f32";
 const ROUND_F16_F64: &str = "amdgcn-round-f16-f64";
 
@@ -91,6 +92,7 @@ pub struct Settings {
     color_export: Option<bool>,
     depth_export: Option<bool>,
     wqm_outputs: Option<bool>,
+    byte_descriptors: Option<bool>,
     flush: Option<bool>,
     flush_f32: Option<bool>,
     round_f32: Option<Rounding>,
@@ -124,6 +126,7 @@ impl Settings {
             COLOR_EXPORT => self.color_export = Some(number(value)? != 0),
             DEPTH_EXPORT => self.depth_export = Some(number(value)? != 0),
             WQM_OUTPUTS => self.wqm_outputs = Some(true),
+            BYTE_DESCRIPTORS => self.byte_descriptors = Some(true),
             DENORMALS => self.flush = Some(flushes(value)?),
             DENORMALS_F32 => self.flush_f32 = Some(flushes(value)?),
             ROUND_F32 => self.round_f32 = Some(rounding(value)?),
@@ -139,7 +142,7 @@ impl Settings {
             ($($field:ident)*) => { *self = Self { $($field: later.$field.or(self.$field)),* } };
         }
         merge!(wave cu_mode group_size gds_size address_high_bits ps_input_addr color_export depth_export wqm_outputs flush
-            flush_f32 round_f32 round_f16_f64);
+            flush_f32 round_f32 round_f16_f64 byte_descriptors);
     }
 
     pub fn finish(self) -> Attributes {
@@ -159,6 +162,7 @@ impl Settings {
             color_export: self.color_export,
             depth_export: self.depth_export,
             wqm_outputs: self.wqm_outputs.unwrap_or_default(),
+            byte_descriptors: self.byte_descriptors.unwrap_or_default(),
             ..Attributes::default()
         }
     }
@@ -203,6 +207,7 @@ pub(crate) fn spell(attributes: &Attributes) -> impl Iterator<Item = (&'static s
         (COLOR_EXPORT, attributes.color_export.map(digit)),
         (DEPTH_EXPORT, attributes.depth_export.map(digit)),
         (WQM_OUTPUTS, attributes.wqm_outputs.then(String::new)),
+        (BYTE_DESCRIPTORS, attributes.byte_descriptors.then(String::new)),
         (DENORMALS, flush_f16_f64.then(|| denormals(true))),
         (DENORMALS_F32, (flush_f32 != flush_f16_f64).then(|| denormals(flush_f32))),
         (ROUND_F32, rounding(round_f32)),

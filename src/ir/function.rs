@@ -108,6 +108,15 @@ pub struct Attributes {
     pub depth_export: Option<bool>,
     /// A prolog's results are needed in helper lanes too.
     pub wqm_outputs: bool,
+    /// The function uses a vector of bytes as a descriptor, as shaders did in 2013.
+    pub byte_descriptors: bool,
+}
+
+impl Attributes {
+    /// Whether an argument or a result of this type is a descriptor, whose bytes share registers. Other bytes have one each.
+    pub fn is_byte_descriptor(&self, ty: Type) -> bool {
+        self.byte_descriptors && ty.element() == Type::I8 && matches!(ty.element_count(), 16 | 32)
+    }
 }
 
 /// The MODE register at the start of a wave.

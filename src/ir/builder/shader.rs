@@ -103,6 +103,9 @@ impl Builder {
         if !matches!(ty.bits(), 128 | 256) {
             return Err(self.mismatch("a descriptor", ty, "16 or 32 bytes"));
         }
+        if let Some(function) = self.current_function().filter(|_| ty.element() == Type::I8) {
+            self.module_mut().functions[function].attributes.byte_descriptors = true;
+        }
         let is_pointer = ty.kind() == TypeKind::Pointer;
         let bits = if is_pointer { self.cast(CastOp::PtrToInt, value, Type::int(128))? } else { value };
         self.bitcast(bits, Type::I32.with_lanes((ty.bits() / 32) as u8))

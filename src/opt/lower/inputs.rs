@@ -35,8 +35,10 @@ impl Lowerer<'_> {
     /// What starts a register of its own in a shader's argument or result. As in LLVM, only 16-bit elements share one.
     fn register_parts(&self, ty: Type) -> Result<impl Iterator<Item = Type> + use<>> {
         let pairs_halves = self.b.chip.has(Features::ALU16);
+        let attributes = self.source.function.attributes.clone();
         Ok(self.leaves(ty)?.into_iter().flat_map(move |(leaf, _)| match leaf.element_bits() {
             32 => repeat_n(leaf, 1),
+            8 if attributes.is_byte_descriptor(leaf) => repeat_n(leaf, 1),
             16 if pairs_halves => repeat_n(leaf, 1),
             _ => repeat_n(leaf.element(), leaf.element_count()),
         }))

@@ -123,7 +123,9 @@ impl Parser<'_> {
                 let mut settings = Settings::default();
                 self.settings(&mut settings, Some(groups))?;
                 let attributes = &mut self.builder.module_mut().functions[function].attributes;
-                *attributes = Attributes { required_group_size: attributes.required_group_size, ..settings.finish() };
+                let Attributes { required_group_size, byte_descriptors, .. } = *attributes;
+                *attributes = Attributes { required_group_size, ..settings.finish() };
+                attributes.byte_descriptors |= byte_descriptors;
             }
             Use::RequiredGroupSize(function) => {
                 let [(_, x), (_, y), (_, z)] = self.node_numbers()?[..] else {

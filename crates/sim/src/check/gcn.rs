@@ -40,6 +40,10 @@ pub fn registers(plan: &Plan, ty: Type, columns: &[Column]) -> Vec<Column> {
         let pack = |[low, high]: [Scalar; 2]| unwritten.with_field(0, 16, low).with_field(16, 16, high);
         return columns.chunks(2).map(|halves| Column::map(lanes, &pair(halves), pack)).collect();
     }
+    if plan.entry.attributes.is_byte_descriptor(ty) {
+        let pack = |bytes: [Scalar; 4]| (0..).zip(bytes).fold(unwritten, |word, (n, x)| word.with_field(8 * n, 8, x));
+        return columns.as_chunks().0.iter().map(|bytes| Column::map(lanes, bytes, pack)).collect();
+    }
     let word = |column: &Column, start: u32| {
         Column::map(lanes, std::array::from_ref(column), |[x]| match (width - start).min(32) {
             32 => x.field(start, 32),

@@ -283,7 +283,8 @@ impl Finder<'_> {
             if offset < start + width && start < offset + bits {
                 let is_kept = bits == width
                     || matches!(role, Role::Integer | Role::Fields)
-                    || role == Role::Halves && bits > width;
+                    || role == Role::Halves && bits > width
+                    || role >= Role::Offset && plan.entry.attributes.is_byte_descriptor(plan.module[source].ty);
                 self.give(slot.site(half), if is_kept { role } else { Role::Packed });
             }
             offset += bits;

@@ -133,7 +133,12 @@ impl<'a> World<'a> {
 
     /// A part of an argument. `key` tells the lanes apart.
     pub fn argument(&mut self, slot: Slot, key: u64) -> u64 {
-        let bits = self.plan.slots[slot].part.bits;
+        let (plan, bits) = (self.plan, self.plan.slots[slot].part.bits);
+        let (argument, index) = (plan.slots[slot].producer, plan.slots[slot].index as usize);
+        if plan.entry.attributes.is_byte_descriptor(plan.module[argument].ty) {
+            let word = self.argument_word(plan.parts(argument)[index / 4 * 4].site(0), key);
+            return word.to_le_bytes()[index % 4].into();
+        }
         let words =
             (0..bits.div_ceil(32)).map(|half| u64::from(self.argument_word(slot.site(half), key)) << (32 * half));
         let drawn = words.sum::<u64>() & low_bits(bits);
