@@ -233,6 +233,8 @@ bitflags::bitflags! {
         /// A simple instruction with a carry that nothing reads. That goes to VCC if the allocator finds it free, and so
         /// sets `imm`, and else to [`Special::Carry`].
         const DROPS_CARRY = 1 << 12;
+        /// A plain load or store of the words that lie `imm` bytes from the address in its first three sources.
+        const LINEAR = 1 << 13;
         const FENCE = Self::ORDERED.bits() | Self::WRITES_MEMORY.bits() | Self::WRITES_LDS.bits();
     }
 }

@@ -47,3 +47,42 @@ fn a_geometry_shader_waits_for_its_stores_once_before_it_is_done() {
     let (emits, end) = listing.split_at(listing.rfind("GS_OP_EMIT").unwrap());
     assert!(!emits.contains("vmcnt") && end[..end.find("MSG_GS_DONE").unwrap()].contains("vmcnt(0)"), "{listing}");
 }
+
+#[test]
+fn a_load_passes_a_store_only_if_they_share_no_byte() {
+    for (offset, passes) in [(16, true), (6, false)] {
+        let shader = format!(
+            "define amdgpu_cs void @main(ptr addrspace(1) %first) {{
+              %second = getelementptr inbounds i8, ptr addrspace(1) %first, i64 {offset}
+              %a = load i64, ptr addrspace(1) %first
+              %square = mul i64 %a, %a
+              store i64 %square, ptr addrspace(1) %first
+              %b = load i16, ptr addrspace(1) %second
+              %sum = add i16 %b, 1
+              store i16 %sum, ptr addrspace(1) %second
+              ret void
+            }}"
+        );
+        let listing = Folder::with(&[("a.ll", &shader)]).print("compile a.ll --mcpu gfx1030 --emit asm -o -");
+        assert_eq!(listing.rfind("global_load") < listing.find("global_store"), passes, "{listing}");
+    }
+}
+
+#[test]
+fn of_two_shader_parts_the_one_that_starts_with_dpp_waits() {
+    let listing = |value: &str| {
+        let part = format!(
+            r#"target triple = "amdgcn--"
+            define amdgpu_ps float @main(i32 %x) {{
+              %y = {value}
+              %z = bitcast i32 %y to float
+              ret float %z
+            }}"#
+        );
+        Folder::with(&[("a.ll", &part)]).print("compile a.ll --mcpu gfx803 --emit asm -o -")
+    };
+    let plain = listing("xor i32 %x, 1");
+    assert!(!plain.contains("s_nop"), "{plain}");
+    let shuffled = listing("call i32 @llvm.amdgcn.mov.dpp.i32(i32 %x, i32 1, i32 15, i32 15, i1 true)");
+    assert!(shuffled[..shuffled.find("quad_perm").unwrap()].contains("s_nop 1"), "{shuffled}");
+}

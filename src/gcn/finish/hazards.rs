@@ -89,12 +89,17 @@ pub(super) fn avoid(chip: &Chip, stream: &mut Stream, flow: &mut Flow<Recent>) {
     }
     // Most instructions write a VGPR, and only DPP minds.
     let has_dpp = chip.suffers(Hazards::WAIT_STATES)
-        && (stream.falls_through
+        && (stream.falls_through && !stream.follows_part
             || !stream.verbatim.is_empty()
             || stream.lines.iter().any(|line| line.inst.form == Form::Dpp16));
     let is_calm = !has_dpp && !chip.suffers(Hazards::NSA | Hazards::VMEM_TO_SCALAR_WRITE);
     let (last, falls_through) = (stream.lines.len().saturating_sub(1), stream.falls_through);
+    let follows_part = stream.follows_part;
     flow.run(&mut stream.lines, |recent, lines, index, format| {
+        // Few parts start with DPP, so those wait for the VGPRs of the one before, and no part waits at its end.
+        if index == 0 && follows_part && has_dpp {
+            [0, 128].into_iter().for_each(|first| recent.add(Cause::VectorWrite, Operand::vgpr(first, 128)));
+        }
         let line = &mut lines[index];
         if is_calm && is_vop(format) && recent.pass_arithmetic(line) {
             return;

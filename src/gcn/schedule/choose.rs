@@ -48,11 +48,12 @@ impl Search<'_> {
     /// A load, or something that one needs. `spare` is the VGPR budget of what can wait.
     #[inline]
     fn urgent(&mut self, spare: i32) -> Option<usize> {
-        let &Scheduler { now, loads_to_come, is_in_clause, ready_counts, .. } = self.scheduler;
+        let &Scheduler { now, loads_to_come, is_in_clause, ready_counts, awaits_scalar_load, .. } = self.scheduler;
         let vgprs = self.stretch.vgprs;
         // Scalar loads go first only as long as a vector load may be waiting for one.
         let are_loads_ready = loads_to_come > 0 && ready_counts[Urgency::VectorLoad as usize] == loads_to_come;
-        let loads_go_first = is_in_clause || are_loads_ready;
+        let are_loads_apart = loads_to_come > 0 && !awaits_scalar_load;
+        let loads_go_first = is_in_clause || are_loads_ready || are_loads_apart;
         if !loads_go_first && let Some(node) = self.among(Urgency::ForScalarLoad, LOAD_WINDOW, now, vgprs) {
             return Some(node);
         }
@@ -61,6 +62,9 @@ impl Search<'_> {
             let address = (!is_in_clause && loads_to_come > 1)
                 .then(|| self.among(Urgency::ForLoad, load - self.first + CLAUSE_WINDOW, deadline, spare));
             return address.flatten().or(Some(load));
+        }
+        if are_loads_apart && let Some(node) = self.among(Urgency::ForLoad, LOAD_WINDOW, now, vgprs) {
+            return Some(node);
         }
         (loads_go_first.then(|| self.among(Urgency::ForScalarLoad, LOAD_WINDOW, now, vgprs)).flatten())
             .or_else(|| self.among(Urgency::ForLoad, LOAD_WINDOW, now, vgprs))

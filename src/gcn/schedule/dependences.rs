@@ -1,5 +1,6 @@
 //! Turns a stretch into nodes, each with a list of those that must follow it.
 
+use super::stores::Run;
 use super::{NONE, Scheduler};
 use crate::gcn::machine::{Arg, ArgFlags, Instr, Traits, Unit};
 use crate::gcn::pressure::Counts;
@@ -78,8 +79,13 @@ pub(super) struct Value {
 
 const OUTLIVES: u32 = 1 << 31;
 
-/// The last writers of global memory and of LDS, and the last ordered node.
-type LastEffects = [u32; 3];
+#[derive(Default)]
+struct LastEffects {
+    /// Of global memory and of LDS.
+    writers: [u32; 2],
+    ordered: u32,
+    stores: Option<Run>,
+}
 
 impl Scheduler {
     /// Finds the dependences of a stretch and its pressure in the given order.
@@ -92,12 +98,12 @@ impl Scheduler {
         self.operand_edges = instrs.iter().map(|instr| usize::from(instr.uses)).sum();
         self.edges.resize(self.operand_edges, Edge::default());
         self.readers.iter_mut().for_each(Vec::clear);
-        let (mut index, mut edge, mut last_effects, mut live) = (1, 0, [0; 3], self.live);
+        let (mut index, mut edge, mut last_effects, mut live) = (1, 0, LastEffects::default(), self.live);
         for (position, instr) in instrs.iter().enumerate() {
             live = self.add_operands(index, edge, instr, args, live);
             edge += u32::from(instr.uses);
             if instr.has(Traits::FENCE | Traits::READS_MEMORY | Traits::READS_LDS) {
-                self.add_order(index, instr.traits, &mut last_effects);
+                self.add_order(index, instr, args, &mut last_effects);
             }
             let node = &mut self.nodes[index as usize];
             node.len += 1;
@@ -158,23 +164,29 @@ impl Scheduler {
     }
 
     #[inline(never)]
-    fn add_order(&mut self, index: u32, traits: Traits, last: &mut LastEffects) {
+    fn add_order(&mut self, index: u32, instr: &Instr, args: &[Arg], last: &mut LastEffects) {
+        let (traits, mut awaited) = (instr.traits, last.writers);
+        if traits.contains(Traits::WRITES_MEMORY) {
+            last.stores = Run::after(last.stores.take(), instr, args, last.writers[0]);
+        } else if let Some(writer) = last.stores.as_ref().and_then(|run| run.passed_by(instr, args)) {
+            awaited[0] = writer;
+        }
         let kinds = [(Traits::READS_MEMORY, Traits::WRITES_MEMORY), (Traits::READS_LDS, Traits::WRITES_LDS)];
         for (kind, (reads, writes)) in kinds.into_iter().enumerate() {
             if traits.intersects(reads | writes) {
-                self.keep_order(last[kind], index);
+                self.keep_order(awaited[kind], index);
             }
             if traits.contains(writes) {
                 while let Some(reader) = self.readers[kind].pop() {
                     self.keep_order(reader, index);
                 }
-                last[kind] = index;
+                last.writers[kind] = index;
             } else if traits.contains(reads) {
                 self.readers[kind].push(index);
             }
         }
         if traits.contains(Traits::ORDERED) {
-            self.keep_order(replace(&mut last[2], index), index);
+            self.keep_order(replace(&mut last.ordered, index), index);
         }
     }
 

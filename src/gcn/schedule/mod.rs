@@ -7,6 +7,7 @@
 mod choose;
 mod dependences;
 mod occupancy;
+mod stores;
 
 pub use occupancy::{Allowance, Level};
 
@@ -51,6 +52,8 @@ pub struct Scheduler {
     most: Peak,
     loads_to_come: u32,
     words_to_come: u32,
+    /// A vector load of the stretch waits for a scalar one.
+    awaits_scalar_load: bool,
     /// The last instruction placed is a vector load.
     is_in_clause: bool,
     now: u32,
@@ -139,6 +142,7 @@ impl Scheduler {
     #[inline(never)]
     fn find_ready(&mut self, stretch: &Stretch<'_>) {
         refill(&mut self.ready, self.nodes.len().div_ceil(64), [0; URGENCIES]);
+        self.awaits_scalar_load = false;
         for index in (1..self.nodes.len()).rev() {
             let node = &self.nodes[index];
             if node.waiting_for == 0 {
@@ -156,6 +160,7 @@ impl Scheduler {
             for arg in stretch.args[instr.use_range()].iter().filter(|arg| arg.is_virtual()) {
                 let feeder = self.nodes.get_mut(self.values[arg.index()].def.wrapping_sub(self.base) as usize);
                 if let Some(feeder) = feeder.filter(|feeder| feeder.urgency != Urgency::VectorLoad) {
+                    self.awaits_scalar_load |= feeder.unit == Unit::ScalarMemory && urgency == Urgency::ForLoad;
                     feeder.urgency = feeder.urgency.min(urgency);
                 }
             }

@@ -51,6 +51,15 @@ impl Selector<'_> {
             self.emit(op, &[result], &[&[a]]);
             return;
         }
+        let is_negation =
+            |&(id, of): &(Id, Id)| self.sole_word(id, Op::Sub).is_some_and(|[zero, x, _]| (zero, x) == (Id::ZERO, of));
+        if node.op == Op::SMax
+            && let Some((_, signed)) = [(a, b), (b, a)].into_iter().find(is_negation)
+        {
+            let signed = self.scalar(signed);
+            self.emit(s_abs_i32, &[result], &[&[signed]]);
+            return;
+        }
         let fused = [(a, b), (b, a)].into_iter().find_map(|(inner, other)| match node.op {
             Op::And => Some((s_andn2_b32, other, self.sole_complement(inner)?)),
             Op::Or => Some((s_orn2_b32, other, self.sole_complement(inner)?)),

@@ -216,7 +216,9 @@ impl Selector<'_> {
             modifiers = modifiers.with(Field::FORMAT, format.into());
         }
         self.drain_for(piece.op, modifiers);
-        let traits = self.memory_traits(piece.op, &access) | address.traits;
+        let mut traits = self.memory_traits(piece.op, &access) | address.traits;
+        let is_raw = access.conversion == Conversion::None && !access.traits.contains(opt::Traits::SWIZZLED);
+        traits.set(Traits::LINEAR, is_raw && piece.op != Op::Atomic && access.is_plain() && address.traits.is_empty());
         let shares_registers = address.family == opcodes::Family::Buffer;
         let operands = [&address.base[..], &[address.scalar_offset], &address.vector];
         if let Some(low) = piece.low_half {

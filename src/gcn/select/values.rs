@@ -183,6 +183,20 @@ impl Selector<'_> {
         self.vgprs(&ids)
     }
 
+    /// A 64-bit source in VGPRs. Its users share the copy, if both words need one.
+    pub(super) fn vgpr_pair(&mut self, id: Id) -> Words {
+        let halves = [0, 1].map(|index| self.body.word(id, index));
+        if halves.iter().any(|&half| half == Id::UNDEF || self.peek(half, OperandType::B32).is_vgpr()) {
+            return self.wide_vgprs(id);
+        }
+        let [low, high] = halves.map(|half| self.word(half));
+        let first = self.shared(id, Purpose::Vgpr, (self.vector_file(), 2), |this, first| {
+            this.copy(first, low);
+            this.copy(first.next(1), high);
+        });
+        row(first, 2)
+    }
+
     /// A uniform value of any size in SGPRs.
     pub(super) fn wide_sgprs(&mut self, id: Id) -> Words {
         let node = &self.body[id];

@@ -373,7 +373,7 @@ impl Selector<'_> {
         let word = match (what, file) {
             (What::Value(id), _) if ty.is_64_bit() => {
                 let words = if file == Kind::Vector {
-                    self.wide_vgprs(id)
+                    self.vgpr_pair(id)
                 } else {
                     self.inline_pair(id, ty).unwrap_or_else(|| self.wide_sgprs(id))
                 };

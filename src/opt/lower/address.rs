@@ -31,7 +31,7 @@ impl Builder {
     }
 
     /// The same, or else splits off as much of the constant as fits below the other operand's lowest bit.
-    fn split_index(&mut self, id: Id, signed: bool) -> (Id, u32) {
+    pub(super) fn split_index(&mut self, id: Id, signed: bool) -> (Id, u32) {
         match (self.split_exactly(id, signed), self.as_sum(id)) {
             ((_, 0), Some((base, constant))) => {
                 let low = constant & low_mask(self.max(base).trailing_zeros().min(31));

@@ -137,7 +137,7 @@ impl Lowerer<'_> {
     pub(super) fn load_constant(&mut self, operands: &[Value], ty: Type) -> Slot {
         let (resource, offset) = (self.packed(operands[0]), self.scalar(operands[1]));
         let traits = self.cache_traits(operands[2], Flags::INVARIANT);
-        let (base, offset) = match self.b.split_exactly(offset, false) {
+        let (base, offset) = match self.b.split_index(offset, false) {
             (base, constant) if constant as i32 >= 0 && constant.is_multiple_of(4) => (base, constant),
             _ => (offset, 0),
         };
