@@ -59,13 +59,11 @@ pub fn pair(chip: &Chip, wave: WaveSize, first: &Inst, second: &Inst) -> Option<
     }
     // gfx12 goes wrong if X overwrites what Y reads.
     let second_may_lead = !since(chip, Generation::Gfx12) || !reads(first, second.dst[0]);
-    let (firsts, seconds) = ([Some(*first), commuted(first)], [Some(*second), commuted(second)]);
-    firsts.iter().flatten().find_map(|first| {
-        seconds.iter().flatten().find_map(|second| {
-            let joined = join(chip, first, second).ok();
-            joined.or_else(|| second_may_lead.then(|| join(chip, second, first).ok()).flatten())
-        })
-    })
+    let in_any_order = |first: &Inst, second: &Inst| {
+        join(chip, first, second).ok().or_else(|| second_may_lead.then(|| join(chip, second, first).ok())?)
+    };
+    let with_second = |first: &Inst| in_any_order(first, second).or_else(|| in_any_order(first, &commuted(second)?));
+    with_second(first).or_else(|| with_second(&commuted(first)?))
 }
 
 fn reads(inst: &Inst, register: Operand) -> bool {

@@ -5,7 +5,8 @@ use super::container::{File, Section, SectionType, flag, pad, put_words};
 use super::{Argument, ArgumentKind, Config, Entry, Kernel, Program};
 use crate::ir::{Triple, space};
 use crate::target::{Chip, Features, WaveSize};
-use rmpv::ValueRef as Value;
+use Value::{Flag, Number, Numbers, Text};
+use rmp::encode::{self, ByteBuf};
 
 pub const DESCRIPTOR_SIZE: u32 = 64;
 /// Turns the name of a kernel into that of its descriptor.
@@ -76,33 +77,57 @@ pub fn add_note(file: &mut File, metadata: &[u8]) -> Section {
     })
 }
 
-/// A MessagePack map, less the keys whose value is `None`.
-fn map<'a>(fields: Vec<(&'a str, Option<Value<'a>>)>) -> Value<'a> {
-    Value::Map(fields.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect())
+/// What a key of the metadata may hold, other than maps.
+#[derive(Clone, Copy)]
+enum Value<'a> {
+    Flag(bool),
+    Number(u32),
+    Numbers(&'a [u32]),
+    Text(&'a str),
 }
 
-fn some<'a>(value: impl Into<Value<'a>>) -> Option<Value<'a>> {
-    Some(value.into())
+impl Value<'_> {
+    fn write(self, out: &mut ByteBuf) {
+        match self {
+            Flag(flag) => {
+                let Ok(()) = encode::write_bool(out, flag);
+            }
+            Number(number) => {
+                let Ok(_) = encode::write_uint(out, number.into());
+            }
+            Numbers(numbers) => {
+                let Ok(_) = encode::write_array_len(out, numbers.len() as u32);
+                numbers.iter().for_each(|&number| Number(number).write(out));
+            }
+            Text(text) => {
+                let Ok(()) = encode::write_str(out, text);
+            }
+        }
+    }
 }
 
-fn array<'a>(items: impl IntoIterator<Item: Into<Value<'a>>>) -> Option<Value<'a>> {
-    Some(Value::Array(items.into_iter().map(Into::into).collect()))
+/// Writes a MessagePack map, less the keys whose value is `None`. If it has a `list`, that many maps must follow.
+fn write_map(out: &mut ByteBuf, fields: &[(&str, Option<Value<'_>>)], list: Option<(&str, usize)>) {
+    let present = || fields.iter().filter_map(|&(key, value)| Some((key, value?)));
+    let Ok(_) = encode::write_map_len(out, present().count() as u32 + u32::from(list.is_some()));
+    for (key, value) in present() {
+        Text(key).write(out);
+        value.write(out);
+    }
+    if let Some((key, count)) = list {
+        Text(key).write(out);
+        let Ok(_) = encode::write_array_len(out, count as u32);
+    }
 }
 
 pub fn metadata(program: &Program) -> Vec<u8> {
-    let chip = program.chip;
+    let (chip, mut out) = (program.chip, ByteBuf::new());
     let no_replay = if chip.has(Features::XNACK_SETTING) && !chip.has(Features::XNACK) { ":xnack-" } else { "" };
     let target = format!("amdgcn-amd-amdhsa--{}{no_replay}", chip.name);
-    let kernels: Vec<_> = kernels(program).map(|kernel| (kernel.descriptor_name().concat(), kernel)).collect();
-    let document = map(vec![
-        ("amdhsa.kernels", array(kernels.iter().map(|(symbol, kernel)| kernel.metadata(chip, symbol)))),
-        ("amdhsa.target", some(target.as_str())),
-        ("amdhsa.version", array([1, 2])),
-    ]);
-    let mut bytes = Vec::new();
-    // A vector takes whatever is written to it.
-    let _ = rmpv::encode::write_value_ref(&mut bytes, &document);
-    bytes
+    let fields = [("amdhsa.target", Some(Text(&target))), ("amdhsa.version", Some(Numbers(&[1, 2])))];
+    write_map(&mut out, &fields, Some(("amdhsa.kernels", kernels(program).count())));
+    kernels(program).for_each(|kernel| kernel.write_metadata(chip, &mut out));
+    out.into_vec()
 }
 
 impl HsaKernel<'_> {
@@ -110,48 +135,54 @@ impl HsaKernel<'_> {
         [&self.entry.name, DESCRIPTOR_SUFFIX]
     }
 
-    fn metadata<'a>(&'a self, chip: &Chip, symbol: &'a str) -> Value<'a> {
-        let (kernel, usage) = (self.kernel, &self.entry.usage);
-        let hidden = kernel.hidden_arguments().map(|argument| {
-            let offset = kernel.hidden_offset() + argument.offset;
-            map(vec![(".offset", some(offset)), (".size", some(argument.size)), (".value_kind", some(argument.name))])
-        });
-        map(vec![
-            (".args", array(kernel.arguments.iter().map(argument_metadata).chain(hidden))),
-            (".group_segment_fixed_size", some(usage.lds)),
-            (".kernarg_segment_align", some(kernel.kernarg_align)),
-            (".kernarg_segment_size", some(kernel.kernarg_size())),
-            (".max_flat_workgroup_size", some(kernel.max_group_size)),
-            (".name", some(self.entry.name.as_str())),
-            (".private_segment_fixed_size", some(usage.scratch)),
-            (".reqd_workgroup_size", kernel.required_group_size.and_then(array)),
-            (".sgpr_count", some(usage.sgprs)),
-            (".sgpr_spill_count", some(usage.spilled_sgprs)),
-            (".symbol", some(symbol)),
-            (".uses_dynamic_stack", Some(Value::Boolean(false))),
-            (".vgpr_count", some(usage.vgprs)),
-            (".vgpr_spill_count", some(usage.spilled_vgprs)),
-            (".wavefront_size", some(usage.wave.lanes())),
-            (".workgroup_processor_mode", chip.has(Features::WGP).then(|| u32::from(!usage.cu_mode).into())),
-        ])
+    fn write_metadata(&self, chip: &Chip, out: &mut ByteBuf) {
+        let (kernel, usage, symbol) = (self.kernel, &self.entry.usage, self.descriptor_name().concat());
+        let fields = [
+            (".group_segment_fixed_size", Some(Number(usage.lds))),
+            (".kernarg_segment_align", Some(Number(kernel.kernarg_align))),
+            (".kernarg_segment_size", Some(Number(kernel.kernarg_size()))),
+            (".max_flat_workgroup_size", Some(Number(kernel.max_group_size))),
+            (".name", Some(Text(&self.entry.name))),
+            (".private_segment_fixed_size", Some(Number(usage.scratch))),
+            (".reqd_workgroup_size", kernel.required_group_size.as_ref().map(|sizes| Numbers(sizes))),
+            (".sgpr_count", Some(Number(usage.sgprs))),
+            (".sgpr_spill_count", Some(Number(usage.spilled_sgprs))),
+            (".symbol", Some(Text(&symbol))),
+            (".uses_dynamic_stack", Some(Flag(false))),
+            (".vgpr_count", Some(Number(usage.vgprs))),
+            (".vgpr_spill_count", Some(Number(usage.spilled_vgprs))),
+            (".wavefront_size", Some(Number(usage.wave.lanes()))),
+            (".workgroup_processor_mode", chip.has(Features::WGP).then_some(Number((!usage.cu_mode).into()))),
+        ];
+        write_map(out, &fields, Some((".args", kernel.arguments.len() + kernel.hidden_arguments().count())));
+        kernel.arguments.iter().for_each(|argument| write_argument(argument, out));
+        for hidden in kernel.hidden_arguments() {
+            let fields = [
+                (".offset", Some(Number(kernel.hidden_offset() + hidden.offset))),
+                (".size", Some(Number(hidden.size))),
+                (".value_kind", Some(Text(hidden.name))),
+            ];
+            write_map(out, &fields, None);
+        }
     }
 }
 
-fn argument_metadata(argument: &Argument) -> Value<'_> {
+fn write_argument(argument: &Argument, out: &mut ByteBuf) {
     let (kind, space, pointee_align, read_only) = match argument.kind {
         ArgumentKind::Value => ("by_value", None, None, false),
         ArgumentKind::Buffer { space, read_only } => ("global_buffer", space_name(space), None, read_only),
         ArgumentKind::Lds { pointee_align } => ("dynamic_shared_pointer", Some("local"), Some(pointee_align), false),
     };
-    map(vec![
-        (".actual_access", read_only.then(|| "read_only".into())),
-        (".address_space", space.map(Value::from)),
-        (".name", (!argument.name.is_empty()).then(|| argument.name.as_str().into())),
-        (".offset", some(argument.offset)),
-        (".pointee_align", pointee_align.map(Value::from)),
-        (".size", some(argument.size)),
-        (".value_kind", some(kind)),
-    ])
+    let fields = [
+        (".actual_access", read_only.then_some(Text("read_only"))),
+        (".address_space", space.map(Text)),
+        (".name", (!argument.name.is_empty()).then_some(Text(&argument.name))),
+        (".offset", Some(Number(argument.offset))),
+        (".pointee_align", pointee_align.map(Number)),
+        (".size", Some(Number(argument.size))),
+        (".value_kind", Some(Text(kind))),
+    ];
+    write_map(out, &fields, None);
 }
 
 fn space_name(space: u16) -> Option<&'static str> {

@@ -82,6 +82,27 @@ fn metadata_attributes_and_constants_survive_printing() {
 }
 
 #[test]
+fn constants_that_start_alike_stay_apart() {
+    let constants = [
+        "i32 -10000000",
+        "i32 -100000001",
+        "i64 -100000001",
+        "float 1.000000e+01",
+        "double 1.000000e+01",
+        "double 1.000000e+010",
+        "<2 x i32> <i32 10000000, i32 1>",
+        "<2 x i32> <i32 10000000, i32 2>",
+    ];
+    let stores = |constants: &[&str]| {
+        let body: String = constants.iter().map(|constant| format!("  store {constant}, ptr %p\n")).collect();
+        let module = read(format!("define amdgpu_cs void @main(ptr %p) {{\n{body}  ret void\n}}")).unwrap();
+        instructions(&module).replace("ret void\n", "")
+    };
+    let twice: Vec<_> = constants.iter().flat_map(|&constant| [constant; 2]).collect();
+    assert_eq!(stores(&twice), twice.iter().map(|&constant| stores(&[constant])).collect::<String>());
+}
+
+#[test]
 fn the_way_a_file_was_saved_changes_nothing() {
     let clean = reprint(TOUR);
     let in_body = |change: fn(&str) -> String| -> String {

@@ -130,13 +130,15 @@ impl Builder {
 
     /// A pointer of either size, moved by a constant.
     pub(super) fn advance(&mut self, pointer: Id, bytes: i64, marks: Marks) -> Id {
+        if bytes == 0 {
+            return pointer;
+        }
         if self[pointer].words == 1 {
             let bytes = self.word_constant(bytes as u32);
             return self.int_marked(Op::Add, pointer, bytes, marks);
         }
         // A small step from an aligned pointer changes only its low word, where a wide sum would not look for it.
-        let (base, earlier) =
-            if bytes != 0 && self[pointer].op == Op::Tuple { self.split_pointer(pointer) } else { (pointer, 0) };
+        let (base, earlier) = if self[pointer].op == Op::Tuple { self.split_pointer(pointer) } else { (pointer, 0) };
         let bytes = self.pair_constant(bytes.wrapping_add(earlier) as u64);
         self.wide(Op::Add, base, bytes)
     }

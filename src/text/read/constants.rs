@@ -1,18 +1,60 @@
 //! Constants and constant expressions.
 
 use super::Parser;
-use super::cursor::unescape;
+use super::cursor::{Cursor, unescape};
 use crate::ir::{BinaryOp, CastOp, Type, TypeKind, Value};
 use crate::short_float;
 use crate::{Error, Result};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+
+const RECENT_BITS: u32 = 7;
+
+/// Numbers and vectors that were read lately, by a hash of how they start. A program uses the same few all over.
+pub(super) struct RecentConstants<'a>([Option<Spelled<'a>>; 1 << RECENT_BITS]);
+
+#[derive(Clone, Copy)]
+struct Spelled<'a> {
+    /// With the byte after it, which shows that it ends there.
+    text: &'a [u8],
+    ty: Type,
+    value: Value,
+}
+
+impl RecentConstants<'_> {
+    pub const NONE: Self = Self([None; 1 << RECENT_BITS]);
+
+    /// Vectors all start alike, with the type of their elements.
+    fn slot(cursor: Cursor<'_>) -> Option<usize> {
+        let start = match cursor.byte(0) {
+            b'0'..=b'9' | b'-' => cursor.eight(0),
+            b'<' => cursor.eight(7),
+            _ => return None,
+        };
+        Some(FxBuildHasher.hash_one(start) as usize % (1 << RECENT_BITS))
+    }
+}
 
 impl Parser<'_> {
     /// A constant that must have the type `ty`.
     #[inline(never)]
     pub fn constant(&mut self, ty: Type) -> Result<Value> {
         let start = self.cursor.start();
+        let (rest, slot) = (self.cursor.rest(), RecentConstants::slot(self.cursor));
+        if let Some(known) = slot.and_then(|slot| self.recent.0[slot])
+            && known.ty == ty
+            && rest.starts_with(known.text)
+        {
+            self.cursor.bump(known.text.len() - 1);
+            return Ok(known.value);
+        }
         let value = self.nested(|parser| parser.any_constant(ty)).map_err(|error| error.at(start))?;
-        self.check_claim(value, ty, start)
+        self.check_claim(value, ty, start)?;
+        if let Some(slot) = slot {
+            let text = rest.get(..=(self.cursor.offset() - start) as usize);
+            self.recent.0[slot] = text.map(|text| Spelled { text, ty, value });
+        }
+        Ok(value)
     }
 
     pub fn typed_constant(&mut self) -> Result<Value> {

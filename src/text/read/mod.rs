@@ -17,6 +17,7 @@ use crate::import::{Builtins, apply_triple, check_nesting, triple_named};
 use crate::ir::{Builder, Convention, Module, Triple, Value, Verifier, limits};
 use crate::target::Chip;
 use crate::{Error, Result};
+use constants::RecentConstants;
 use cranelift_entity::packed_option::PackedOption;
 use cursor::{Cursor, Name};
 use deferred::Deferred;
@@ -59,6 +60,7 @@ impl Reader {
             cursor: Cursor::new(source),
             builder: Builder::new(),
             locals: Locals::default(),
+            recent: RecentConstants::NONE,
             operands: take(&mut self.operands),
             aligned_operands: 0,
             builtins: &mut self.builtins,
@@ -102,6 +104,7 @@ struct Parser<'a> {
     cursor: Cursor<'a>,
     builder: Builder,
     locals: Locals<'a>,
+    recent: RecentConstants<'a>,
     /// A stack of the lists being read.
     operands: Vec<Value>,
     /// How many arguments of the current call are said to be aligned to a word.
