@@ -7,10 +7,11 @@ from shaders import RGBA8, STAGES, Shader, binding_lines, compile_glsl, format32
 
 SHADERS = Path(__file__).resolve().parent / "shaders"
 # A patch has three control points. The first pipeline's control shader keeps that number, and so shares its lanes
-# with the vertex shader.
+# with the vertex shader. "dynamic_patch" leaves the number to the draw.
 PIPELINES = {
     "triangles": ["plain.vert", "triangles.tesc", "triangles.tese", "plain.frag"],
     "quads": ["plain.vert", "quads.tesc", "quads.tese", "plain.frag"],
+    "dynamic_patch": ["plain.vert", "quads.tesc", "quads.tese", "plain.frag"],
     "strips": ["plain.vert", "strips.geom", "plain.frag"],
     "points": ["plain.vert", "points.geom", "plain.frag"],
     "all_stages": ["plain.vert", "quads.tesc", "quads.tese", "strips.geom", "plain.frag"],
@@ -28,6 +29,7 @@ def pipeline_job(name: str, files: list[str], folder: Path) -> str:
         compile_glsl(Shader(file, stage, SHADERS / file), spv)
         lines += [f"stage {STAGES[stage]} {spv.name}", *binding_lines(json.loads(run("spirv-cross", spv, "--reflect")))]
         lines += ["patch 3"] if stage == "tesc" else []
+    lines += [name] if name == "dynamic_patch" else []
     (folder / f"own.{name}").write_text("\n".join(dict.fromkeys(lines)) + "\n")
     return f"own.{name}"
 

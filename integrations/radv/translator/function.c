@@ -12,8 +12,8 @@ static const amdgcn_stage STAGES[] = {
     [AC_HW_COMPUTE_SHADER] = AMDGCN_STAGE_CS,
 };
 
-/* The unit of the LDS size in a shader's registers, in bytes. */
-enum { LDS_BLOCK = 512 };
+/* The unit of the LDS size in a shader's registers, and the most that a group can have, in bytes. */
+enum { LDS_BLOCK = 512, MOST_LDS = 65536 };
 
 /* RADV lays LDS out itself. */
 unsigned lds_blocks(const Job *job)
@@ -82,6 +82,9 @@ static void add_memory(Translator *t)
 {
     unsigned scratch = MAX2(t->job->shaders[0]->scratch_size, last_shader(t->job)->scratch_size);
     unsigned lds = lds_blocks(t->job) * LDS_BLOCK;
+    /* Where the size of a patch is dynamic state, RADV sets that of LDS at draw time. */
+    if (!lds && t->job->info->hw_stage == AC_HW_HULL_SHADER)
+        lds = MOST_LDS;
     t->lds = lds ? amdgcn_add_data(t->b, AMDGCN_PTR_LDS, NULL, lds, 16) : AMDGCN_NONE;
     t->scratch = AMDGCN_NONE;
     if (scratch)

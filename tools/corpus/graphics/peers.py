@@ -7,6 +7,8 @@ import runpy
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
 from shaders import CACHE, TOOLS, mesa, run
@@ -46,16 +48,17 @@ def start(parser: argparse.ArgumentParser) -> argparse.Namespace:
     return options
 
 
-def build_probe() -> None:
+@cache
+def build_probe() -> Path:
     subprocess.run(["bash", HERE / "setup"], check=True)
-    tool("probe", "cc", "-O2", HERE / "probe.c", "-lvulkan")
+    return tool("probe", "cc", "-O2", HERE / "probe.c", "-lvulkan")
 
 
 def tool(name: str, compiler: str, level: str, source: Path, *flags: str) -> Path:
-    """Builds a program unless it is newer than its source."""
-    program = TOOLS / name
+    """Builds a program once for each version of its source, since other checkouts share the folder."""
+    program = TOOLS / f"{name}-{sha256(source.read_bytes()).hexdigest()[:12]}"
     TOOLS.mkdir(parents=True, exist_ok=True)
-    if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
+    if not program.exists():
         run(compiler, level, source, *flags, "-o", program)
     return program
 
@@ -133,7 +136,7 @@ def probe(
     }
     while names:
         done = subprocess.run(
-            [*launcher, TOOLS / "probe", dump or "-", *names],
+            [*launcher, build_probe(), dump or "-", *names],
             cwd=folder,
             env=environment,
             text=True,

@@ -22,7 +22,7 @@ enum { STAGES = 5, SETS = 8, MAX = 128 };
 enum { SPIRV_HEADER_WORDS = 5, SPIRV_OP_CAPABILITY = 2 << 16 | 17, SPIRV_FLOAT16 = 9 };
 
 typedef struct {
-    uint32_t stages, specs, sets, attributes, colors, float16, patch, bindings[SETS], spec_value[MAX];
+    uint32_t stages, specs, sets, attributes, colors, float16, patch, dynamic_patch, bindings[SETS], spec_value[MAX];
     VkPipelineShaderStageCreateInfo stage[STAGES];
     VkSpecializationMapEntry spec[MAX];
     VkDescriptorSetLayoutBinding binding[SETS][MAX];
@@ -51,8 +51,10 @@ static void open_device(void)
     VkApplicationInfo app = {S(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3};
     CHECK(vkCreateInstance(&(VkInstanceCreateInfo){S(INSTANCE_CREATE_INFO), .pApplicationInfo = &app}, 0, &instance));
     CHECK(vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &gpu));
+    VkPhysicalDeviceExtendedDynamicState2FeaturesEXT dynamic = {
+        S(PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT)};
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR info = {
-        S(PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)};
+        S(PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR), &dynamic};
     VkPhysicalDeviceVulkan13Features features13 = {S(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES), &info};
     VkPhysicalDeviceVulkan11Features features11 = {S(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), &features12};
     VkPhysicalDeviceFeatures2 features = {S(PHYSICAL_DEVICE_FEATURES_2), &features11};
@@ -60,10 +62,11 @@ static void open_device(void)
     vkGetPhysicalDeviceFeatures2(gpu, &features);
     features.features.robustBufferAccess = features13.robustImageAccess = VK_FALSE;
     VkDeviceQueueCreateInfo queue = {S(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1, .pQueuePriorities = &(float){1}};
-    const char *extension = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
+    const char *extensions[] = {VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
+                                VK_EXT_EXTENDED_DYNAMIC_STATE_2_EXTENSION_NAME};
     VkDeviceCreateInfo create = {S(DEVICE_CREATE_INFO),      &features,
                                  .queueCreateInfoCount = 1,  .pQueueCreateInfos = &queue,
-                                 .enabledExtensionCount = 1, .ppEnabledExtensionNames = &extension};
+                                 .enabledExtensionCount = 2, .ppEnabledExtensionNames = extensions};
     CHECK(vkCreateDevice(gpu, &create, 0, &device));
 }
 
@@ -97,6 +100,8 @@ static void read_job(Job *job, const char *path)
                 job->sets = a + 1;
         } else if (sscanf(line, "patch %u", &a) == 1) {
             job->patch = a;
+        } else if (!strncmp(line, "dynamic_patch", 13)) {
+            job->dynamic_patch = 1;
         } else if (sscanf(line, "attribute %u %u", &a, &b) == 2) {
             job->attribute[job->attributes++] = (VkVertexInputAttributeDescription){a, 0, b, 16 * a};
         } else if (sscanf(line, "color %u %u", &a, &b) == 2) {
@@ -135,6 +140,10 @@ static VkResult create_graphics(Job *job, VkPipelineLayout layout, VkPipelineCre
                                                                              : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
         .pTessellationState = &(VkPipelineTessellationStateCreateInfo){S(PIPELINE_TESSELLATION_STATE_CREATE_INFO),
                                                                        .patchControlPoints = job->patch},
+        .pDynamicState =
+            &(VkPipelineDynamicStateCreateInfo){
+                S(PIPELINE_DYNAMIC_STATE_CREATE_INFO), .dynamicStateCount = job->dynamic_patch,
+                .pDynamicStates = &(VkDynamicState){VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT}},
         .pViewportState =
             &(VkPipelineViewportStateCreateInfo){S(PIPELINE_VIEWPORT_STATE_CREATE_INFO), .viewportCount = 1,
                                                  .pViewports = &(VkViewport){0, 0, 1024, 1024, 0, 1}, .scissorCount = 1,
