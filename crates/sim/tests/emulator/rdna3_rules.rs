@@ -69,6 +69,13 @@ fn only_our_code_must_wait_after_a_second_rewrite() {
 }
 
 #[test]
+fn only_our_code_must_wait_after_a_mask_is_read_as_data() {
+    let program = "v_cndmask_b32 v4, 0, v0, s[8:9]; v_mov_b32 v5, s8; s_mov_b32 s9, 1; v_mov_b32 v5, s9";
+    Bed::new("gfx1100", program).breaks(Hazard, "sa_sdst");
+    Bed::with("gfx1100", &format!("{program}; s_endpgm"), 1, |config| config.strictness = Strictness::Foreign).ran();
+}
+
+#[test]
 fn rewritten_sgprs_on_gfx12() {
     contrast("gfx1200", Hazard, "sa_sdst", "v_mov_b32 v4, s8; s_mov_b32 s9, 1; %; v_mov_b32 v5, s9", "", SA_SDST);
     let program = "v_mov_b32 v4, s8; v_readfirstlane_b32 s8, v0; %; v_mov_b32 v5, s8";

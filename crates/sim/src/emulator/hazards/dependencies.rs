@@ -113,7 +113,8 @@ pub struct Dependencies {
     memory_operands: [Registers; Counter::ALL.len()],
     /// The SGPRs that are unsafe to rewrite, since the VALU has read them.
     exposed: Registers,
-    /// Those of them that are unsafe to all compilers' minds: to LLVM's, on gfx11 one write ends the danger.
+    /// Those of them that are unsafe to all compilers' minds. On gfx11 one write ends the danger to LLVM's, and to ACO's
+    /// any read of an SGPR by the VALU.
     surely_exposed: Registers,
     /// Those that have been rewritten.
     by_salu: Registers,
@@ -232,7 +233,8 @@ impl Dependencies {
         }
         self.surely_exposed = match is_gfx12 {
             true => self.exposed,
-            false => (self.surely_exposed.without(writes) | usage.masks) & self.exposed,
+            false if is_valu && !reads.is_empty() => usage.masks & self.exposed,
+            false => self.surely_exposed.without(writes) & self.exposed,
         };
         finding
     }
