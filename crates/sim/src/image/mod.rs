@@ -96,8 +96,11 @@ impl Request {
             Level::Derivatives(slopes) => slopes.as_flattened(),
             Level::Implicit(quad) => quad.as_flattened(),
         };
-        let optional = self.compare.into_iter().chain(self.clamp);
-        self.coordinates.iter().chain(level).copied().chain([self.offsets, self.bias]).chain(optional)
+        let [offsets, bias] = [&self.offsets, &self.bias].map(std::slice::from_ref);
+        [&self.coordinates, level, offsets, bias, self.compare.as_slice(), self.clamp.as_slice()]
+            .into_iter()
+            .flatten()
+            .copied()
     }
 }
 
